@@ -1,0 +1,83 @@
+"""Runs a function in a child process, so that a crash or a hang costs one result and not the program."""
+
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import IO, Any, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# A fresh interpreter, because a fork copies locks and multiprocessing's spawn imports the caller's script.
+_CHILD = "import sys; sys.path[:] = sys.argv[1:]; from kabi.isolate import _serve; _serve()"
+_ENDED = object()
+
+
+@dataclass(frozen=True)
+class Crash:
+    """Stands for the result of a call that did not return."""
+
+    reason: str
+
+
+def run_each(function: Callable[[Item], Result], items: Sequence[Item], seconds: float) -> list[Result | Crash]:
+    """One result for each item. A child serves items until it dies; then a new one takes the rest."""
+    results: list[Result | Crash] = []
+    while len(results) < len(items):
+        results.extend(_run_child(function, items[len(results) :], seconds))
+    return results
+
+
+def _run_child(function: Callable[[Item], Result], items: Sequence[Item], seconds: float) -> Iterator[Any]:
+    with tempfile.TemporaryFile() as work, tempfile.TemporaryFile() as log:
+        pickle.dump((function, list(items)), work)
+        work.seek(0)
+        command = [sys.executable, "-c", _CHILD, *sys.path]
+        with subprocess.Popen(command, stdin=work, stdout=subprocess.PIPE, stderr=log) as child:
+            answers: queue.SimpleQueue[object] = queue.SimpleQueue()
+            reader = threading.Thread(target=_read_answers, args=(child.stdout, answers), daemon=True)
+            reader.start()
+            try:
+                for _ in items:
+                    answer = answers.get(timeout=seconds)
+                    if answer is _ENDED:
+                        yield Crash(_cause_of_death(child.wait(seconds), log))
+                        return
+                    yield answer
+            except (queue.Empty, subprocess.TimeoutExpired):
+                yield Crash(f"no answer within {seconds:g} seconds")
+            finally:
+                child.kill()
+                reader.join(seconds)
+
+
+def _read_answers(stream: IO[bytes], answers: "queue.SimpleQueue[object]") -> None:
+    try:
+        while True:
+            answers.put(pickle.load(stream))
+    except (EOFError, pickle.UnpicklingError):
+        answers.put(_ENDED)
+
+
+def _cause_of_death(status: int, log: IO[bytes]) -> str:
+    log.seek(0)
+    last_words = log.read().decode(errors="replace").strip().splitlines()[-1:]
+    how = f"killed by {signal.Signals(-status).name}" if status < 0 else f"exit status {status}"
+    return ": ".join([how, *last_words])
+
+
+def _serve() -> None:
+    # Answers get a descriptor of their own, so that nothing the function prints can corrupt them.
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    function, items = pickle.load(sys.stdin.buffer)
+    for item in items:
+        pickle.dump(function(item), answers)
+        answers.flush()

@@ -1,0 +1,1 @@
+"""The one model that every format and every source of a launch is read into."""

@@ -1,0 +1,90 @@
+"""Binaries, the device images inside them, and their kernels."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from kabi.model.codec import OPTIONAL, PRIVATE
+from kabi.model.errors import Problem
+from kabi.model.launch import Launch
+
+DynPtr = Literal["first", "last", "none"]
+ImageFormat = Literal["cubin", "ptx", "amdgpu-elf", "llvm-ir", "host-elf"]
+
+
+@dataclass(slots=True, frozen=True)
+class Param:
+    """One explicit parameter of a kernel."""
+
+    offset: int | None
+    size: int | None
+    type: str | None = field(default=None, metadata=OPTIONAL)
+    name: str | None = field(default=None, metadata=OPTIONAL)
+
+
+@dataclass(slots=True, frozen=True)
+class Hidden:
+    """An argument that the GPU's runtime appends."""
+
+    kind: str
+    offset: int | None
+    size: int
+
+
+@dataclass(slots=True)
+class Kernel:
+    """One kernel of one image. None is a fact that the image does not establish."""
+
+    symbol: str
+    name: str
+    params: tuple[Param, ...] | None
+    hidden: tuple[Hidden, ...] | None
+    buffer_size: int | None
+    segment_size: int | None = field(default=None, metadata=OPTIONAL)
+    dyn_ptr: DynPtr | None = field(default=None, metadata=OPTIONAL)
+    slots: int | None = field(default=None, metadata=OPTIONAL)
+    # The optional fields that apply to the kernel, but whose value is not known.
+    unknown: frozenset[str] = field(default=frozenset(), metadata=PRIVATE, repr=False)
+
+    @property
+    def takes_one_pointer(self) -> bool:
+        """Whether this is a host kernel that finds its values behind its only parameter."""
+        return self.slots is not None or "slots" in self.unknown
+
+
+@dataclass(slots=True)
+class Image:
+    """Device code for one target."""
+
+    format: ImageFormat
+    arch: str | None
+    where: str | None = None
+    unit: int = 0
+    relocatable: bool | None = None
+    isa_version: str | None = None
+    toolkit: str | None = None
+    kernels: list[Kernel] | None = None
+
+
+@dataclass(slots=True, frozen=True)
+class Entry:
+    """A row of the table through which a program registers its kernels and variables."""
+
+    name: str | None
+    kind: str
+    size: int
+    section: str
+
+
+@dataclass(slots=True)
+class Binary:
+    """One file, or one member of an archive."""
+
+    path: str
+    kind: str | None = None
+    producers: list[str] | None = None
+    images: list[Image] = field(default_factory=list)
+    launches: list[Launch] = field(default_factory=list)
+    entries: list[Entry] | None = None
+    needed: list[str] | None = None
+    deep: bool = False
+    problems: list[Problem] = field(default_factory=list)

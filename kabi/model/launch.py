@@ -1,0 +1,42 @@
+"""One launch of an OpenMP kernel, whatever it was read from."""
+
+from dataclasses import dataclass, field
+
+from kabi.model.codec import ADDRESS, OPTIONAL, PRIVATE
+
+MAX_ARGS = 65_536
+Dimensions = tuple[int | None, int | None, int | None]
+
+
+@dataclass(slots=True, frozen=True, kw_only=True)
+class Arg:
+    """One entry of a launch's arrays. `map_bits` and `member_of` repeat what `map_type` says."""
+
+    map_type: int | None
+    map_bits: tuple[str, ...] | None = None
+    member_of: int | None = field(default=None, metadata=OPTIONAL)
+    size: int | None = None
+    name: str | None = field(default=None, metadata=OPTIONAL)
+    base: int | None = field(default=None, metadata=ADDRESS)
+    ptr: int | None = field(default=None, metadata=ADDRESS)
+    mapper: int | None = field(default=None, metadata=ADDRESS)
+
+
+@dataclass(slots=True, frozen=True, kw_only=True)
+class Launch:
+    """What the host hands to the runtime. None is a fact that the source does not give."""
+
+    kernel: str | None = None
+    version: int | None
+    num_args: int | None = None
+    args: tuple[Arg, ...] | None
+    where: str | None = field(default=None, metadata=OPTIONAL)
+    source: str | None = field(default=None, metadata=OPTIONAL)
+    num_teams: Dimensions | None = field(default=None, metadata=OPTIONAL)
+    thread_limit: Dimensions | None = field(default=None, metadata=OPTIONAL)
+    tripcount: int | None = field(default=None, metadata=OPTIONAL)
+    flags: int | None = field(default=None, metadata=OPTIONAL)
+    flag_bits: tuple[str, ...] | None = field(default=None, metadata=OPTIONAL)
+    dyn_cgroup_mem: int | None = field(default=None, metadata=OPTIONAL)
+    # The optional fields that the launch has, but whose value is not known.
+    unknown: frozenset[str] = field(default=frozenset(), metadata=PRIVATE, repr=False)

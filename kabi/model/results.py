@@ -1,0 +1,87 @@
+"""What each command returns."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from kabi.model.binary import Binary
+from kabi.model.codec import OPTIONAL, PRIVATE
+from kabi.model.errors import Problem
+from kabi.model.launch import Launch
+
+
+@dataclass(slots=True)
+class Inspection:
+    """The result of `inspect`. `error` is set when one of several inputs could not be read at all."""
+
+    files: list[Binary]
+    error: Problem | None = field(default=None, metadata=OPTIONAL)
+
+    @property
+    def problems(self) -> list[Problem]:
+        """The problems of every file."""
+        return [problem for file in self.files for problem in file.problems]
+
+
+@dataclass(slots=True, frozen=True)
+class Case:
+    """One run of JIT-compiled code. It passes when `expected` equals `received`."""
+
+    suite: str
+    name: str
+    judge: str
+    status: Literal["passed", "failed", "skipped"]
+    expected: object
+    received: object
+
+
+@dataclass(slots=True)
+class Selftest:
+    """The result of `selftest`."""
+
+    cases: list[Case]
+
+    @property
+    def failed(self) -> list[Case]:
+        """The cases that received something other than they expected."""
+        return [case for case in self.cases if case.status == "failed"]
+
+
+@dataclass(slots=True)
+class Upgrade:
+    """The result of `upgrade` on a file. A launch that was refused is unchanged, and named in `problems`."""
+
+    launches: list[Launch]
+    problems: list[Problem]
+    notes: list[str]
+    cases: list[Case] | None = field(default=None, metadata=OPTIONAL)
+    # The launches as they were read, and the converted file in its own spelling and encoding.
+    originals: list[Launch] = field(default_factory=list, metadata=PRIVATE, repr=False)
+    text: str = field(default="", metadata=PRIVATE, repr=False)
+    encoding: str = field(default="utf-8", metadata=PRIVATE, repr=False)
+    # Whether `text` can take the place of the file that was read, which is not so for a program.
+    editable: bool = field(default=False, metadata=PRIVATE, repr=False)
+
+
+@dataclass(slots=True, frozen=True)
+class Table:
+    """Rows of text under a header."""
+
+    header: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+
+
+@dataclass(slots=True, frozen=True)
+class Topic:
+    """One answer of `explain`. `text` is the title and the blocks as plain text."""
+
+    topic: str
+    text: str
+    title: str = field(default="", metadata=PRIVATE, repr=False)
+    blocks: tuple[str | Table, ...] = field(default=(), metadata=PRIVATE, repr=False)
+
+
+@dataclass(slots=True)
+class Explanation:
+    """The result of `explain`."""
+
+    topics: list[Topic]
