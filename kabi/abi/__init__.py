@@ -1,0 +1,1 @@
+"""What each ABI says. Nothing here reads or writes a file."""

@@ -1,0 +1,15 @@
+"""How LLVM names an OpenMP kernel and the symbols that belong to it."""
+
+import re
+
+PREFIX = "__omp_offloading_"
+ENVIRONMENT_SUFFIX = "_kernel_environment"
+EXEC_MODE_SUFFIX = "_exec_mode"
+DEBUG_BODY_SUFFIX = "_debug__"
+
+_KERNEL = re.compile(PREFIX + r"[0-9a-f]+_[0-9a-f]+_(?P<function>.+)_l(?P<line>\d+)(?:_(?P<ordinal>\d+))?")
+
+
+def parse(symbol: str) -> re.Match[str] | None:
+    """The enclosing function, the line, and which region of that line; None for any other symbol."""
+    return _KERNEL.fullmatch(symbol)
