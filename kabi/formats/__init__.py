@@ -1,0 +1,1 @@
+"""Encodings, with no idea of a kernel."""

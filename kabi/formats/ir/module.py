@@ -1,0 +1,94 @@
+"""As much of an LLVM module as it takes to follow pointers and constants."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from kabi.formats.ir.types import OPAQUE, DataLayout, Type
+
+Name = str | int
+Opcode = Literal[
+    "alloca", "load", "store", "gep", "cast", "phi", "select", "insert", "call", "branch", "write", "other"
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    """`data` is a Name, an int, bytes, a tuple of Values or an Instruction, as `kind` says."""
+
+    type: Type
+    kind: Literal["local", "global", "int", "zero", "bytes", "aggregate", "expression", "unknown"]
+    data: Any = None
+
+
+UNKNOWN = Value(OPAQUE, "unknown")
+
+
+@dataclass(slots=True)
+class Instruction:
+    """The operands of each opcode:
+
+    load: address; store: value, address; gep: base, indices; cast: a value whose bits are kept;
+    phi: one for each of `blocks`; select: condition, two values; insert: aggregate, element;
+    call: callee, arguments; write: an address that is written in some other way.
+    `type` is what is allocated, loaded or indexed, or what a cast gives.
+    `blocks` are the successors, or a phi's predecessors.
+    """
+
+    opcode: Opcode
+    operands: Sequence[Value] = ()
+    type: Type = OPAQUE
+    blocks: Sequence[int] = ()
+    indices: Sequence[int] = ()
+    result: Name | None = None
+
+
+Block = list[Instruction]
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    name: Name
+    type: Type
+    # With byval or byref, the type that is really passed, and its alignment if one is given.
+    passed: Type | None = None
+    alignment: int | None = None
+
+
+@dataclass(slots=True)
+class Function:
+    name: str
+    parameters: list[Parameter]
+    is_kernel: bool
+    cpu: str | None
+    # Parses the blocks when called; None for a declaration.
+    body: Callable[[], list[Block]] | None
+
+
+@dataclass(slots=True)
+class Variable:
+    name: str
+    type: Type
+    constant: bool
+    section: str | None
+    # Parses the value when called; None for a declaration.
+    initializer: Callable[[], Value] | None
+
+
+@dataclass(slots=True)
+class Module:
+    triple: str = ""
+    layout: DataLayout = field(default_factory=lambda: DataLayout(""))
+    producers: list[str] = field(default_factory=list)
+    variables: dict[str, Variable] = field(default_factory=dict)
+    functions: dict[str, Function] = field(default_factory=dict)
+
+    @property
+    def processor(self) -> str:
+        return self.triple.partition("-")[0]
+
+
+def without_casts(value: Value) -> Value:
+    while value.kind == "expression" and value.data.opcode == "cast":
+        value = value.data.operands[0]
+    return value
