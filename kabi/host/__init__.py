@@ -1,0 +1,1 @@
+"""Launch sites in host code, found without running it."""

@@ -1,0 +1,72 @@
+"""The offload entries and launches of one host file. The analysis is imported only if the file launches."""
+
+from kabi.formats import elf
+from kabi.formats.cursor import find_all
+from kabi.formats.elf import Elf
+from kabi.formats.ir.module import Module
+from kabi.host import entries
+from kabi.host.code import Code
+from kabi.host.entry_points import LAUNCH_CALLS
+from kabi.host.ir_space import ModuleSpace
+from kabi.host.program import Program
+from kabi.host.relocations import STATIC
+from kabi.model.binary import Binary, Entry
+from kabi.model.errors import KabiError, located
+
+
+def read_elf(file: Elf, binary: Binary) -> None:
+    has_entries, launches = bool(file.named(*entries.SECTIONS)), _imports_a_launch(file)
+    if not has_entries and not launches:
+        binary.entries = []
+        return
+    if file.machine not in STATIC or not file.wide or not file.little_endian:
+        processor = file.processor or f"machine {file.machine}"
+        raise KabiError(f"kabi reads launches from x86-64 and AArch64 code only, and this is {processor}")
+    program = Program(file)
+    found: list[Entry] = []
+    for area in program.areas:
+        if area.name in entries.SECTIONS:
+            with located(area.name):
+                found += entries.read_entries(area.data, area.name, program)
+    binary.entries = found
+    if launches or not LAUNCH_CALLS.keys().isdisjoint(file.defined_symbols):
+        _add_launches(_machine_code(program), binary)
+    if launches and not binary.launches:
+        raise KabiError("the file refers to the runtime's launch function, but no call to it was found")
+
+
+def _imports_a_launch(file: Elf) -> bool:
+    for table in file.of_type(elf.SHT_SYMTAB if file.type == elf.ET_REL else elf.SHT_DYNSYM):
+        if any(True for _ in find_all(file.strings(table), b"__tgt_target_")):
+            return any(s.name in LAUNCH_CALLS and s.section == elf.SHN_UNDEF for s in file.symbols(table))
+    return False
+
+
+def _machine_code(program: Program) -> Code:
+    if program.file.machine == elf.EM_X86_64:
+        from kabi.host.x86_64 import X86
+
+        return X86(program)
+    from kabi.host.aarch64 import AArch64
+
+    return AArch64(program)
+
+
+def read_module(module: Module, binary: Binary) -> None:
+    from kabi.host.ir_code import IrCode
+
+    space = ModuleSpace(module)
+    found: list[Entry] = []
+    for variable in module.variables.values():
+        if variable.section in entries.SECTIONS:
+            table = bytes((cell or 0) & 0xFF for cell in space.contents(variable))
+            found += entries.read_entries(memoryview(table), variable.section, space)
+    binary.entries = found
+    if not LAUNCH_CALLS.keys().isdisjoint(module.functions):
+        _add_launches(IrCode(space), binary)
+
+
+def _add_launches(code: Code, binary: Binary) -> None:
+    from kabi.host.sites import launches
+
+    binary.launches = launches(code)
