@@ -1,0 +1,101 @@
+"""A YAML or JSON document whose values remember where they are in the text."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from kabi.model.errors import KabiError
+
+MAX_DEPTH = 32
+TOO_DEEP = f"it is nested more than {MAX_DEPTH} deep, which is kabi's limit"
+Path = tuple[str | int, ...]
+_BETWEEN_VALUES = re.compile(r"[\s,:]*")
+
+
+@dataclass
+class Node:
+    start: int
+    end: int
+    value: Any
+    # Whether a list or a mapping is written between brackets.
+    flow: bool = True
+    find_children: Callable[[], list["Node"]] = list
+    # For a YAML alias, the node that it stands for; for a mapping, those that `<<` merges into it.
+    origins: tuple["Node", ...] = ()
+
+    @cached_property
+    def children(self) -> list["Node"]:
+        """A list's items, or a mapping's keys and values in turn."""
+        return self.find_children()
+
+    @property
+    def written(self) -> "Node":
+        """The node that spells out this one's content."""
+        return self.origins[0].written if self.origins and not self.children else self
+
+    def pairs(self) -> Iterator[tuple["Node", "Node"]]:
+        own = self.written
+        yield from zip(own.children[::2], own.children[1::2], strict=False)
+        for merged in own.origins:
+            yield from merged.pairs()
+
+    def child(self, step: str | int) -> "Node | None":
+        if isinstance(self.value, dict):
+            return next((value for key, value in self.pairs() if key.value == step), None)
+        items = self.written.children
+        return items[step] if isinstance(step, int) and step < len(items) else None
+
+    def nearest(self, path: Path) -> "Node":
+        """The node at the path, or the last one on the way there."""
+        child = self.child(path[0]) if path else None
+        return child.nearest(path[1:]) if child else self
+
+
+def spelled_path(path: Path) -> str:
+    return "".join(f"[{step}]" if isinstance(step, int) else f".{step[:40]}" for step in path).removeprefix(".")
+
+
+def line_of(text: str, offset: int) -> str:
+    breaks = text.count("\n", 0, offset) or text.count("\r", 0, offset)
+    return f"line {breaks + 1}"
+
+
+def json_tree(text: str) -> Node:
+    """Positions are found only for the parts that someone asks about."""
+    try:
+        value = json.loads(text, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        raise KabiError(f"invalid JSON: {error.msg}", f"line {error.lineno}") from None
+    except RecursionError:
+        raise KabiError(TOO_DEEP) from None
+    except ValueError:
+        raise KabiError("a number has thousands of digits") from None
+    return _json_node(text, len(text) - len(text.lstrip()), len(text.rstrip()), value)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    mapping = dict(pairs)
+    if len(mapping) < len(pairs):
+        seen: set[str] = set()
+        for key, _ in pairs:
+            if key in seen:
+                raise KabiError(f"the key {key!r} is given twice")
+            seen.add(key)
+    return mapping
+
+
+def _json_node(text: str, start: int, end: int, value: Any) -> Node:
+    def children() -> list[Node]:
+        found, offset, decode = [], start + 1, json.JSONDecoder().raw_decode
+        while isinstance(value, dict | list):
+            gap = _BETWEEN_VALUES.match(text, offset)
+            if gap is None or gap.end() >= end - 1:
+                break
+            item, offset = decode(text, gap.end())
+            found.append(_json_node(text, gap.end(), offset, item))
+        return found
+
+    return Node(start, end, value, find_children=children)

@@ -1,0 +1,145 @@
+"""Writes converted launches back into their file, in the file's own spelling."""
+
+import re
+from collections.abc import Sequence
+
+from kabi.abi import bits, spelling
+from kabi.abi.kernel_args import ARRAYS, KernelArgsV3
+from kabi.argsfile import reader
+from kabi.argsfile.edits import Editor
+from kabi.argsfile.reader import ArgsFile
+from kabi.argsfile.schema import ArgRecord, LaunchRecord, keys_of
+from kabi.argsfile.tree import Node
+from kabi.model.errors import KabiError
+from kabi.model.launch import Arg, Launch
+
+Pairs = dict[str, tuple[Node, Node]]
+
+
+def rewrite(file: ArgsFile, launches: Sequence[Launch]) -> str:
+    """The file's text with each launch in place of the one that was read there."""
+    editor = Editor(file.text)
+    for site, launch in zip(file.sites, launches, strict=True):
+        if launch != site.launch:
+            _Rewriter(editor, site.node.written).change(site.launch, launch)
+    text = editor.result()
+    if text != file.text and list(map(_essence, reader.parse(text).launches)) != list(map(_essence, launches)):
+        raise KabiError("launches that change differently share a value through a YAML alias; write it out in each")
+    return text
+
+
+def _essence(launch: Launch) -> object:
+    entries = [(arg.map_type, arg.size or 0, arg.name, arg.ptr or 0) for arg in launch.args or ()]
+    return launch.version, entries, launch.num_teams, launch.thread_limit, launch.tripcount, launch.flags
+
+
+def _pairs(mapping: Node, record: type[ArgRecord | LaunchRecord]) -> Pairs:
+    """The key and value nodes of each field, in the file's order."""
+    fields = {key: name for name, key in keys_of(mapping.value, record).items()}
+    found: Pairs = {}
+    for key, value in mapping.pairs():
+        if key.value in fields:
+            found.setdefault(fields[key.value], (key, value))
+    return found
+
+
+class _Rewriter:
+    def __init__(self, editor: Editor, mapping: Node) -> None:
+        self.editor, self.mapping = editor, mapping
+        self.pairs = _pairs(mapping, LaunchRecord)
+        first_key = editor.spelled(mapping.children[0])
+        self.quote = '"' if first_key.startswith('"') else ""
+        self.as_struct = "args" not in self.pairs
+
+    def change(self, before: Launch, after: Launch) -> None:
+        if after.version != before.version:
+            self._set("version", after.version or 0)
+        old, new = before.args or (), after.args or ()
+        if len(new) != len(old) and before.num_args is not None and "num_args" in self.pairs:
+            self._set("num_args", len(new))
+        if len(new) > len(old):
+            self._append_columns(new[-1], first=not old) if self.as_struct else self._append_entry(new[-1])
+        elif len(new) < len(old):
+            for name in ("args", *ARRAYS):
+                if name in self.pairs and isinstance(self.pairs[name][1].value, list):
+                    self.editor.remove_last(self.pairs[name][1].written, self.pairs[name][0])
+
+    def _key(self, name: str) -> str:
+        key = KernelArgsV3.members()[name].c_name if self.as_struct else name
+        return f"{self.quote}{key}{self.quote}"
+
+    def _put(self, name: str, text: str) -> None:
+        if name in self.pairs:
+            self.editor.replace(self.pairs[name][1], text)
+        else:
+            self.editor.prepend_pair(self.mapping, self._key(name), text)
+
+    def _set(self, name: str, number: int) -> None:
+        node = self.pairs[name][1] if name in self.pairs else None
+        if node is None or node.value is None or node.origins:
+            self._put(name, str(number))
+        else:
+            self.editor.replace(node, _renumbered(self.editor.spelled(node), number))
+
+    def _append_columns(self, slot: Arg, first: bool) -> None:
+        for name, attribute in ARRAYS.items():
+            items = self.pairs[name][1].written if name in self.pairs else None
+            if items and isinstance(items.value, list):
+                model = items.children[-1].written if items.children else None
+                self.editor.append(items, self._value(attribute, slot, model))
+            elif first and attribute not in ("name", "mapper"):
+                self._put(name, f"[{self._value(attribute, slot, None)}]")
+
+    def _append_entry(self, slot: Arg) -> None:
+        items = self.pairs["args"][1].written
+        if not items.children:
+            pairs = (f"{self._key(name)}: {self._value(name, slot, None)}" for name in ("map_type", "size"))
+            entry = "{" + ", ".join(pairs) + "}"
+            self.editor.replace(items, f"[{entry}]") if items.value is None else self.editor.append(items, entry)
+            return
+        model = items.children[-1].written
+        known = _pairs(model, ArgRecord)
+        spelled = [
+            (self.editor.spelled(key), self._value(name, slot, value.written))
+            for name, (key, value) in known.items()
+            if name in ("map_type", "map_bits", "size", "base", "ptr")
+        ]
+        spelled += [] if "size" in known else [(self._key("size"), "0")]
+        self.editor.append(items, self.editor.mapping_like(model, spelled))
+
+    def _value(self, attribute: str, slot: Arg, model: Node | None) -> str:
+        """One field of the new entry, written as the same field of its neighbour is."""
+        if attribute == "name":
+            return "null"
+        is_type = attribute in ("map_type", "map_bits")
+        number = (slot.map_type or 0) if is_type else 0
+        if model is None or model.value is None:
+            return hex(number) if is_type and not self.quote else str(number)
+        if isinstance(model.value, list):
+            first = self.editor.spelled(model.children[0]) if model.children else self.quote
+            return "[" + ", ".join(_like(first, name) for name in bits.map_bits(number)) + "]"
+        example = self.editor.spelled(model)
+        if is_type and not spelling.is_number(str(model.value)):
+            bar = " | " if " | " in example else "|"
+            return _like(example, bar.join(_cased(str(model.value), name) for name in bits.map_bits(number)))
+        prefix = re.match(r"\s*(0x)", str(model.value), re.I)
+        return _like(example, f"{prefix[1]}{number:x}" if prefix else str(number))
+
+
+def _like(example: str, text: str) -> str:
+    quote = example[:1] if example[:1] in ("'", '"') else ""
+    return f"{quote}{text}{quote}"
+
+
+def _cased(example: str, name: str) -> str:
+    prefix = re.search(r"(?i)omp_tgt_maptype_|omp_map_", example)
+    return (prefix[0] if prefix else "") + (name.upper() if example.isupper() else name)
+
+
+def _renumbered(text: str, number: int) -> str:
+    """Keeps what surrounds the digits: quotes, a `v`, an anchor, `0x`."""
+
+    def digits(match: re.Match[str]) -> str:
+        return f"{match[1]}{number:x}" if match[1] else str(number)
+
+    return re.sub(r"(?i)(?:(0x)[0-9a-f_]+|0b[01_]+|[0-9_]+)(?=[ul]*\s*['\"]?$)", digits, text)

@@ -1,0 +1,31 @@
+"""Writes a file whole or not at all."""
+
+import os
+import secrets
+import shutil
+from pathlib import Path
+
+from kabi.model.errors import located
+
+
+def write_atomically(path: str, data: bytes | memoryview) -> None:
+    """Follows a symbolic link and keeps the permissions, as editing the file would."""
+    with located(path=path):
+        if Path(path).exists() and not Path(path).is_file():
+            Path(path).write_bytes(data)
+        else:
+            replace_file(Path(os.path.realpath(path)), data)
+
+
+def replace_file(target: Path, data: bytes | memoryview) -> None:
+    temporary = target.with_name(f".kabi-{secrets.token_hex(8)}")
+    try:
+        with temporary.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.is_file():
+            shutil.copymode(target, temporary)
+        temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)
