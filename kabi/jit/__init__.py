@@ -1,0 +1,1 @@
+"""All code generation with llvmlite."""
