@@ -1,0 +1,58 @@
+"""kabi shows what a GPU kernel expects at launch, and whether the launch matches.
+
+The names in `__all__` are the public API. Every module below this one is private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from kabi.api.explain import explain
+    from kabi.api.inspect import inspect
+    from kabi.api.selftest import selftest
+    from kabi.api.upgrade import upgrade
+    from kabi.model.binary import Binary, Entry, Hidden, Image, Kernel, Param
+    from kabi.model.codec import to_json
+    from kabi.model.errors import KabiError, Problem
+    from kabi.model.launch import Arg, Launch
+    from kabi.model.results import Case, Explanation, Inspection, Selftest, Topic, Upgrade
+
+__version__ = "0.1.0"
+__all__ = [
+    "Arg",
+    "Binary",
+    "Case",
+    "Entry",
+    "Explanation",
+    "Hidden",
+    "Image",
+    "Inspection",
+    "KabiError",
+    "Kernel",
+    "Launch",
+    "Param",
+    "Problem",
+    "Selftest",
+    "Topic",
+    "Upgrade",
+    "explain",
+    "inspect",
+    "selftest",
+    "to_json",
+    "upgrade",
+]
+
+_MODELS = ("errors", "codec", "launch", "binary", "results")
+
+
+def __getattr__(name: str) -> object:
+    """Imports on first use, so that no command pays for the libraries of another."""
+    if name in __all__:
+        for home in (*(f"model.{model}" for model in _MODELS), f"api.{name}"):
+            if value := getattr(import_module(f"{__name__}.{home}"), name, None):
+                return value
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,3 @@
+from kabi.cli import main
+
+main()

@@ -1,0 +1,48 @@
+"""`explain`: what is a version, dyn_ptr, or a map type?"""
+
+import re
+from collections.abc import Callable
+
+from kabi.abi import spelling
+from kabi.abi.bits import MAP_TYPES
+from kabi.abi.versions import VERSIONS
+from kabi.model.errors import KabiError
+from kabi.model.results import Explanation, Topic
+from kabi.model.wording import offer
+from kabi.topics import launch_abi
+
+_NAMED: dict[str, Callable[[], Topic]] = {
+    "versions": launch_abi.overview,
+    "dyn_ptr": launch_abi.dyn_ptr,
+    "map-types": launch_abi.map_types,
+    "flags": launch_abi.flags,
+}
+_VERSION = re.compile(r"(?:v|version ?)(\d{1,4})|([0-5])", re.I)
+
+
+def explain(*topics: str) -> Explanation:
+    """Explains each topic. Several versions become one topic, which shows them side by side."""
+    words = [word.strip() for word in topics]
+    labels = list(dict.fromkeys(int(m[1] or m[2]) for word in words if (m := _VERSION.fullmatch(word))))
+    for label in labels:
+        if label not in VERSIONS:
+            raise KabiError(f"version {label} is unknown; kabi knows v0 to v{max(VERSIONS)}")
+    others = [_topic(word) for word in words if not _VERSION.fullmatch(word)]
+    return Explanation([launch_abi.versions(labels), *others] if labels else others)
+
+
+def _folded(name: str) -> str:
+    return re.sub(r"[-_ ]", "", name.lower()).removesuffix("s")
+
+
+def _topic(word: str) -> Topic:
+    for name, make in _NAMED.items():
+        if _folded(name) == _folded(word):
+            return make()
+    try:
+        return launch_abi.map_type(word, spelling.map_type(word))
+    except KabiError:
+        if spelling.is_number(word) or "|" in word:
+            raise
+    known = [*_NAMED, *(f"v{label}" for label in VERSIONS), *(bit.name for bit in MAP_TYPES.bits)]
+    raise KabiError(f"there is no topic {word!r}{offer(word, known) or '; see kabi explain --help'}")

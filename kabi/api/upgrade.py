@@ -1,0 +1,115 @@
+"""`upgrade`: what is this launch under another version?"""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, overload
+
+from kabi.abi import bits, passes
+from kabi.argsfile import fresh, reader, writer
+from kabi.argsfile.schema import Fault, read_launch
+from kabi.images.kernels import readable_name
+from kabi.model.errors import KabiError, located
+from kabi.model.launch import Launch
+from kabi.model.results import Upgrade
+from kabi.scan import binaries
+from kabi.scan.source import open_bytes
+
+DEFAULT_TARGET = 4
+_RELEASED = "no released LLVM emits version 4; LLVM 23 wants --to 5"
+
+
+@overload
+def upgrade(
+    launch: Launch | Mapping[str, Any], to: int | None = None, *, from_version: int | None = None
+) -> Launch: ...
+
+
+@overload
+def upgrade(
+    launch: str | os.PathLike[str], to: int | None = None, *, from_version: int | None = None, verify: bool = False
+) -> Upgrade: ...
+
+
+def upgrade(
+    launch: Launch | Mapping[str, Any] | str | os.PathLike[str],
+    to: int | None = None,
+    *,
+    from_version: int | None = None,
+    verify: bool = False,
+) -> Launch | Upgrade:
+    """Converts one launch, or every launch in an args file or a program. No file is written.
+
+    Without `to`, anything older than version 4 becomes 4. `from_version` is for a source that states none.
+    Raises `KabiError` where the conversion would be a guess.
+    """
+    if to is not None:
+        passes.check_target(to)
+    if isinstance(launch, Launch | Mapping):
+        return _convert(_with_version(_as_launch(launch), from_version), to)
+    with located(path=os.fspath(launch)):
+        return _upgrade_file(os.fspath(launch), to, from_version, verify)
+
+
+def _as_launch(launch: Launch | Mapping[str, Any]) -> Launch:
+    if not isinstance(launch, Launch):
+        try:
+            return read_launch(launch)
+        except Fault as fault:
+            raise KabiError(fault.message, fault.place) from None
+    if launch.args is not None and launch.num_args not in (None, len(launch.args)):
+        raise KabiError(f"num_args is {launch.num_args}, but args has {len(launch.args)}")
+    return bits.decode(launch)
+
+
+def _with_version(launch: Launch, from_version: int | None) -> Launch:
+    if from_version is not None and launch.version not in (None, from_version):
+        raise KabiError(f"it states version {launch.version}, but --from says {from_version}")
+    return launch if from_version is None else replace(launch, version=from_version)
+
+
+def _convert(launch: Launch, to: int | None) -> Launch:
+    return passes.convert(launch, to or max(DEFAULT_TARGET, passes.known_version(launch)))
+
+
+def launch_title(launch: Launch, index: int) -> str:
+    return readable_name(launch.kernel) if launch.kernel else f"launch {index + 1}"
+
+
+def _upgrade_file(path: str, to: int | None, from_version: int | None, verify: bool) -> Upgrade:
+    data, result, file = open_bytes(path), Upgrade([], [], []), None
+    if binaries.is_binary(data):
+        found = list(binaries.read(path, data))
+        originals = [launch for binary in found for launch in binary.launches]
+        result.problems = [problem for binary in found for problem in binary.problems]
+    else:
+        file = reader.read(data)
+        originals, result.encoding = file.launches, file.encoding
+        result.problems = [replace(problem, path=path) for problem in file.problems]
+    if not originals:
+        raise KabiError(result.problems[0].message if result.problems else "it holds no OpenMP launch to convert")
+    converted = []
+    for index, launch in enumerate(originals):
+        try:
+            before = _with_version(launch, from_version)
+            after = _convert(before, to)
+        except KabiError as error:
+            site = file.sites[index] if file else None
+            result.problems.append(error.at(file.place(site.root, site.path) if file and site else launch.where, path))
+            before = after = launch
+        else:
+            converted.append((launch_title(launch, index), before, after))
+            result.notes += [f"{launch_title(launch, index)}: {note}" for note in passes.caveats(before, after)]
+        result.originals.append(before)
+        result.launches.append(after)
+    if not converted:
+        raise KabiError(result.problems[0].message, result.problems[0].where)
+    if to is None and any(after.version == DEFAULT_TARGET for _, _, after in converted):
+        result.notes.append(_RELEASED)
+    result.text = writer.rewrite(file, result.launches) if file else fresh.write(result.launches)
+    result.editable = file is not None
+    if verify:
+        from kabi.suites.verify import run
+
+        result.cases = run(converted)
+    return result

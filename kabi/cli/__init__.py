@@ -1,0 +1,87 @@
+"""The `kabi` command. Each subcommand parses its options, calls the API and hands over the result."""
+
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
+from typing import Any, NoReturn
+
+import click
+
+from kabi import __version__
+from kabi.cli.output import Status, fail
+from kabi.model.errors import KabiError, Problem
+from kabi.model.wording import offer
+
+_COMMANDS = ("inspect", "upgrade", "selftest", "explain")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in _COMMANDS:
+            command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+            return command
+        if ctx.resilient_parsing:
+            return None
+        hint = "; did you mean kabi inspect FILE?" if os.path.exists(cmd_name) else offer(cmd_name, _COMMANDS)  # noqa: PTH110
+        raise click.UsageError(f"there is no command {cmd_name!r}{hint}", ctx)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        # Left to itself, click exits with 1 on both, which here means that a fault was found.
+        try:
+            status = super().invoke(ctx)
+            sys.stdout.flush()
+        except BrokenPipeError:
+            return Status.CLOSED_PIPE
+        except KeyboardInterrupt:
+            return Status.INTERRUPTED
+        return status
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="kabi", message="%(prog)s %(version)s")
+def kabi() -> None:
+    """Shows what a GPU kernel expects at launch, and whether the launch matches.
+
+    \b
+    Examples:
+      kabi inspect ./axpy          kernels, launches and their ABI version
+      kabi upgrade launch.yaml     the same launch under version 4
+      kabi selftest                watch arguments arrive in real kernels
+      kabi explain v3 v4           two versions side by side
+
+    Exit status: 0 done, 1 a fault was found, 2 bad usage or an unreadable input, 3 part of the input
+    could not be read.
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    status = _run(words or ["--help"], as_json="--json" in words)
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # Otherwise Python tries the same write again as it exits, and prints the error.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(int(status))
+
+
+def _run(words: list[str], as_json: bool) -> int:
+    try:
+        return int(kabi.main(words, "kabi", standalone_mode=False) or Status.DONE)
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "kabi"
+        problem = Problem(None, None, f"{' '.join(error.format_message().split())} (see {command} --help)")
+    except KabiError as error:
+        problem = error.problem
+    except OSError as error:
+        problem = Problem(error.filename, None, f"cannot write the result: {error.strerror}")
+    except click.Abort:
+        return Status.INTERRUPTED
+    with suppress(OSError):
+        fail(problem, as_json)
+    return Status.UNUSABLE

@@ -1,0 +1,35 @@
+import click
+
+from kabi.cli.output import Status, json_option, print_json
+
+
+@click.command(short_help="Explain a version, dyn_ptr or a map type.")
+@click.argument("topics", metavar="TOPIC...", nargs=-1, required=True)
+@json_option
+def explain(topics: tuple[str, ...], as_json: bool) -> Status:
+    """Explain a part of a launch ABI.
+
+    \b
+    Topics:
+      v0 to v5, versions   OpenMP launch ABIs; several are shown side by side
+      dyn_ptr              the implicit parameter
+      0x320, 'to|from'     one map type, as a number or by name
+      map-types, flags     every bit
+
+    \b
+    Examples:
+      kabi explain v3 v4
+      kabi explain 0x320
+    """
+    from kabi.api.explain import explain
+
+    result = explain(*topics)
+    if as_json:
+        print_json(result)
+    else:
+        from kabi.render.explanation import show_explanation
+        from kabi.render.page import Page
+
+        with Page() as page:
+            show_explanation(page, result)
+    return Status.DONE

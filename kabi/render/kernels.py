@@ -1,0 +1,113 @@
+"""One kernel in full: its parameters on each target, joined with its launches."""
+
+from collections.abc import Iterator, Sequence
+
+from kabi.model.binary import Kernel
+from kabi.model.launch import Launch
+from kabi.model.wording import counted
+from kabi.render import joined
+from kabi.render.catalog import Listing, Variant, in_order
+from kabi.render.launches import known, launch_words, places
+from kabi.render.page import Cell, Page, bad, bold, dim
+
+_FORMS_SHOWN = 3
+_DYN_PTR = {"first": "dyn_ptr first", "last": "dyn_ptr last", "none": "no dyn_ptr", None: "dyn_ptr ?"}
+
+
+def show_kernel(page: Page, listing: Listing, title: str, has_images: bool, everything: bool) -> None:
+    page.gap()
+    page.line(bold(title))
+    if everything and listing.symbol and listing.symbol != title:
+        page.line(dim(listing.symbol), indent=2)
+    variants, forms = list(listing.variants.values()), listing.launch_forms()
+    for form in forms if everything else forms[:_FORMS_SHOWN]:
+        _show_launch(page, form, variants, everything)
+    if len(forms) > _FORMS_SHOWN and not everything:
+        page.line(
+            dim(f"{counted(len(forms) - _FORMS_SHOWN, 'other launch', 'other launches')} (--all shows them)"), indent=2
+        )
+    if forms and not variants and has_images and listing.symbol:
+        page.line(bad("no image here has this kernel"), indent=2)
+    for variant in () if forms else variants:
+        page.line(*_variant_words(variant), indent=2)
+        _table(
+            page,
+            ("offset", "size", "parameter", "type"),
+            [*_own_rows(variant.kernel), *_hidden_rows(variant, everything)],
+        )
+
+
+def _show_launch(page: Page, form: list[Launch], variants: list[Variant], everything: bool) -> None:
+    launch = form[0]
+    page.line(launch_words(launch), dim(places(form, everything)), indent=2)
+    # A kernel that records no parameters adds nothing to the table of one that does.
+    recorded = [variant for variant in variants if _is_recorded(variant.kernel)]
+    for variant in sorted(variants, key=lambda variant: variant in recorded):
+        page.line(*_variant_words(variant), indent=2)
+        if variant in recorded or (not recorded and variant is variants[-1]):
+            hidden = [(*row[:3], "", row[3]) for row in _hidden_rows(variant, everything)]
+            _table(page, joined.HEADER, _with_hidden(list(joined.rows(launch, variant.kernel)), hidden))
+        if fault := joined.disagreement(launch, variant.kernel):
+            page.line(bad(f"mismatch: {fault}"), indent=2)
+    if not variants:
+        _table(page, joined.HEADER, list(joined.rows(launch, None)))
+
+
+def _with_hidden(rows: list[joined.Row], hidden: Sequence[Sequence[Cell]]) -> list[Sequence[Cell]]:
+    placed = sum(1 for row in rows if row[0])
+    return [*rows[:placed], *hidden, *rows[placed:]]
+
+
+def _is_recorded(kernel: Kernel) -> bool:
+    return kernel.slots is not None if kernel.takes_one_pointer else kernel.params is not None
+
+
+def _variant_words(variant: Variant) -> Iterator[Cell]:
+    kernel = variant.kernel
+    yield " ".join(in_order(variant.copies))
+    if kernel.dyn_ptr or "dyn_ptr" in kernel.unknown:
+        yield _DYN_PTR[kernel.dyn_ptr]
+    if kernel.takes_one_pointer:
+        yield f"one pointer, to an array of {f'{kernel.slots} ' if kernel.slots else ''}pointers to the values"
+    elif kernel.params is None:
+        yield dim("parameters not recorded")
+    elif not kernel.params:
+        yield "no parameters"
+    elif kernel.buffer_size is not None:
+        yield f"pass {counted(kernel.buffer_size, 'byte')}"
+
+
+def _own_rows(kernel: Kernel) -> Iterator[tuple[Cell, ...]]:
+    params, end = kernel.params or (), 0
+    implicit = None if kernel.takes_one_pointer else {"first": 0, "last": len(params) - 1}.get(kernel.dyn_ptr or "")
+    for index, param in enumerate(params):
+        if param.offset is not None and param.offset > end:
+            yield dim(str(end)), dim(str(param.offset - end)), dim("(padding)"), ""
+        name = "dyn_ptr" if index == implicit else param.name or f"#{index - (implicit == 0)}"
+        yield known(param.offset), known(param.size), name, param.type or ""
+        end = (param.offset or 0) + (param.size or 0)
+
+
+def _hidden_rows(variant: Variant, everything: bool) -> Iterator[tuple[Cell, ...]]:
+    blocks: dict[object, list[str]] = {}
+    for target, kernel in variant.copies.items():
+        if kernel.hidden:
+            blocks.setdefault(kernel.hidden, []).append(target)
+    for targets in blocks.values():
+        kernel, on = variant.copies[targets[0]], f"on {' '.join(in_order(targets))}"
+        hidden = kernel.hidden or ()
+        if everything:
+            yield from ((dim(known(item.offset)), dim(str(item.size)), dim(item.kind), dim(on)) for item in hidden)
+            continue
+        start = hidden[0].offset
+        size = None if start is None or kernel.segment_size is None else kernel.segment_size - start
+        words = f"{len(hidden)} {on} (--all lists them)"
+        yield dim(known(start)), dim(known(size)), dim("(hidden)"), dim(words)
+
+
+def _table(page: Page, header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
+    """Leaves out the columns in which nothing is known."""
+    kept = [index for index in range(len(header)) if any(row[index] not in ("", "?", dim("")) for row in rows)]
+    if rows:
+        right = [place for place, index in enumerate(kept) if index < 2]
+        page.table([header[i] for i in kept], ([row[i] for i in kept] for row in rows), right, indent=4)
