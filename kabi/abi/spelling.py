@@ -5,7 +5,7 @@ import re
 from kabi.abi.bits import FLAGS, MAP_TYPES, MEMBER_OF_SHIFT, BitSet
 from kabi.model.errors import KabiError
 
-_NUMBER = re.compile(r"([+-]?)(?:0x([0-9a-f_]{1,64})|0b([01_]{1,128})|([0-9_]{1,64}))(?:u?l{0,2})", re.I)
+_NUMBER = re.compile(r"([+-]?)(?:0x([0-9a-f_]{1,64})|0b([01_]{1,128})|([0-9_]{1,64})(?:\.0+)?)(?:u?l{0,2})", re.I)
 _MEMBER_OF = re.compile(r"(?:omp_tgt_maptype_|omp_map_)?member_?of\s*\(\s*(\d{1,5})\s*\)", re.I)
 
 
@@ -17,6 +17,8 @@ def number(value: object, bits: int = 64) -> int:
     """An unsigned integer of some width. A negative one is taken as two's complement, as C does."""
     if isinstance(value, str) and is_number(value):
         value = _integer(value.strip())
+    elif isinstance(value, float) and value.is_integer() and abs(value) < 1 << 53:
+        value = int(value)
     if not isinstance(value, int) or isinstance(value, bool):
         raise KabiError(f"expected a whole number, in decimal or as 0x..., but found {describe(value)}")
     if not -(1 << bits - 1) <= value < 1 << bits:

@@ -68,8 +68,12 @@ def _with_version(launch: Launch, from_version: int | None) -> Launch:
     return launch if from_version is None else replace(launch, version=from_version)
 
 
+def _target(launch: Launch, to: int | None) -> int:
+    return to or max(DEFAULT_TARGET, passes.known_version(launch))
+
+
 def _convert(launch: Launch, to: int | None) -> Launch:
-    return passes.convert(launch, to or max(DEFAULT_TARGET, passes.known_version(launch)))
+    return passes.convert(launch, _target(launch, to))
 
 
 def launch_title(launch: Launch, index: int) -> str:
@@ -98,13 +102,13 @@ def _upgrade_file(path: str, to: int | None, from_version: int | None, verify: b
             result.problems.append(error.at(file.place(site.root, site.path) if file and site else launch.where, path))
             before = after = launch
         else:
-            converted.append((launch_title(launch, index), before, after))
+            converted.append((launch_title(launch, index), before, _target(before, to)))
             result.notes += [f"{launch_title(launch, index)}: {note}" for note in passes.caveats(before, after)]
         result.originals.append(before)
         result.launches.append(after)
     if not converted:
         raise KabiError(result.problems[0].message, result.problems[0].where)
-    if to is None and any(after.version == DEFAULT_TARGET for _, _, after in converted):
+    if to is None and any(target == DEFAULT_TARGET for _, _, target in converted):
         result.notes.append(_RELEASED)
     result.text = writer.rewrite(file, result.launches) if file else fresh.write(result.launches)
     result.editable = file is not None

@@ -35,9 +35,12 @@ def _lines(launch: Launch) -> list[str]:
 
 
 def _pairs(record: dict[str, Any]) -> list[str]:
-    # JSON's spelling of a string is also YAML's, and keeps a name from a binary from becoming syntax.
-    return [
-        f"{key}: {hex(value) if key in _HEXADECIMAL and value else json.dumps(value)}"
-        for key, value in record.items()
-        if key not in _REPEATS
-    ]
+    return [f"{key}: {_value(key, value)}" for key, value in record.items() if key not in _REPEATS]
+
+
+def _value(key: str, value: Any) -> str:
+    if key in _HEXADECIMAL and value:
+        return hex(value)
+    # A quoted and escaped string cannot become syntax, whatever a binary put in it.
+    text = json.dumps(value, ensure_ascii=False)
+    return "".join(letter if letter.isprintable() else f"\\U{ord(letter):08x}" for letter in text)

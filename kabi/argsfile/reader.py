@@ -18,6 +18,8 @@ JSON_LIMIT, YAML_LIMIT = 512 << 20, 1 << 20
 _YAML_ENTRIES = 16 * MAX_ARGS
 # What kabi's own JSON has beside the launches.
 _ENVELOPE = ("schema", "launches", "files", "problems", "notes", "cases", "error")
+# What comes along when a launch is pasted: code fences, comment lines, no-break spaces before a value.
+_PASTED = re.compile(r"^[ \t]*(?:```|//)[^\r\n]*|(?:^ *|(?<=[:-]))\xa0[\xa0 ]*", re.M)
 _SIGN_OF_A_LAUNCH = re.compile(rb"(?i)(?:version|args|launches|files|kernel|types)[\"']?\s*[:=]")
 
 
@@ -88,6 +90,8 @@ def _add(file: ArgsFile, root: Node, path: Path, record: Any) -> None:
 
 
 def _documents(text: str) -> list[Node]:
+    # Blanks of the same length keep every position valid for the writer.
+    text = _PASTED.sub(lambda match: " " * len(match[0]), text)
     json_error = None
     if text.lstrip().startswith(("{", "[")):
         try:
@@ -98,8 +102,6 @@ def _documents(text: str) -> list[Node]:
             json_error = error
     if len(text) > YAML_LIMIT:
         raise KabiError(f"YAML may have {YAML_LIMIT >> 20} MiB at most; use JSON, which may have {JSON_LIMIT >> 20}")
-    if text.lstrip().startswith(("//", "/*")):
-        raise KabiError("neither JSON nor YAML has this kind of comment; start a comment with #", "line 1")
     from kabi.argsfile.yaml_tree import yaml_trees
 
     try:

@@ -1,5 +1,6 @@
 """Writes converted launches back into their file, in the file's own spelling."""
 
+import json
 import re
 from collections.abc import Sequence
 
@@ -10,6 +11,7 @@ from kabi.argsfile.edits import Editor
 from kabi.argsfile.reader import ArgsFile
 from kabi.argsfile.schema import ArgRecord, LaunchRecord, keys_of
 from kabi.argsfile.tree import Node
+from kabi.model.codec import plain
 from kabi.model.errors import KabiError
 from kabi.model.launch import Arg, Launch
 
@@ -21,7 +23,7 @@ def rewrite(file: ArgsFile, launches: Sequence[Launch]) -> str:
     editor = Editor(file.text)
     for site, launch in zip(file.sites, launches, strict=True):
         if launch != site.launch:
-            _Rewriter(editor, site.node.written).change(site.launch, launch)
+            _Rewriter(editor, site.node.written, is_kabis_own="schema" in site.root.value).change(site.launch, launch)
     text = editor.result()
     if text != file.text and list(map(_essence, reader.parse(text).launches)) != list(map(_essence, launches)):
         raise KabiError("launches that change differently share a value through a YAML alias; write it out in each")
@@ -44,8 +46,8 @@ def _pairs(mapping: Node, record: type[ArgRecord | LaunchRecord]) -> Pairs:
 
 
 class _Rewriter:
-    def __init__(self, editor: Editor, mapping: Node) -> None:
-        self.editor, self.mapping = editor, mapping
+    def __init__(self, editor: Editor, mapping: Node, is_kabis_own: bool) -> None:
+        self.editor, self.mapping, self.is_kabis_own = editor, mapping, is_kabis_own
         self.pairs = _pairs(mapping, LaunchRecord)
         first_key = editor.spelled(mapping.children[0])
         self.quote = '"' if first_key.startswith('"') else ""
@@ -94,7 +96,7 @@ class _Rewriter:
         items = self.pairs["args"][1].written
         if not items.children:
             pairs = (f"{self._key(name)}: {self._value(name, slot, None)}" for name in ("map_type", "size"))
-            entry = "{" + ", ".join(pairs) + "}"
+            entry = json.dumps(plain(slot)) if self.is_kabis_own and self.quote else "{" + ", ".join(pairs) + "}"
             self.editor.replace(items, f"[{entry}]") if items.value is None else self.editor.append(items, entry)
             return
         model = items.children[-1].written
@@ -142,4 +144,4 @@ def _renumbered(text: str, number: int) -> str:
     def digits(match: re.Match[str]) -> str:
         return f"{match[1]}{number:x}" if match[1] else str(number)
 
-    return re.sub(r"(?i)(?:(0x)[0-9a-f_]+|0b[01_]+|[0-9_]+)(?=[ul]*\s*['\"]?$)", digits, text)
+    return re.sub(r"(?i)(?:(0x)[0-9a-f_]+|0b[01_]+|[0-9_]+)(?=(?:\.0+)?[ul]*\s*['\"]?$)", digits, text, count=1)

@@ -86,7 +86,7 @@ def _args(state: State, members: dict[str, Any], count: int) -> tuple[Arg, ...]:
         Arg(
             map_type=map_type,
             size=_size(state, members["sizes"] + 8 * index) if members["sizes"] and index not in spans else None,
-            name=_location(state, word("names", index))[0],
+            name=_name(state, word("names", index)),
         )
         for index, map_type in enumerate(map_types)
     )
@@ -104,6 +104,13 @@ def _location(state: State, address: int | None) -> list[str | None]:
     text = state.space.string(address) if address else None
     parts = (text or "").removeprefix(";").removesuffix(";;").rsplit(";", 3)
     return [None if part in ("unknown", "") else part for part in parts] if len(parts) == 4 else [None] * 4
+
+
+def _name(state: State, address: int | None) -> str | None:
+    """clang writes the name and then the file; flang writes them the other way round."""
+    first, second, _, _ = _location(state, address)
+    is_file = [bool(text and ("." in text or "/" in text)) for text in (first, second)]
+    return second if is_file == [True, False] else first
 
 
 def _source(state: State, ident: int | None) -> str | None:

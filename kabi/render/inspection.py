@@ -65,6 +65,8 @@ def _summary(binary: Binary, found: list[Listing]) -> Iterator[tuple[Cell, Cell]
     if binary.images:
         yield dim("images"), _images(binary.images)
         yield dim("kernels"), _kernels(found)
+    elif binary.launches and binary.kind != "args file" and not binary.problems:
+        yield dim("images"), "none in this file"
     elif not binary.launches:
         yield (
             dim("launches" if binary.kind == "args file" else "images"),

@@ -23,7 +23,7 @@ def value_name(launch: Launch, source: Source | None) -> str:
 
 def entry_words(arg: Arg) -> str:
     """Such as "0x320 literal, implicit, 4 bytes"."""
-    size = "run-time size" if arg.size is None else counted(arg.size, "byte")
+    size = "size at run time" if arg.size is None else counted(arg.size, "byte")
     if arg.map_type is None:
         return f"map type ?, {'size ?' if arg.size is None else size}"
     names = " ".join(name for name in arg.map_bits or () if name != "target_param").replace("to from", "tofrom")

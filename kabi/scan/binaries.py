@@ -131,7 +131,9 @@ def _read_module(data: memoryview, binary: Binary) -> None:
     from kabi.host.read import read_module
     from kabi.images import llvm_ir
 
-    module = ir.read(data)
+    parts = [] if ir.is_bitcode(data) else openmp.in_text_bundle(data)
+    _add_images(binary, (payload for target, payload in parts if not target.startswith("host")))
+    module = ir.read(next((payload.data for target, payload in parts if target.startswith("host")), data))
     binary.kind = f"{module.processor} LLVM {'bitcode' if ir.is_bitcode(data) else 'IR'}".strip()
     binary.producers = module.producers
     if llvm_ir.is_device_code(module):

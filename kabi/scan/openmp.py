@@ -1,16 +1,17 @@
 """Where LLVM's OpenMP keeps device images."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from kabi.formats import elf, offload_binary
-from kabi.formats.cursor import at, find_all, skip_zeros, take
+from kabi.formats.cursor import at, find_all, skip_zeros, take, text
 from kabi.formats.elf import Elf
 from kabi.model.errors import KabiError, located, nested
 
 SECTION = ".llvm.offloading"
 BUNDLE_PREFIX = "__CLANG_OFFLOAD_BUNDLE__"
-LINKED_IMAGE = ".omp_offloading.device_image"
+_TEXT_PART = re.compile(rb"; __CLANG_OFFLOAD_BUNDLE____START__ (\S+)(.*?)\n; __CLANG_OFFLOAD_BUNDLE____END__", re.S)
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,14 @@ def in_containers(data: memoryview, where: str | None) -> Iterator[Payload]:
             place = nested(where, at(offset + member.offset))
             yield Payload(member.payload, place, arch if arch != "generic" else None, continues=index > 0)
         offset = skip_zeros(data, offset + size)
+
+
+def in_text_bundle(data: memoryview) -> list[tuple[str, Payload]]:
+    """clang 14 writes the IR of the host and of each device into one file, between comments."""
+    return [
+        (text(part[1]), Payload(data[part.end(1) : part.end(2)], at(part.start())))
+        for part in _TEXT_PART.finditer(data)
+    ]
 
 
 def in_data(data: memoryview, where: str | None) -> Iterator[Payload]:

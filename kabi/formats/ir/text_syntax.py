@@ -88,7 +88,7 @@ class Syntax:
 
     def type(self, words: Tokens) -> tuple[Type, Tokens]:
         """The first type among the tokens, and the tokens after it."""
-        start = next(index for index, word in enumerate(words) if self._starts_type(word))
+        start = next((index for index, word in enumerate(words) if self._starts_type(word)), len(words))
         word, end = words[start], start + 1
         if word in _OPENING:
             end = closing(words, start) + 1
