@@ -1,0 +1,121 @@
+"""The JSON contract, written by hand. `make schemas` writes it out as one self-contained file per command."""
+
+import json
+from pathlib import Path
+
+FOLDER = Path(__file__).parent.parent / "kabi" / "schemas"
+TEXT, COUNT, BOOLEAN = {"type": "string"}, {"type": "integer", "minimum": 0}, {"type": "boolean"}
+ADDRESS = {"type": "string", "pattern": "^0x[0-9a-f]+$"}
+
+
+def maybe(schema):
+    return {"anyOf": [schema, {"type": "null"}]}
+
+
+def many(schema):
+    return {"type": "array", "items": ref(schema) if isinstance(schema, str) else schema}
+
+
+def ref(name):
+    return {"$ref": f"#/$defs/{name}"}
+
+
+def record(optional=(), **properties):
+    """Later releases may add keys, so none is forbidden."""
+    return {"type": "object", "properties": properties | dict(optional), "required": list(properties)}
+
+
+DIMENSIONS = many(maybe(COUNT)) | {"minItems": 3, "maxItems": 3}
+DEFINITIONS = {
+    "Problem": record(path=maybe(TEXT), where=maybe(TEXT), message=TEXT),
+    "Arg": record(
+        map_type=maybe(COUNT),
+        map_bits=maybe(many(TEXT)),
+        size=maybe(COUNT),
+        optional={"member_of": COUNT, "name": TEXT, "base": ADDRESS, "ptr": ADDRESS, "mapper": ADDRESS},
+    ),
+    "Launch": record(
+        kernel=maybe(TEXT),
+        version=maybe(COUNT),
+        num_args=maybe(COUNT),
+        args=maybe(many("Arg")),
+        optional={
+            "where": TEXT,
+            "source": TEXT,
+            "num_teams": maybe(DIMENSIONS),
+            "thread_limit": maybe(DIMENSIONS),
+            "tripcount": maybe(COUNT),
+            "flags": maybe(COUNT),
+            "flag_bits": many(TEXT),
+            "dyn_cgroup_mem": maybe(COUNT),
+        },
+    ),
+    "Param": record(offset=maybe(COUNT), size=maybe(COUNT), optional={"type": TEXT, "name": TEXT}),
+    "Hidden": record(kind=TEXT, offset=maybe(COUNT), size=COUNT),
+    "Kernel": record(
+        symbol=TEXT,
+        name=TEXT,
+        params=maybe(many("Param")),
+        hidden=maybe(many("Hidden")),
+        buffer_size=maybe(COUNT),
+        optional={
+            "segment_size": COUNT,
+            "dyn_ptr": {"enum": ["first", "last", "none", None]},
+            "slots": maybe(COUNT),
+        },
+    ),
+    "Image": record(
+        format={"enum": ["cubin", "ptx", "lto-ir", "amdgpu-elf", "spirv", "llvm-ir", "host-elf"]},
+        arch=maybe(TEXT),
+        where=maybe(TEXT),
+        unit=COUNT,
+        relocatable=maybe(BOOLEAN),
+        isa_version=maybe(TEXT),
+        toolkit=maybe(TEXT),
+        kernels=maybe(many("Kernel")),
+    ),
+    "Entry": record(name=maybe(TEXT), kind=TEXT, size=COUNT, section=TEXT),
+    "Binary": record(
+        path=TEXT,
+        kind=maybe(TEXT),
+        producers=maybe(many(TEXT)),
+        images=many("Image"),
+        launches=many("Launch"),
+        entries=maybe(many("Entry")),
+        needed=maybe(many(TEXT)),
+        deep=BOOLEAN,
+        problems=many("Problem"),
+    ),
+    "Case": record(
+        suite=TEXT, name=TEXT, judge=TEXT, status={"enum": ["passed", "failed", "skipped"]}, expected={}, received={}
+    ),
+    "Topic": record(topic=TEXT, text=TEXT),
+}
+RESULTS = {
+    "inspect": record(files=many("Binary"), optional={"error": ref("Problem")}),
+    "upgrade": record(
+        launches=many("Launch"), problems=many("Problem"), notes=many(TEXT), optional={"cases": many("Case")}
+    ),
+    "selftest": record(cases=many("Case")),
+    "explain": record(topics=many("Topic")),
+}
+
+
+def schema(command):
+    body = {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": f"kabi {command} --json",
+        **record(schema={"const": 1}),
+        "anyOf": [RESULTS[command], record(error=ref("Problem"))],
+    }
+    used = {}
+    while missing := [
+        name for name in DEFINITIONS if name not in used and f'$defs/{name}"' in json.dumps([body, used])
+    ]:
+        used |= {name: DEFINITIONS[name] for name in missing}
+    return body | {"$defs": used}
+
+
+if __name__ == "__main__":
+    for name in RESULTS:
+        (FOLDER / f"{name}.json").write_text(json.dumps(schema(name), indent=2) + "\n")
