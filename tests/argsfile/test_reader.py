@@ -1,0 +1,89 @@
+import json
+
+import pytest
+
+import kabi
+from tests.support import entries
+
+CLEAN = "version: 3\nargs:\n  - {map_type: 0x320, size: 4}\n  - {map_type: 0x23, size: 32}\n"
+AS_JSON = json.dumps({"version": 3, "args": [{"map_type": 800, "size": 4}, {"map_type": "0x23", "size": 32}]})
+SAME = {
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "comment on top": "# axpy\n\n---\n" + CLEAN,
+    "upper case": CLEAN.upper().replace("VERSION: 3", "Version: v3"),
+    "quoted": CLEAN.replace("0x320", '"800"').replace("32}", "'32'}"),
+    "names": CLEAN.replace("0x320", "target_param|literal|implicit").replace("0x23", "[tofrom, target_param]"),
+    "LLVM's names": CLEAN.replace("0x23", "OMP_TGT_MAPTYPE_TO | OMP_TGT_MAPTYPE_FROM | OMP_MAP_TARGET_PARAM"),
+    "json": AS_JSON,
+    "json in utf-16": AS_JSON.encode("utf-16"),
+    "json under a comment": "# axpy\n" + AS_JSON,
+    "json under a C comment": "// axpy\n" + AS_JSON.replace(": 4", ": 4.0"),
+    "pasted from a web page": "```yaml\n" + CLEAN.replace(": 3", ":\xa03") + "```\n",
+    "a list": f"[{AS_JSON}]",
+    "launches": f"launches:\n  - {AS_JSON}\n",
+    "struct": "Version: 3\nNumArgs: 2\nArgSizes: [4, 32]\nArgTypes: [0x320, 35]\nArgNames: 0x0\nArgMappers: null\n",
+    "merge key": "version: 3\nargs:\n- &a {map_type: 0x320, size: 4}\n- {<<: *a, map_type: 0x23, size: 32}\n",
+}
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_every_spelling_gives_the_same_launch(form, write):
+    (launch,) = kabi.inspect(write(SAME[form])).files[0].launches
+    assert (launch.version, entries(launch)) == (3, [(0x320, 4), (0x23, 32)])
+
+
+def test_members_and_defaults(write):
+    text = "version: 3\nnum_teams: -1\nargs:\n- {name: no, ptr: 16, map_type: to, member_of: 1}\n"
+    (launch,) = kabi.inspect(write(text)).files[0].launches
+    (arg,) = launch.args
+    assert (arg.name, arg.base, arg.map_type, arg.size) == ("no", 16, 2 << 48 | 1, None)
+    assert launch.num_teams == (0xFFFFFFFF, 0, 0)
+
+
+def test_map_type_wins_over_its_repeats():
+    arg = {"map_type": 0x23, "map_bits": ["to"], "member_of": 4}
+    assert kabi.upgrade({"version": 3, "args": [arg]}).args[0].map_type == 0x23
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "the file is empty"),
+        ("just some words\n", "no binary that kabi knows, and no args file"),
+        (CLEAN.replace("size: 32", "sise: 32"), "line 4, args[1].sise: unknown key 'sise'; did you mean 'size'?"),
+        (CLEAN + "num_args: 3\n", "line 5, num_args: it says 3, but args has 2 entries"),
+        ("Version: 3\nArgTypes: [35]\nArgSizes: [4, 8]\n", "line 3, ArgSizes: it has 2 entries, but ArgTypes has 1"),
+        ("Version: 3\nArgTypes: 0x5555\n", "ArgTypes: this is the array's address"),
+        (CLEAN.replace("0x23", "tofrm"), "args[1].map_type: 'tofrm' is no map type bit; did you mean 'tofrom'?"),
+        (CLEAN.replace("0x320", "0320"), "0320 could be octal"),
+        (CLEAN.replace("32}", "1.5}"), "expected a whole number"),
+        (CLEAN + "dyn_cgroup_mem: 0x100000000\n", "does not fit in 32 bits"),
+        (CLEAN + "version: 4\n", "line 5: the key 'version' is given twice"),
+        (CLEAN + "Version: 4\n", "are the same key"),
+        ("version: 3\n", "a launch needs args"),
+        ("version: 3\nargs:\n- {size: 4}\n", "an entry needs a map_type"),
+        ("version: 3\nargs:\n\t- 4\n", "line 3: invalid YAML: a tab is used for indentation"),
+        ("version: 3\nargs: &a [*a]\n", "holds itself"),
+        ("version: 3\nargs: " + "[" * 40 + "]" * 40, "nested more than 32 deep"),
+        ('{"version": 3,\n "args": [}', "line 2: invalid JSON"),
+        ('{"version": true, "args": []}', "expected a whole number"),
+        ('{"schema": 2, "launches": []}', "schema 2 is unknown"),
+        (CLEAN + "#" * (1 << 20), "use JSON"),
+    ],
+    ids=lambda value: repr(value[-30:]),
+)
+def test_one_line_names_the_file_the_place_and_the_cause(text, message, write, cli):
+    path = write(text)
+    line = cli("upgrade", path).refusal()
+    assert line.startswith(f"kabi: {path}: ")
+    assert message in line
+
+
+def test_a_bad_launch_does_not_hide_the_others(write, cli):
+    outcome = cli("inspect", "--json", write(f"launches:\n- {{version: x, args: []}}\n- {AS_JSON}\n"))
+    (file,) = outcome.json["files"]
+    assert (outcome.status, len(file["launches"])) == (3, 1)
+    assert file["problems"][0]["where"] == "line 2, launches[0].version"

@@ -1,0 +1,96 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import kabi
+from kabi.argsfile import fresh, reader, writer
+from tests.support import AXPY_V3
+
+PAIRS = {
+    "one entry to a line": (
+        "# top\nversion: 3   # old\nargs:\n  - {name: n, ptr: 1000, size: 4, map_type: 0X320}  # n\n# end\n",
+        "# top\nversion: 4   # old\nargs:\n  - {name: n, ptr: 1000, size: 4, map_type: 0X320}  # n\n"
+        "  - {ptr: 0, size: 0, map_type: 0X120}\n# end\n",
+    ),
+    "blocks, names and no final newline": (
+        "Version: v3\nNum_Args: '1'\nArgs:\n-   Size: 8\n    Map_Type: TO | TARGET_PARAM",
+        "Version: v4\nNum_Args: '2'\nArgs:\n-   Size: 8\n    Map_Type: TO | TARGET_PARAM\n"
+        "-   Size: 0\n    Map_Type: TARGET_PARAM | LITERAL",
+    ),
+    "crlf": (
+        "args:\r\n  - map_type: [to]\r\n    size: 1\r\nversion: 3\r\n",
+        "args:\r\n  - map_type: [to]\r\n    size: 1\r\n  - map_type: [target_param, literal]\r\n    size: 0\r\n"
+        "version: 4\r\n",
+    ),
+    "no entries": ("version: 3\nargs: []\n", "version: 4\nargs: [{map_type: 0x120, size: 0}]\n"),
+    "the struct's spelling": (
+        "Version: 3\nNumArgs: 1\nArgPtrs: [0x10]\nArgTypes:\n  - 35\nArgNames: [x]\nArgMappers: 0x0\n",
+        "Version: 4\nNumArgs: 2\nArgPtrs: [0x10, 0x0]\nArgTypes:\n  - 35\n  - 288\nArgNames: [x, null]\n"
+        "ArgMappers: 0x0\n",
+    ),
+    "comments in brackets": (
+        "version: 3\nArgTypes: [\n  0x23,  # a\n  0x21  # b\n]\n",
+        "version: 4\nArgTypes: [\n  0x23,  # a\n  0x21,  # b\n  0x120\n]\n",
+    ),
+    "a shared list": (
+        "- {version: 3, args: &a [{map_type: 1, size: 1}]}\n- {version: 3, args: *a}\n",
+        "- {version: 4, args: &a [{map_type: 1, size: 1}, {map_type: 288, size: 0}]}\n- {version: 4, args: *a}\n",
+    ),
+    "indented json": tuple(
+        json.dumps({"args": [{"size": 4, "map_type": "0x23"}, *slot], "version": version}, indent="\t")
+        for version, slot in ((3, []), (4, [{"size": 0, "map_type": "0x120"}]))
+    ),
+}
+
+
+@pytest.mark.parametrize("form", PAIRS)
+def test_only_the_launch_changes_and_it_changes_back(form, write):
+    before, after = PAIRS[form]
+    assert kabi.upgrade(write(before)).text == after
+    assert kabi.upgrade(write(after)).text == after
+    assert kabi.upgrade(write(after), to=3).text == before
+
+
+def test_null_arrays_come_into_being(write):
+    result = kabi.upgrade(write("Version: 3\nNumArgs: 0\nArgPtrs: 0x0\nArgTypes: null\nArgNames: 0x0\n"))
+    assert set(result.text.splitlines()) == {
+        *("Version: 4", "NumArgs: 1", "ArgNames: 0x0"),
+        *("ArgBasePtrs: [0]", "ArgPtrs: [0]", "ArgSizes: [0]", "ArgTypes: [0x120]"),
+    }
+
+
+def test_the_last_block_entry_leaves_an_empty_list(write):
+    assert kabi.upgrade(write("version: 5\nargs: # c\n  - map_type: 0x120\n"), 3).text == "version: 3\nargs: [] # c\n"
+
+
+def test_from_writes_the_version(write):
+    assert kabi.upgrade(write("# c\nargs: []\n"), 3, from_version=3).text == "# c\nversion: 3\nargs: []\n"
+
+
+def test_an_alias_that_cannot_serve_both_launches(write):
+    text = "- {version: 3, args: &a [{map_type: 0x120, size: 0}]}\n- {version: 4, args: *a}\n"
+    with pytest.raises(kabi.KabiError, match="alias"):
+        kabi.upgrade(write(text))
+
+
+def test_inspect_json_comes_back_as_inspect_json(write):
+    report = kabi.to_json(kabi.inspect(AXPY_V3))
+    result = kabi.upgrade(write(json.dumps(report, indent=2)))
+    report["files"][0]["launches"] = kabi.to_json(result)["launches"]
+    assert json.loads(result.text) == report
+
+
+WORD = st.integers(0, (1 << 64) - 1)
+ARGS = st.builds(kabi.Arg, map_type=WORD, size=st.none() | WORD, name=st.none() | st.text(st.characters(codec="utf-8")))
+LAUNCHES = st.builds(kabi.Launch, kernel=st.text(), version=st.just(3), args=st.lists(ARGS, max_size=3).map(tuple))
+
+
+@given(st.lists(LAUNCHES, min_size=1, max_size=2))
+def test_what_kabi_writes_it_reads_and_rewrites(launches):
+    launches = [kabi.upgrade(launch, 3) for launch in launches]
+    file = reader.parse(fresh.write(launches))
+    assert file.launches == launches
+    upgraded = [kabi.upgrade(launch, 5) for launch in launches]
+    assert reader.parse(writer.rewrite(file, upgraded)).launches == upgraded

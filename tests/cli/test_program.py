@@ -1,0 +1,55 @@
+"""The command as a process."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+import kabi
+from tests import write_schemas
+from tests.support import AXPY_V3, OPENMP
+
+KABI = [sys.executable, "-m", "kabi"]
+
+
+def test_version_and_standard_input():
+    assert subprocess.check_output([*KABI, "--version"], text=True) == f"kabi {kabi.__version__}\n"
+    report = subprocess.check_output([*KABI, "inspect", "--json", "-"], input=AXPY_V3.read_bytes())
+    upgraded = json.loads(subprocess.check_output([*KABI, "upgrade", "--json", "-"], input=report))
+    assert [launch["version"] for launch in upgraded["launches"]] == [4] * 5
+
+
+@pytest.mark.parametrize("form", [[], ["--json"]])
+def test_a_closed_pipe_is_quiet(form):
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = subprocess.run([*KABI, "inspect", AXPY_V3, *form], stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_a_bare_image_needs_none_of_the_heavy_libraries():
+    code = f"import kabi, sys; kabi.inspect({str(OPENMP / 'wide-clang23-O2-gfx90a.hsaco')!r}); print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert "msgpack" in loaded
+    assert loaded.isdisjoint({"llvmlite", "capstone", "pydantic", "elftools", "rich"})
+
+
+@pytest.mark.parametrize("command", write_schemas.RESULTS)
+def test_help_and_schema(command, cli):
+    assert f"Examples:\n    kabi {command}" in cli(command, "--help").out
+    shipped = json.loads((write_schemas.FOLDER / f"{command}.json").read_text())
+    assert shipped == write_schemas.schema(command), "run make schemas"
+
+
+def test_bad_usage_is_one_line_and_still_json(cli):
+    outcome = cli("inspect", "--json")
+    assert "Missing argument" in outcome.refusal()
+    assert "Missing argument" in outcome.json["error"]["message"]
+    assert "did you mean 'inspect'" in cli("inpsect").refusal()
+
+
+def test_every_public_name_resolves():
+    assert [name for name in kabi.__all__ if getattr(kabi, name).__name__ != name] == []

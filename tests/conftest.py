@@ -1,0 +1,36 @@
+import pytest
+from hypothesis import settings
+
+from kabi.cli import main
+from tests.support import Outcome
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def plain_terminal(monkeypatch):
+    for name in ("COLUMNS", "FORCE_COLOR", "NO_COLOR", "TTY_COMPATIBLE"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def cli(capsys):
+    def run(*words):
+        with pytest.raises(SystemExit) as exit:
+            main([str(word) for word in words])
+        out, err = capsys.readouterr()
+        return Outcome(exit.value.code, out, err, words[0] if words else "")
+
+    return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content, name="input"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write

@@ -1,0 +1,60 @@
+"""Our two IR readers, judged by LLVM's own: llvmlite turns each form of a module into the other."""
+
+import pytest
+from llvmlite import binding
+
+import kabi
+from tests.support import OPENMP
+
+KERNELS = """
+target datalayout = "e-i64:64-i128:128-v16:16-v32:32-n16:32:64"
+target triple = "nvptx64-nvidia-cuda"
+%pair = type { i8, double }
+define ptx_kernel void @"odd\\20name"(i8 %c, ptr byval(%pair) align 8 %p, <3 x float> %v, i16 range(i16 0, 9) %s) #0 {
+  ret void
+}
+define void @helper(i32 %x) {
+  ret void
+}
+attributes #0 = { "target-cpu"="sm_90" }
+"""
+
+
+def facts(path):
+    (file,) = kabi.inspect(path).files
+    assert not file.problems
+    kernels = [
+        (image.arch, kernel.symbol, kernel.dyn_ptr, [(param.offset, param.size) for param in kernel.params or ()])
+        for image in file.images
+        for kernel in image.kernels
+    ]
+    return kernels, file.launches, file.entries
+
+
+@pytest.mark.parametrize("name", ["objects-clang22-Oz-host.bc", "basic-clang22-O2-lto.o"])
+def test_bitcode_reads_as_its_text_does(name, write):
+    text = str(binding.parse_bitcode((OPENMP / name).read_bytes()))
+    assert facts(OPENMP / name) == facts(write(text))
+    assert len(facts(OPENMP / name)[1]) >= 5
+
+
+@pytest.mark.parametrize("as_bitcode", [False, True])
+def test_by_value_structs_and_vectors(as_bitcode, write):
+    content = binding.parse_assembly(KERNELS).as_bitcode() if as_bitcode else KERNELS
+    assert facts(write(content))[0] == [("sm_90", "odd name", None, [(0, 1), (8, 16), (32, 16), (48, 2)])]
+
+
+def test_typed_pointers_and_annotated_kernels(write):
+    text = """target triple = "nvptx64-nvidia-cuda"
+define void @old(float addrspace(1)* %x, void (i32)* %f, i32 %n) {
+  unreachable, !dbg !1
+}
+!nvvm.annotations = !{!0}
+!0 = !{void (float addrspace(1)*, void (i32)*, i32)* @old, !"kernel", i32 1}
+"""
+    assert facts(write(text))[0] == [(None, "old", None, [(0, 8), (8, 8), (16, 4)])]
+
+
+def test_windows_line_ends(write):
+    path = OPENMP / "basic-clang22-O2-host.ll"
+    assert facts(write(path.read_bytes().replace(b"\n", b"\r\n"))) == facts(path)

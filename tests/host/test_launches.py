@@ -1,0 +1,82 @@
+"""Facts that the truth files leave out. The expected values are read off the sources in data/openmp/src."""
+
+import pytest
+
+import kabi
+from tests.support import OPENMP, launch_of
+
+
+def test_geometry_and_flags():
+    result = kabi.inspect(OPENMP / "teams-clang22-O2-nopie")
+    fill, summed = launch_of(result, "fill"), launch_of(result, "sum_of")
+    assert (fill.num_teams, fill.thread_limit, fill.tripcount) == ((4, 0, 0), (64, 0, 0), 100)
+    assert launch_of(result, "deferred").flag_bits == ("nowait",)
+    assert launch_of(result, "conditional").num_teams == (None, 0, 0)
+    assert kabi.to_json(summed)["tripcount"] is None
+
+
+def test_a_call_without_a_struct_has_only_what_it_passes():
+    fill = launch_of(kabi.inspect(OPENMP / "teams-clang14-O2"), "fill")
+    assert (fill.num_teams, fill.thread_limit) == ((4, 0, 0), (64, 0, 0))
+    assert "flags" not in kabi.to_json(fill)
+
+
+def test_a_bare_launch():
+    launch = launch_of(kabi.inspect(OPENMP / "bare-clang23-O2-gfx90a.o"), "stamp")
+    assert (launch.num_teams, launch.thread_limit, launch.flag_bits) == ((2, 3, 4), (8, 4, 2), ("strict",))
+
+
+def test_names_and_source_lines_come_with_debug_information():
+    launch = launch_of(kabi.inspect(OPENMP / "members-clang22-O2-g"), "two_members")
+    assert launch.source == "src/members.c:21"
+    assert [(arg.name, arg.member_of) for arg in launch.args[1:]] == [("g.rows", 0), ("g.cols", 0)]
+
+
+def test_flang_writes_the_file_before_the_name():
+    launch = launch_of(kabi.inspect(OPENMP / "loops-flang22-O2-gfx90a.o"), "teams_only")
+    assert [arg.name for arg in launch.args] == ["x", None]
+
+
+def test_entries_tell_variables_from_kernels():
+    entries = kabi.inspect(OPENMP / "members-clang22-O2-g").files[0].entries
+    assert [(entry.name, entry.size) for entry in entries if entry.kind != "kernel"] == [("bias", 4)]
+    assert sum(entry.kind == "kernel" for entry in entries) == 4
+
+
+HOST = """
+@a.region_id = weak constant i8 0
+@b.region_id = weak constant i8 0
+@a.name = constant [2 x i8] c"a\\00"
+@b.name = constant [2 x i8] c"b\\00"
+%entry = type {{ ptr, ptr, i64, i32, i32 }}
+@a.entry = constant %entry {{ ptr @a.region_id, ptr @a.name, i64 0, i32 0, i32 0 }}, section "omp_offloading_entries"
+@b.entry = constant %entry {{ ptr @b.region_id, ptr @b.name, i64 0, i32 0, i32 0 }}, section "omp_offloading_entries"
+@types = constant [1 x i64] [i64 35]
+declare void @other(ptr)
+declare i32 @__tgt_target_mapper(ptr, i64, ptr, i32, ptr, ptr, ptr, ptr, ptr, ptr)
+define void @f(i1 %left, ptr %anywhere) {{
+  %sizes = alloca i64
+  %n = alloca i64
+  %id = select i1 %left, ptr @a.region_id, ptr @{second}.region_id
+  {body}
+  %r = call i32 @__tgt_target_mapper(ptr null, i64 -1, ptr %id, i32 1, ptr null, ptr null, ptr %sizes, ptr @types, ptr null, ptr null)
+  ret void
+}}
+"""  # noqa: E501
+FROM_VARIABLE = "%s = load i64, ptr %n\nstore i64 %s, ptr %sizes"
+
+
+@pytest.mark.parametrize(
+    ("body", "second", "sizes"),
+    [
+        ("store i64 5, ptr %sizes", "a", {"a": 5}),
+        ("%s = select i1 %left, i64 4, i64 8\nstore i64 %s, ptr %sizes", "b", {"a": 4, "b": 8}),
+        ("%s = select i1 %left, i64 4, i64 8\nstore i64 %s, ptr %sizes", "a", {"a": None}),
+        (f"store i64 5, ptr %n\ncall void @other(ptr %n)\n{FROM_VARIABLE}", "a", {"a": None}),
+        ("store i64 0, ptr %sizes\nstore i64 9, ptr %anywhere", "a", {"a": None}),
+    ],
+    ids=["constant", "one call for two regions", "paths differ", "a callee may change it", "an unseen store"],
+)
+def test_a_size_is_given_only_when_it_is_certain(body, second, sizes, write):
+    launches = kabi.inspect(write(HOST.format(body=body, second=second))).files[0].launches
+    assert {launch.kernel: launch.args[0].size for launch in launches} == sizes
