@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
+DEMO := tests/data/openmp/basic-clang19-O2-gfx90a-sm80
 
-.PHONY: demo test lint format clean
+.PHONY: demo test lint format schemas examples clean
 
 demo: $(READY)
-	$(BIN)/kabi inspect tests/data/openmp/basic-clang19-O2-gfx90a-sm80 -k axpy
+	$(BIN)/kabi inspect $(DEMO) -k axpy
 	@echo
-	$(BIN)/kabi upgrade tests/data/openmp/basic-clang19-O2-gfx90a-sm80 -k axpy --verify
+	@mkdir -p build
+	$(BIN)/kabi inspect $(DEMO) -k axpy --json > build/axpy.json
+	$(BIN)/kabi upgrade build/axpy.json -o build/axpy-v4.json --verify
 	@echo
 	$(BIN)/kabi selftest
 
@@ -23,6 +26,12 @@ lint: $(READY)
 format: $(READY)
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
+
+schemas: $(READY)
+	$(BIN)/python tests/write_schemas.py
+
+examples: $(READY)
+	KABI_REFRESH_EXAMPLES=1 $(BIN)/pytest tests/test_docs.py
 
 clean:
 	rm -rf .venv build dist

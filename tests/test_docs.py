@@ -1,0 +1,49 @@
+"""Runs the examples in the README and the docs. `make examples` rewrites their output."""
+
+import doctest
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLE = re.compile(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", re.M)
+
+
+def having(text):
+    return pytest.mark.parametrize("page", [p for p in PAGES if text in p.read_text()], ids=lambda page: page.name)
+
+
+@having("```console")
+def test_commands_print_what_the_page_shows(page, tmp_path):
+    for folder in ("tests", "docs"):
+        (tmp_path / folder).symlink_to(ROOT / folder)
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+
+    def rerun(example):
+        environment = os.environ | {"COLUMNS": "100", "PATH": path}
+        done = subprocess.run(f"({example[1]}) 2>&1", shell=True, cwd=tmp_path, env=environment, stdout=subprocess.PIPE)
+        return f"$ {example[1]}\n{done.stdout.decode()}"
+
+    fresh = EXAMPLE.sub(rerun, page.read_text())
+    if os.environ.get("KABI_REFRESH_EXAMPLES"):
+        page.write_text(fresh)
+    assert page.read_text() == fresh
+
+
+@having("```pycon")
+def test_python_examples(page, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    examples = doctest.DocTestParser().get_doctest(page.read_text().replace("```", "\n"), {}, page.name, None, 0)
+    assert doctest.DocTestRunner().run(examples).failed == 0
+
+
+@having("](")
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
