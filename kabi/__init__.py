@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from kabi.api.explain import explain
+    from kabi.api.extract import extract
     from kabi.api.inspect import inspect
     from kabi.api.selftest import selftest
     from kabi.api.upgrade import upgrade
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from kabi.model.codec import to_json
     from kabi.model.errors import KabiError, Problem
     from kabi.model.launch import Arg, Launch
-    from kabi.model.results import Case, Explanation, Inspection, Selftest, Topic, Upgrade
+    from kabi.model.results import Case, Explanation, ExtractedFile, Extraction, Inspection, Selftest, Topic, Upgrade
 
 __version__ = "0.1.0"
 __all__ = [
@@ -24,6 +25,8 @@ __all__ = [
     "Case",
     "Entry",
     "Explanation",
+    "ExtractedFile",
+    "Extraction",
     "Hidden",
     "Image",
     "Inspection",
@@ -36,6 +39,7 @@ __all__ = [
     "Topic",
     "Upgrade",
     "explain",
+    "extract",
     "inspect",
     "selftest",
     "to_json",

@@ -58,7 +58,10 @@ DEFINITIONS = {
         params=maybe(many("Param")),
         hidden=maybe(many("Hidden")),
         buffer_size=maybe(COUNT),
+        struct_size=maybe(COUNT),
         optional={
+            "max_threads": COUNT,
+            "required_threads": DIMENSIONS,
             "segment_size": COUNT,
             "dyn_ptr": {"enum": ["first", "last", "none", None]},
             "slots": maybe(COUNT),
@@ -89,6 +92,7 @@ DEFINITIONS = {
     "Case": record(
         suite=TEXT, name=TEXT, judge=TEXT, status={"enum": ["passed", "failed", "skipped"]}, expected={}, received={}
     ),
+    "ExtractedFile": record(path=TEXT, source=TEXT, format=TEXT, arch=maybe(TEXT)),
     "Topic": record(topic=TEXT, text=TEXT),
 }
 RESULTS = {
@@ -96,6 +100,7 @@ RESULTS = {
     "upgrade": record(
         launches=many("Launch"), problems=many("Problem"), notes=many(TEXT), optional={"cases": many("Case")}
     ),
+    "extract": record(files=many("ExtractedFile"), problems=many("Problem"), notes=many(TEXT)),
     "selftest": record(cases=many("Case")),
     "explain": record(topics=many("Topic")),
 }

@@ -1,75 +1,83 @@
 """`inspect`: what is in here, and which argument sits where?"""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import Generic
 
-from kabi.api.selection import KernelPattern, arch_matches, no_such_arch
-from kabi.images.kernels import readable_name
-from kabi.model.binary import Binary
-from kabi.model.errors import KabiError, located
+from kabi.model.binary import Binary, Image
+from kabi.model.errors import KabiError, Problem, located
 from kabi.model.results import Inspection
-from kabi.scan import binaries
-from kabi.scan.source import open_bytes
+from kabi.scan.scanner import Digest, Progress, Question, Scanned, Scanner
+from kabi.scan.selection import KernelPattern
 
 StrPath = str | os.PathLike[str]
 
 
 def inspect(
-    path: StrPath, *more: StrPath, kernel: str | None = None, arch: str | Iterable[str] | None = None
+    path: StrPath,
+    *more: StrPath,
+    kernel: str | None = None,
+    arch: str | Iterable[str] | None = None,
+    targets: bool = False,
+    deep: bool = False,
 ) -> Inspection:
     """Reads the device images, kernels and launches of each path.
 
-    `kernel` is a substring or glob of a symbol or name; `arch` is one or more targets.
+    `kernel` is a substring or glob of a symbol or name; `arch` is one or more targets. `targets` lists images
+    without reading their kernels, and `deep` also searches data sections.
     Raises `KabiError` if nothing can be read or nothing matches. Lesser damage is in each file's `problems`.
     """
-    result = Inspection([])
-    for name in (os.fspath(each) for each in (path, *more)):
-        try:
-            with located(path=name):
-                result.files += _read(name)
-        except KabiError as error:
-            if not more:
-                raise
-            result.files.append(Binary(name, problems=[error.problem]))
-            result.error = result.error or error.problem
-    with located(path=None if more else os.fspath(path)):
-        if arch:
-            _keep_targets(result, [arch] if isinstance(arch, str) else list(arch))
-        if kernel is not None:
-            _keep_kernels(result, KernelPattern(kernel))
-    return result
+    return inspect_all([os.fspath(each) for each in (path, *more)], question(kernel, arch, targets, deep))
 
 
-def _read(path: str) -> list[Binary]:
-    data = open_bytes(path)
-    if binaries.is_binary(data):
-        return list(binaries.read(path, data))
+def question(kernel: str | None, arch: str | Iterable[str] | None, targets: bool, deep: bool) -> Question:
+    archs = [name for names in ([arch] if isinstance(arch, str) else arch or ()) for name in names.split(",")]
+    return Question(None if kernel is None else KernelPattern(kernel), archs, targets, deep)
+
+
+def inspect_all(paths: Sequence[str], question: Question, progress: Progress | None = None) -> Inspection:
+    def keep(image: Image, _: memoryview | None) -> Image:
+        return image
+
+    stream = Stream(paths, Scanner(question, keep, progress))
+    return Inspection([replace(each.binary, images=list(each.digests)) for each in stream], stream.error)
+
+
+class Stream(Generic[Digest]):
+    """The binaries of several paths, one at a time, so that a large result need never be held whole."""
+
+    def __init__(self, paths: Sequence[str], scanner: Scanner[Digest]) -> None:
+        self._paths, self._scanner = paths, scanner
+        self.error: Problem | None = None
+
+    def __iter__(self) -> Iterator[Scanned[Digest]]:
+        if not self._scanner.question.narrows:
+            return self._everything()
+        found = [Scanned(each.binary, list(each.digests)) for each in self._everything()]
+        # Where part of the input was unreadable, the kernel or target may be in that part.
+        if not any(each.binary.problems for each in found):
+            with located(path=self._paths[0] if len(self._paths) == 1 else None):
+                self._scanner.check_matched()
+        keeps_launches = bool(self._scanner.question.kernel)
+        return (e for e in found if e.digests or e.binary.problems or (keeps_launches and e.binary.launches))
+
+    def _everything(self) -> Iterator[Scanned[Digest]]:
+        for path in self._paths:
+            try:
+                found = self._scanner.scan(path, partial(_args_file, path))
+            except KabiError as error:
+                if len(self._paths) == 1:
+                    raise
+                self.error = self.error or error.problem
+                found = iter([Scanned(Binary(path, problems=[error.problem]))])
+            yield from found
+
+
+def _args_file(path: str, data: memoryview) -> Binary:
     from kabi.argsfile import reader
 
     file = reader.read(data)
     problems = [replace(problem, path=path) for problem in file.problems]
-    return [Binary(path, "args file", launches=file.launches, problems=problems)]
-
-
-def _keep_targets(result: Inspection, wanted: list[str]) -> None:
-    present = [image.arch for file in result.files for image in file.images]
-    for file in result.files:
-        file.images = [image for image in file.images if any(arch_matches(arch, image.arch) for arch in wanted)]
-    if not any(file.images or file.problems for file in result.files):
-        raise no_such_arch(wanted, present)
-
-
-def _keep_kernels(result: Inspection, pattern: KernelPattern) -> None:
-    names = {k.symbol: k.name for file in result.files for image in file.images for k in image.kernels or ()}
-    launched = (launch.kernel for file in result.files for launch in file.launches)
-    names |= {symbol: readable_name(symbol) for symbol in launched if symbol}
-    kept = {symbol for symbol, name in names.items() if pattern.matches(symbol, name)}
-    if not kept and not result.problems:
-        raise pattern.no_match(names.values())
-    for file in result.files:
-        file.launches = [launch for launch in file.launches if launch.kernel in kept]
-        for image in file.images:
-            image.kernels = image.kernels and [kernel for kernel in image.kernels if kernel.symbol in kept]
-        file.images = [image for image in file.images if image.kernels != []]
-    result.files = [file for file in result.files if file.images or file.launches or file.problems]
+    return Binary(path, "args file", launches=file.launches, problems=problems)

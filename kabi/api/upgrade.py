@@ -12,7 +12,7 @@ from kabi.images.kernels import readable_name
 from kabi.model.errors import KabiError, located
 from kabi.model.launch import Launch
 from kabi.model.results import Upgrade
-from kabi.scan import binaries
+from kabi.scan.scanner import Question, Scanner, is_scannable
 from kabi.scan.source import open_bytes
 
 DEFAULT_TARGET = 4
@@ -82,8 +82,9 @@ def launch_title(launch: Launch, index: int) -> str:
 
 def _upgrade_file(path: str, to: int | None, from_version: int | None, verify: bool) -> Upgrade:
     data, result, file = open_bytes(path), Upgrade([], [], []), None
-    if binaries.is_binary(data):
-        found = list(binaries.read(path, data))
+    if is_scannable(data):
+        scanner = Scanner(Question(targets_only=True), lambda image, _: None)
+        found = [scanned.binary for scanned in scanner.scan_bytes(path, data)]
         originals = [launch for binary in found for launch in binary.launches]
         result.problems = [problem for binary in found for problem in binary.problems]
     else:

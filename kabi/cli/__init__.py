@@ -14,7 +14,7 @@ from kabi.cli.output import Status, fail
 from kabi.model.errors import KabiError, Problem
 from kabi.model.wording import offer
 
-_COMMANDS = ("inspect", "upgrade", "selftest", "explain")
+_COMMANDS = ("inspect", "extract", "upgrade", "selftest", "explain")
 
 
 class _Commands(click.Group):
@@ -49,6 +49,7 @@ def kabi() -> None:
 
     \b
     Examples:
+      kabi inspect fx.so -k add  which argument sits where
       kabi inspect ./axpy          kernels, launches and their ABI version
       kabi upgrade launch.yaml     the same launch under version 4
       kabi selftest                watch arguments arrive in real kernels

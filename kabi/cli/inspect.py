@@ -1,40 +1,84 @@
+import json
+import sys
+from typing import TYPE_CHECKING
+
 import click
 
-from kabi.cli.output import Status, json_option, print_json, tell
+from kabi.cli.options import arch_option, deep_option, json_option, kernel_option
+from kabi.cli.output import Status, print_json, tell
+from kabi.cli.progress import progress_bar
+from kabi.model.codec import SCHEMA_VERSION, plain
+from kabi.model.errors import Problem
+
+if TYPE_CHECKING:
+    from kabi.scan.scanner import Question
 
 
 @click.command(short_help="Show the kernels and launches in a binary.")
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False))
-@click.option(
-    "-k", "--kernel", metavar="PATTERN", help="Only kernels whose symbol or name matches this substring or glob."
-)
-@click.option("--arch", multiple=True, metavar="ARCH", help="Only images for this target; may be repeated.")
-@click.option("--all", "everything", is_flag=True, help="Unfold every kernel and hidden argument.")
+@kernel_option
+@arch_option
+@click.option("--targets", is_flag=True, help="List only the targets, without reading any kernel.")
+@click.option("--all", "everything", is_flag=True, help="Unfold every file, kernel and hidden argument.")
+@deep_option
 @json_option
 def inspect(
-    paths: tuple[str, ...], kernel: str | None, arch: tuple[str, ...], everything: bool, as_json: bool
+    paths: tuple[str, ...],
+    kernel: str | None,
+    arch: tuple[str, ...],
+    targets: bool,
+    everything: bool,
+    deep: bool,
+    as_json: bool,
 ) -> Status:
     """Show what is in a binary, and which argument sits where.
 
-    PATH is an executable, a library, an object, an archive, LLVM IR, a bare device image or an args file;
-    - is standard input. Nothing in it is run.
+    PATH is a program, a library, an object, a bare device image, LLVM IR, an archive, a wheel or zip, a directory
+    or an args file; - is standard input. Nothing in it is run, and nothing is unpacked to disk.
 
     \b
     Examples:
-      kabi inspect ./axpy
+      kabi inspect libfx.so -k blend
+      kabi inspect fx-1.0-py3-none-linux_x86_64.whl --targets
       kabi inspect libvec.so -k 'scale*' --arch gfx90a --all
       kabi inspect ./axpy --json | jq '.files[].launches[].version'
     """
-    from kabi.api.inspect import inspect
+    from kabi.api.inspect import inspect_all, question
 
-    result = inspect(*paths, kernel=kernel, arch=[name for names in arch for name in names.split(",")])
-    if as_json:
-        print_json(result)
+    asked = question(kernel, arch, targets, deep)
+    if as_json and not sys.stdout.isatty():
+        problems, error = _stream_json(paths, asked)
     else:
-        from kabi.render.inspection import show_inspection
-        from kabi.render.page import Page
+        with progress_bar() as progress:
+            result = inspect_all(paths, asked, progress)
+        problems, error = result.problems, result.error
+        if as_json:
+            print_json(result)
+        else:
+            from kabi.render.inspection import show_inspection
+            from kabi.render.page import Page
 
-        with Page() as page:
-            show_inspection(page, result, everything)
-    tell(result.problems)
-    return Status.UNUSABLE if result.error else Status.INCOMPLETE if result.problems else Status.DONE
+            with Page() as page:
+                show_inspection(page, result, everything, targets, is_narrowed=asked.narrows)
+    tell(problems)
+    return Status.UNUSABLE if error else Status.INCOMPLETE if problems else Status.DONE
+
+
+def _stream_json(paths: tuple[str, ...], asked: "Question") -> tuple[list[Problem], Problem | None]:
+    from kabi.api.inspect import Stream
+    from kabi.model.json_stream import binary_json, image_json
+    from kabi.scan.scanner import Scanner
+
+    out, problems = sys.stdout.buffer, list[Problem]()
+    # Nothing is written before the first binary has been opened, so that a failure is still one object.
+    opening = f'{{"schema":{SCHEMA_VERSION},"files":['.encode()
+    with progress_bar() as progress:
+        stream = Stream(paths, Scanner(asked, lambda image, _: image_json(image), progress))
+        for scanned in stream:
+            out.write(opening or b",\n")
+            opening = b""
+            out.writelines(binary_json(scanned.binary, scanned.digests))
+            problems += scanned.binary.problems
+    error = f',"error":{json.dumps(plain(stream.error))}' if stream.error else ""
+    out.write(opening + f"]{error}}}\n".encode())
+    return problems, stream.error

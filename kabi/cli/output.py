@@ -13,8 +13,6 @@ from kabi.model.wording import printable
 
 _MESSAGES_SHOWN = 20
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object, with nothing folded.")
-
 
 class Status(IntEnum):
     DONE = 0

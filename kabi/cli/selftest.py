@@ -1,6 +1,7 @@
 import click
 
-from kabi.cli.output import Status, json_option, print_json
+from kabi.cli.options import json_option
+from kabi.cli.output import Status, print_json
 
 
 @click.command(short_help="Run JIT-compiled kernels and check what they receive.")

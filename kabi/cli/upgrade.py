@@ -2,7 +2,8 @@ import sys
 
 import click
 
-from kabi.cli.output import Status, json_option, json_text, print_json, tell
+from kabi.cli.options import json_option
+from kabi.cli.output import Status, json_text, print_json, tell
 from kabi.model.errors import KabiError
 from kabi.model.results import Upgrade
 

@@ -1,12 +1,13 @@
 """Reads that are checked against the bytes present. Python would shorten a bad slice silently."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from struct import Struct
 from typing import Any
 
 from kabi.model.errors import KabiError
 
+_WINDOW = 1 << 18
 _NUL = re.compile(rb"\0")
 _NOT_NUL = re.compile(rb"[^\0]")
 
@@ -53,12 +54,25 @@ def starts_with(data: memoryview, magic: bytes, offset: int = 0) -> bool:
     return data[offset : offset + len(magic)] == magic
 
 
+def find_any(data: memoryview, needles: Sequence[bytes]) -> Iterator[int]:
+    """In order, every offset at which one of the needles starts. A copy is searched far faster than a view."""
+    overlap = max(map(len, needles)) - 1
+    for start in range(0, len(data), _WINDOW):
+        window, found = bytes(data[start : start + _WINDOW + overlap]), set()
+        for needle in needles:
+            offset = window.find(needle)
+            while 0 <= offset < _WINDOW:
+                found.add(start + offset)
+                offset = window.find(needle, offset + 1)
+        yield from sorted(found)
+
+
 def find_all(data: memoryview, needle: bytes, start: int = 0, end: int | None = None) -> Iterator[int]:
-    """Every offset at which the needle starts, overlapping ones included."""
-    search = re.compile(re.escape(needle)).search
-    while match := search(data, start, len(data) if end is None else end):
-        yield match.start()
-        start = match.start() + 1
+    return (start + offset for offset in find_any(data[start:end], [needle]))
+
+
+def contains(data: memoryview, needle: bytes) -> bool:
+    return next(find_all(data, needle), None) is not None
 
 
 class Cursor:

@@ -7,7 +7,6 @@ from kabi.formats.cursor import unpack
 from kabi.host.space import Space
 from kabi.model.binary import Entry
 
-SECTIONS = ("omp_offloading_entries", "llvm_offload_entries")
 _OLD = Struct("<QQQI4x")
 _NEW = Struct("<QHHIQQQ16x")
 _LINK, _INDIRECT, _REQUIRES = 1, 8, 16

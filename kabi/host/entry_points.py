@@ -2,6 +2,12 @@
 
 from typing import NamedTuple
 
+from kabi.formats import elf
+from kabi.formats.cursor import contains
+from kabi.formats.elf import Elf
+
+ENTRY_SECTIONS = ("omp_offloading_entries", "llvm_offload_entries")
+
 
 class EntryPoint(NamedTuple):
     region: int
@@ -19,3 +25,10 @@ LAUNCH_CALLS = {
     "__tgt_target_teams_mapper": EntryPoint(region=2, struct=None, teams=10),
     "__tgt_target_teams_nowait_mapper": EntryPoint(region=2, struct=None, teams=10),
 }
+
+
+def imports_a_launch(file: Elf) -> bool:
+    for table in file.of_type(elf.SHT_SYMTAB if file.type == elf.ET_REL else elf.SHT_DYNSYM):
+        if contains(file.strings(table), b"__tgt_target_"):
+            return any(s.name in LAUNCH_CALLS and s.section == elf.SHN_UNDEF for s in file.symbols(table))
+    return False

@@ -10,7 +10,7 @@ from kabi.formats.cursor import c_string
 from kabi.formats.elf import Elf, Section, Symbol
 from kabi.host import cells
 from kabi.host.cells import DERIVED, Value
-from kabi.host.entries import SECTIONS
+from kabi.host.entry_points import ENTRY_SECTIONS
 from kabi.host.relocations import DYNAMIC, STATIC, Terms
 from kabi.host.space import MADE_UP, Space
 from kabi.model.errors import KabiError
@@ -18,7 +18,7 @@ from kabi.model.errors import KabiError
 _OBJECT_BASE = 0x1000_0000
 _IMPORT_SPACING = 16
 # Writable only while the loader fills in addresses.
-_FIXED_AFTER_LOADING = (".got", ".data.rel.ro", ".ldata.rel.ro", *SECTIONS)
+_FIXED_AFTER_LOADING = (".got", ".data.rel.ro", ".ldata.rel.ro", *ENTRY_SECTIONS)
 
 
 @dataclass

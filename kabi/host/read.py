@@ -1,12 +1,11 @@
 """The offload entries and launches of one host file. The analysis is imported only if the file launches."""
 
 from kabi.formats import elf
-from kabi.formats.cursor import find_all
 from kabi.formats.elf import Elf
 from kabi.formats.ir.module import Module
 from kabi.host import entries
 from kabi.host.code import Code
-from kabi.host.entry_points import LAUNCH_CALLS
+from kabi.host.entry_points import ENTRY_SECTIONS, LAUNCH_CALLS, imports_a_launch
 from kabi.host.ir_space import ModuleSpace
 from kabi.host.program import Program
 from kabi.host.relocations import STATIC
@@ -15,17 +14,14 @@ from kabi.model.errors import KabiError, located
 
 
 def read_elf(file: Elf, binary: Binary) -> None:
-    has_entries, launches = bool(file.named(*entries.SECTIONS)), _imports_a_launch(file)
-    if not has_entries and not launches:
-        binary.entries = []
-        return
+    launches = imports_a_launch(file)
     if file.machine not in STATIC or not file.wide or not file.little_endian:
         processor = file.processor or f"machine {file.machine}"
         raise KabiError(f"kabi reads launches from x86-64 and AArch64 code only, and this is {processor}")
     program = Program(file)
     found: list[Entry] = []
     for area in program.areas:
-        if area.name in entries.SECTIONS:
+        if area.name in ENTRY_SECTIONS:
             with located(area.name):
                 found += entries.read_entries(area.data, area.name, program)
     binary.entries = found
@@ -33,13 +29,6 @@ def read_elf(file: Elf, binary: Binary) -> None:
         _add_launches(_machine_code(program), binary)
     if launches and not binary.launches:
         raise KabiError("the file refers to the runtime's launch function, but no call to it was found")
-
-
-def _imports_a_launch(file: Elf) -> bool:
-    for table in file.of_type(elf.SHT_SYMTAB if file.type == elf.ET_REL else elf.SHT_DYNSYM):
-        if any(True for _ in find_all(file.strings(table), b"__tgt_target_")):
-            return any(s.name in LAUNCH_CALLS and s.section == elf.SHN_UNDEF for s in file.symbols(table))
-    return False
 
 
 def _machine_code(program: Program) -> Code:
@@ -58,7 +47,7 @@ def read_module(module: Module, binary: Binary) -> None:
     space = ModuleSpace(module)
     found: list[Entry] = []
     for variable in module.variables.values():
-        if variable.section in entries.SECTIONS:
+        if variable.section in ENTRY_SECTIONS:
             table = bytes((cell or 0) & 0xFF for cell in space.contents(variable))
             found += entries.read_entries(memoryview(table), variable.section, space)
     binary.entries = found

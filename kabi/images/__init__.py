@@ -5,6 +5,7 @@ from importlib import import_module
 
 from kabi.formats import elf, ir
 from kabi.formats.cursor import starts_with
+from kabi.formats.spirv import is_spirv
 from kabi.model.binary import Image, ImageFormat
 from kabi.model.errors import Problem
 
@@ -12,17 +13,20 @@ _READERS: dict[ImageFormat, str] = {
     "cubin": "cubin",
     "ptx": "ptx",
     "amdgpu-elf": "amdgpu",
+    "spirv": "spirv",
     "llvm-ir": "llvm_ir",
     "host-elf": "host_elf",
 }
 _ELF_FORMATS: dict[int, ImageFormat] = {elf.EM_CUDA: "cubin", elf.EM_AMDGPU: "amdgpu-elf"}
-_PTX = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s++|//[^\n]*+|/\*.*?\*/)*+\.version\s", re.S)
+_PTX = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s++|//[^\n]*+|/\*.*?\*/)*+\.version\s+\d", re.S)
 
 
 def identify(data: memoryview) -> ImageFormat | None:
     """Goes by the content alone: containers mislabel their payloads."""
     if starts_with(data, elf.MAGIC):
         return _ELF_FORMATS.get(int.from_bytes(data[18:20], "little"), "host-elf")
+    if is_spirv(data):
+        return "spirv"
     if _PTX.match(data):
         return "ptx"
     return "llvm-ir" if ir.is_module(data) else None

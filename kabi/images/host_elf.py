@@ -1,9 +1,11 @@
 """Kernels compiled for the host's own processor. Only debug information records their parameters."""
 
+from dataclasses import replace
+
 from kabi.abi import kernel_names
 from kabi.formats import elf
 from kabi.formats.elf import Elf
-from kabi.images.kernels import locate_dyn_ptr, new_kernel, take_one_pointer
+from kabi.images.kernels import new_kernel, with_dyn_ptr, with_one_pointer
 from kabi.model.binary import Image, Kernel, Param
 from kabi.model.errors import Problem, collected
 
@@ -34,9 +36,7 @@ def _kernel(symbol: str, producers: list[str], signatures: Signatures) -> Kernel
     if index is None and any("flang" in producer for producer in producers):
         # Every flang has a dyn_ptr, so a list without one is not the kernel's signature.
         names = values = None
-    locate_dyn_ptr(kernel, lambda _: None, producers, None if values is None else [True] * len(values), index)
+    kernel = with_dyn_ptr(kernel, lambda _: None, producers, None if values is None else [True] * len(values), index)
     if names == ["__context"] or (names is None and kernel.dyn_ptr == "last"):
-        take_one_pointer(kernel, None if body is None else len(body))
-    elif names is not None:
-        kernel.params = tuple(Param(None, 8, name=name) for name in names)
-    return kernel
+        return with_one_pointer(kernel, None if body is None else len(body))
+    return kernel if names is None else replace(kernel, params=tuple(Param(None, 8, name=name) for name in names))

@@ -1,12 +1,18 @@
 """What the readers share: a kernel's name, and the facts that only OpenMP kernels have."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
 
 from kabi.abi import dyn_ptr, kernel_names
-from kabi.formats.demangle import demangle
+from kabi.abi.c_types import struct_sizes
+from kabi.formats.demangle import demangle, parameter_types
 from kabi.formats.elf import Elf
 from kabi.model.binary import Hidden, Kernel, Param
 
+# A library repeats each kernel for every target, in neighbouring images, so the copies share one record.
+KERNELS_CACHED = 4096
 # The size of the image's symbol of this name; None if it has none.
 SymbolSize = Callable[[str], int | None]
 
@@ -20,14 +26,32 @@ def readable_name(symbol: str) -> str:
 
 
 def buffer_size(params: Sequence[Param] | None) -> int | None:
-    if not params:
+    """A texture or surface reference takes no room."""
+    placed = [param for param in params or () if param.size != 0]
+    if not placed:
         return None if params is None else 0
-    last = params[-1]
+    last = placed[-1]
     return None if last.offset is None or last.size is None else last.offset + last.size
 
 
-def new_kernel(symbol: str, params: tuple[Param, ...] | None, hidden: tuple[Hidden, ...] | None = ()) -> Kernel:
-    return Kernel(symbol, readable_name(symbol), params, hidden, buffer_size(params))
+def new_kernel(
+    symbol: str, params: tuple[Param, ...] | None, hidden: tuple[Hidden, ...] | None = (), **facts: Any
+) -> Kernel:
+    name = readable_name(symbol)
+    types = parameter_types(name) if params and name != symbol else None
+    params, struct_size = _typed(params, tuple(types or ())) if params is not None else (None, None)
+    return Kernel(symbol, name, params, hidden, buffer_size(params), struct_size, **facts)
+
+
+@lru_cache(maxsize=KERNELS_CACHED)
+def _typed(params: tuple[Param, ...], types: tuple[str, ...]) -> tuple[tuple[Param, ...], int | None]:
+    """The parameters with their types from the kernel's name, and the size of the C struct if it is certain."""
+    if len(types) == len(params):
+        params = tuple(
+            Param(p.offset, p.size, type, p.name, p.alignment) for p, type in zip(params, types, strict=True)
+        )
+    sizes = struct_sizes(params)
+    return params, sizes[0] if sizes and sizes[0] == sizes[1] else None
 
 
 def is_openmp(kernel: Kernel) -> bool:
@@ -38,13 +62,13 @@ def elf_symbol_size(file: Elf) -> SymbolSize:
     return lambda name: symbol.size if (symbol := file.defined_symbols.get(name)) else None
 
 
-def locate_dyn_ptr(
+def with_dyn_ptr(
     kernel: Kernel,
     symbol_size: SymbolSize,
     producers: Sequence[str] = (),
     may_be_pointer: Sequence[bool] | None = None,
     index: int | None = None,
-) -> None:
+) -> Kernel:
     if may_be_pointer is None and kernel.params is not None:
         may_be_pointer = [param.size in (8, None) for param in kernel.params]
     evidence = dyn_ptr.Evidence(
@@ -54,11 +78,10 @@ def locate_dyn_ptr(
         may_be_pointer=may_be_pointer,
         index=index,
     )
-    kernel.dyn_ptr = dyn_ptr.position(evidence)
-    kernel.unknown |= {"dyn_ptr"}
+    return replace(kernel, dyn_ptr=dyn_ptr.position(evidence), unknown=kernel.unknown | {"dyn_ptr"})
 
 
-def take_one_pointer(kernel: Kernel, slots: int | None) -> None:
-    """Marks a host kernel of LLVM 23, whose only parameter leads to its values."""
-    kernel.params, kernel.slots = (Param(None, 8, "ptr", "__context"),), slots
-    kernel.unknown |= {"slots"}
+def with_one_pointer(kernel: Kernel, slots: int | None) -> Kernel:
+    """A host kernel of LLVM 23, whose only parameter leads to its values."""
+    params = (Param(None, 8, "ptr", "__context"),)
+    return replace(kernel, params=params, slots=slots, unknown=kernel.unknown | {"slots"})

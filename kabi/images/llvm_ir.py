@@ -3,7 +3,7 @@
 from kabi.abi import constant_bank, kernel_names
 from kabi.formats import ir
 from kabi.formats.ir.module import Function, Module, without_casts
-from kabi.images.kernels import is_openmp, locate_dyn_ptr, new_kernel, take_one_pointer
+from kabi.images.kernels import is_openmp, new_kernel, with_dyn_ptr, with_one_pointer
 from kabi.model.binary import Image, Kernel, Param
 from kabi.model.errors import Problem
 
@@ -48,10 +48,10 @@ def _kernel(module: Module, function: Function) -> Kernel:
 
     on_host = not is_for_gpu(module)
     pointers = [parameter.type.kind == "pointer" for parameter in function.parameters]
-    locate_dyn_ptr(kernel, symbol_size, module.producers, pointers, _dyn_ptr_index(module, function))
+    kernel = with_dyn_ptr(kernel, symbol_size, module.producers, pointers, _dyn_ptr_index(module, function))
     if on_host and kernel.dyn_ptr == "last" and len(pointers) == 1:
         body = module.functions.get(function.name + kernel_names.DEBUG_BODY_SUFFIX)
-        take_one_pointer(kernel, len(body.parameters) if body else None)
+        return with_one_pointer(kernel, len(body.parameters) if body else None)
     return kernel
 
 
@@ -62,8 +62,10 @@ def _params(module: Module, function: Function) -> tuple[Param, ...]:
     in_buffer = module.processor.startswith(("amdg", "nvptx"))
     offsets = constant_bank.offsets(shapes, None) if in_buffer else [None] * len(shapes)
     return tuple(
-        Param(offset, size, type.spelling, p.name if isinstance(p.name, str) and not p.name.isdigit() else None)
-        for offset, (size, _), type, p in zip(offsets, shapes, types, function.parameters, strict=True)
+        Param(
+            offset, size, type.spelling, p.name if isinstance(p.name, str) and not p.name.isdigit() else None, alignment
+        )
+        for offset, (size, alignment), type, p in zip(offsets, shapes, types, function.parameters, strict=True)
     )
 
 

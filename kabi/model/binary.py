@@ -8,7 +8,7 @@ from kabi.model.errors import Problem
 from kabi.model.launch import Launch
 
 DynPtr = Literal["first", "last", "none"]
-ImageFormat = Literal["cubin", "ptx", "amdgpu-elf", "llvm-ir", "host-elf"]
+ImageFormat = Literal["cubin", "ptx", "lto-ir", "amdgpu-elf", "spirv", "llvm-ir", "host-elf"]
 
 
 @dataclass(slots=True, frozen=True)
@@ -19,6 +19,7 @@ class Param:
     size: int | None
     type: str | None = field(default=None, metadata=OPTIONAL)
     name: str | None = field(default=None, metadata=OPTIONAL)
+    alignment: int | None = field(default=None, metadata=PRIVATE, repr=False)
 
 
 @dataclass(slots=True, frozen=True)
@@ -30,7 +31,7 @@ class Hidden:
     size: int
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, frozen=True)
 class Kernel:
     """One kernel of one image. None is a fact that the image does not establish."""
 
@@ -39,6 +40,9 @@ class Kernel:
     params: tuple[Param, ...] | None
     hidden: tuple[Hidden, ...] | None
     buffer_size: int | None
+    struct_size: int | None = None
+    max_threads: int | None = field(default=None, metadata=OPTIONAL)
+    required_threads: tuple[int, int, int] | None = field(default=None, metadata=OPTIONAL)
     segment_size: int | None = field(default=None, metadata=OPTIONAL)
     dyn_ptr: DynPtr | None = field(default=None, metadata=OPTIONAL)
     slots: int | None = field(default=None, metadata=OPTIONAL)
@@ -77,7 +81,7 @@ class Entry:
 
 @dataclass(slots=True)
 class Binary:
-    """One file, or one member of an archive."""
+    """One file, or one member of an archive or a wheel."""
 
     path: str
     kind: str | None = None

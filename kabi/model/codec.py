@@ -1,6 +1,6 @@
 """The one mapping from the model to JSON."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import fields, is_dataclass
 from functools import cache
 from typing import Any
@@ -19,7 +19,7 @@ def _keys(record: type) -> list[tuple[str, bool, bool]]:
     return [(field.name, "optional" in field.metadata, "address" in field.metadata) for field in public]
 
 
-def plain(value: Any) -> Any:
+def plain(value: Any, without: Container[str] = ()) -> Any:
     """A record of the model as dictionaries, lists and scalars."""
     if value is None or isinstance(value, int | str):
         return value
@@ -31,8 +31,10 @@ def plain(value: Any) -> Any:
     record = {}
     for key, optional, address in _keys(value.__class__):
         item = getattr(value, key)
+        if key in without:
+            continue
         if item is not None:
-            record[key] = hex(item) if address else plain(item)
+            record[key] = hex(item) if address else item if type(item) in (int, str) else plain(item)
         elif not optional or key in unknown:
             record[key] = None
     return record

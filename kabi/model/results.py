@@ -23,6 +23,25 @@ class Inspection:
 
 
 @dataclass(slots=True, frozen=True)
+class ExtractedFile:
+    """One device image that was written, and the place that it came from."""
+
+    path: str
+    source: str
+    format: str
+    arch: str | None
+
+
+@dataclass(slots=True)
+class Extraction:
+    """The result of `extract`."""
+
+    files: list[ExtractedFile]
+    problems: list[Problem]
+    notes: list[str]
+
+
+@dataclass(slots=True, frozen=True)
 class Case:
     """One run of JIT-compiled code. It passes when `expected` equals `received`."""
 

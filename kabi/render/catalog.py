@@ -24,6 +24,22 @@ class Listing:
     variants: dict[object, Variant] = field(default_factory=dict)
     launches: list[Launch] = field(default_factory=list)
 
+    @property
+    def differs(self) -> bool:
+        """Whether two targets disagree, as against one of them saying less."""
+        lists = [variant.kernel.params for variant in self.variants.values() if not variant.kernel.takes_one_pointer]
+        known = [params for params in lists if params is not None]
+        if len(known) < 2:
+            return False
+        if len(set(map(len, known))) > 1:
+            return True
+        places = (
+            {getattr(p, key) for p in column} - {None}
+            for column in zip(*known, strict=True)
+            for key in ("offset", "size")
+        )
+        return any(len(values) > 1 for values in places)
+
     def launch_forms(self) -> list[list[Launch]]:
         """The launches, grouped by everything but their place."""
         forms: dict[Launch, list[Launch]] = {}
@@ -33,8 +49,10 @@ class Listing:
 
 
 def target_name(image: Image) -> str:
-    arch = image.arch or "?"
-    return arch.replace("sm_", "compute_") if image.format == "ptx" else arch
+    """PTX and LTO-IR are named as nvcc's options name them."""
+    if image.format == "spirv":
+        return "SPIR-V"
+    return (image.arch or "?").replace("sm_", {"ptx": "compute_", "lto-ir": "lto_"}.get(image.format, "sm_"))
 
 
 def in_order(names: Iterable[str]) -> list[str]:
@@ -50,12 +68,20 @@ def listings(binary: Binary) -> list[Listing]:
     for index, launch in enumerate(binary.launches):
         name = readable_name(launch.kernel) if launch.kernel else f"launch {index + 1}"
         found.setdefault(launch.kernel or index, Listing(name, launch.kernel)).launches.append(launch)
+    # Images share their kernels' records, so each is classified once.
+    variants: dict[int, Variant] = {}
     for image in binary.images:
         target = target_name(image)
         for kernel in image.kernels or ():
-            if kernel.symbol not in found:
-                found[kernel.symbol] = Listing(kernel.name, kernel.symbol)
-            places = None if kernel.params is None else tuple((param.offset, param.size) for param in kernel.params)
-            key = places, kernel.dyn_ptr, kernel.takes_one_pointer, kernel.slots
-            found[kernel.symbol].variants.setdefault(key, Variant(kernel)).copies[target] = kernel
+            if id(kernel) not in variants:
+                listing = found.setdefault(kernel.symbol, Listing(kernel.name, kernel.symbol))
+                places = None if kernel.params is None else tuple((p.offset, p.size) for p in kernel.params)
+                key = places, kernel.dyn_ptr, kernel.takes_one_pointer, kernel.slots
+                variant = variants[id(kernel)] = listing.variants.setdefault(key, Variant(kernel))
+                variant.kernel = max(variant.kernel, kernel, key=_detail)
+            variants[id(kernel)].copies[target] = kernel
     return list(found.values())
+
+
+def _detail(kernel: Kernel) -> int:
+    return sum(bool(param.name) + bool(param.type) + bool(param.alignment) for param in kernel.params or ())

@@ -2,69 +2,104 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from kabi.abi.versions import VERSIONS
-from kabi.model.binary import Binary, Image
+from kabi.model.binary import Binary
 from kabi.model.results import Inspection
 from kabi.model.wording import counted, listed
-from kabi.render import joined
-from kabi.render.catalog import Listing, in_order, listings, target_name
+from kabi.render import joined, overview
+from kabi.render.catalog import Listing, in_order, listings
 from kabi.render.kernels import show_kernel
-from kabi.render.launches import known, launch_words
+from kabi.render.launches import known
 from kabi.render.names import shortened, tidy
-from kabi.render.page import Cell, Page, bad, bold, dim
+from kabi.render.page import Cell, Page, bad, bold, dim, warn
+from kabi.scan.selection import bare_names
 
-_IN_FULL, _LISTED = 8, 12
-_FORMATS = {"amdgpu-elf": "code object", "ptx": "PTX", "llvm-ir": "LLVM IR", "host-elf": "host ELF"}
+_KERNELS_IN_FULL, _FILES_IN_FULL = 8, 3
 _ARRIVAL = {"first": "dyn_ptr arrives first", "last": "dyn_ptr arrives last", "none": "there is no dyn_ptr"}
 
 
-def show_inspection(page: Page, result: Inspection, everything: bool) -> None:
+def show_inspection(page: Page, result: Inspection, everything: bool, targets_only: bool, is_narrowed: bool) -> None:
     relevant = [file for file in result.files if file.images or file.launches]
-    for file in relevant or [file for file in result.files if not file.problems]:
-        _show_binary(page, file, everything)
-    passed_over = sum(not (file.images or file.launches or file.problems) for file in result.files)
-    if relevant and passed_over:
+    plain = [file for file in result.files if not (file.images or file.launches or file.problems)]
+    found = [listings(file) for file in relevant]
+    in_full = everything or sum(map(len, found)) <= _KERNELS_IN_FULL
+    if len(relevant) > _FILES_IN_FULL and (targets_only or not in_full):
+        _show_collection(page, relevant, found, everything, targets_only)
+    else:
+        for file, kernels in zip(relevant, found, strict=True):
+            _show_binary(page, file, kernels, everything, targets_only, is_narrowed)
+    if not relevant and len(plain) <= _FILES_IN_FULL:
+        for file in plain:
+            _show_binary(page, file, [], everything, False, is_narrowed)
+    elif plain:
         page.gap()
-        page.line(dim(f"{counted(passed_over, 'other binary', 'other binaries')} without device code"))
+        other = "other " * bool(relevant)
+        page.line(dim(f"{counted(len(plain), f'{other}binary', f'{other}binaries')} without device code"))
 
 
-def _show_binary(page: Page, binary: Binary, everything: bool) -> None:
-    found = listings(binary)
+def _show_collection(
+    page: Page, files: list[Binary], found: list[list[Listing]], everything: bool, targets_only: bool
+) -> None:
+    images = [image for file in files for image in file.images]
+    page.line(bold(f"{len(files):,} binaries with device code"))
+    page.table((), _labelled("images", overview.targets_by_format(images)))
+    page.gap()
+    overview.show_files(page, files, everything)
+    if not targets_only:
+        page.line(
+            dim(f"{sum(map(len, found)):,} kernels. -k PATTERN shows a kernel's layout, and --all every one."), indent=2
+        )
+
+
+def _show_binary(
+    page: Page, binary: Binary, found: list[Listing], everything: bool, targets_only: bool, is_narrowed: bool
+) -> None:
     page.gap()
     page.line(bold(binary.path), ", ".join(_description(binary)))
-    page.table((), _summary(binary, found))
-    names = shortened({listing.name for listing in found})
-    if everything or len(found) <= _IN_FULL:
-        for listing in found:
-            title = tidy(listing.name) if everything else names[listing.name]
-            show_kernel(page, listing, title, bool(binary.images), everything)
+    if targets_only and binary.images:
+        overview.show_targets(page, binary.images)
         return
-    page.gap()
-    rows = [(names[each.name], launch_words(each.launches[0]) if each.launches else "") for each in found[:_LISTED]]
-    page.table((), rows)
-    more = f"{len(found) - _LISTED:,} more. " if len(found) > _LISTED else ""
-    page.line(dim(f"{more}-k PATTERN shows a kernel in full, and --all every one."), indent=2)
+    page.table((), _summary(binary, found, is_narrowed))
+    if not everything and len(found) > _KERNELS_IN_FULL:
+        page.gap()
+        overview.show_kernel_list(page, found)
+        return
+    names = {} if everything else shortened({listing.name for listing in found})
+    for listing in found:
+        may_lack_image = is_narrowed or bool(binary.problems) or not binary.images
+        show_kernel(page, listing, names.get(listing.name) or tidy(listing.name), not may_lack_image, everything)
+
+
+def _labelled(label: str, lines: Iterable[str]) -> list[tuple[Cell, Cell]]:
+    return [(dim("" if index else label), line) for index, line in enumerate(lines)]
 
 
 def _description(binary: Binary) -> Iterator[str]:
     yield binary.kind or "file"
-    if binary.entries or (binary.launches and binary.kind != "args file"):
+    if toolkits := in_order(image.toolkit for image in binary.images if image.toolkit):
+        yield f"CUDA {listed(toolkits)}"
+    if binary.launches and binary.kind != "args file":
         yield "OpenMP offload"
     versions = (re.search(r"([cf]lang)\S* version (\d[\d.]*)", producer) for producer in binary.producers or ())
     if compilers := sorted({f"{match[1]} {match[2]}" for match in versions if match}):
         yield f"built by {listed(compilers)}"
 
 
-def _summary(binary: Binary, found: list[Listing]) -> Iterator[tuple[Cell, Cell]]:
-    for index, words in enumerate(_launch_abis(binary, found)):
-        yield dim("" if index else "launch ABI"), words
+def _summary(binary: Binary, found: list[Listing], is_narrowed: bool) -> Iterator[tuple[Cell, Cell]]:
+    yield from _labelled("launch ABI", _launch_abis(binary, found))
     if runtimes := [name for name in binary.needed or () if "omptarget" in name]:
         yield dim("runtime"), ", ".join(runtimes)
     if binary.images:
-        yield dim("images"), _images(binary.images)
-        yield dim("kernels"), _kernels(found)
+        yield from _labelled("images", overview.targets_by_format(binary.images))
+        yield dim("kernels"), _kernels(binary, found, is_narrowed)
+        if differing := [listing for listing in found if listing.differs]:
+            example = bare_names(differing[0].name)[-1]
+            yield (
+                dim("layouts"),
+                warn(f"differ between targets in {counted(len(differing), 'kernel')}, such as {example}"),
+            )
     elif binary.launches and binary.kind != "args file" and not binary.problems:
         yield dim("images"), "none in this file"
     elif not binary.launches:
@@ -98,18 +133,16 @@ def _launch_abis(binary: Binary, found: list[Listing]) -> Iterator[str]:
         yield f"version {known(version)} at {sites}: {_ARRIVAL[place] if place else unclear}"
 
 
-def _images(images: list[Image]) -> str:
-    by_format: dict[str, list[str]] = {}
-    for image in images:
-        version = f" v{image.isa_version}" if image.format == "amdgpu-elf" and image.isa_version else ""
-        by_format.setdefault(_FORMATS.get(image.format, image.format) + version, []).append(target_name(image))
-    return ", ".join(f"{' '.join(in_order(targets))} ({format})" for format, targets in by_format.items())
-
-
-def _kernels(found: list[Listing]) -> str:
+def _kernels(binary: Binary, found: list[Listing], is_narrowed: bool) -> str:
     kernels = [variant.kernel for each in found for variant in each.variants.values()]
     places = {kernel.dyn_ptr or "?" for kernel in kernels if kernel.dyn_ptr or "dyn_ptr" in kernel.unknown}
-    words = f"{sum(bool(each.variants) for each in found):,}"
+    if all(image.kernels is None for image in binary.images):
+        return "?"
+    distinct = sum(bool(each.variants) for each in found)
+    words = f"{distinct:,}" + " selected" * is_narrowed
+    if distinct > _KERNELS_IN_FULL and len(binary.images) > 1:
+        copies = sum(len(image.kernels or ()) for image in binary.images)
+        words += f" ({copies:,} copies in {len(binary.images):,} images)"
     if places == {"none"}:
         return f"{words}, without dyn_ptr"
     return f"{words}, with dyn_ptr {listed(sorted(places), 'or')}" if places else words

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
+from kabi.abi.c_types import struct_sizes
 from kabi.model.binary import Kernel
 from kabi.model.launch import Launch
 from kabi.model.wording import counted
 from kabi.render import joined
 from kabi.render.catalog import Listing, Variant, in_order
 from kabi.render.launches import known, launch_words, places
-from kabi.render.page import Cell, Page, bad, bold, dim
+from kabi.render.page import Cell, Page, bad, bold, dim, warn
 
 _FORMS_SHOWN = 3
 _DYN_PTR = {"first": "dyn_ptr first", "last": "dyn_ptr last", "none": "no dyn_ptr", None: "dyn_ptr ?"}
@@ -19,6 +20,8 @@ def show_kernel(page: Page, listing: Listing, title: str, has_images: bool, ever
     page.line(bold(title))
     if everything and listing.symbol and listing.symbol != title:
         page.line(dim(listing.symbol), indent=2)
+    if listing.differs:
+        page.line(warn("the layout differs between targets"), indent=2)
     variants, forms = list(listing.variants.values()), listing.launch_forms()
     for form in forms if everything else forms[:_FORMS_SHOWN]:
         _show_launch(page, form, variants, everything)
@@ -74,13 +77,37 @@ def _variant_words(variant: Variant) -> Iterator[Cell]:
     elif not kernel.params:
         yield "no parameters"
     elif kernel.buffer_size is not None:
-        yield f"pass {counted(kernel.buffer_size, 'byte')}"
+        yield f"pass {counted(kernel.buffer_size, 'byte')}{_struct_words(kernel)}"
+    yield from _block_words(variant)
+
+
+def _struct_words(kernel: Kernel) -> str:
+    """A launcher that passes `sizeof` of its own struct passes the tail padding too."""
+    least, greatest = struct_sizes(kernel.params or ()) or (kernel.buffer_size, kernel.buffer_size)
+    if greatest == kernel.buffer_size:
+        return ""
+    return f" (the C struct has {least})" if least == greatest else f" (the C struct has up to {greatest})"
+
+
+def _block_words(variant: Variant) -> Iterator[str]:
+    limits: dict[str, list[str]] = {}
+    for target, kernel in variant.copies.items():
+        if kernel.required_threads:
+            x, y, z = kernel.required_threads
+            limits.setdefault(f"exactly {x if y == z == 1 else f'{x} x {y} x {z}'} threads", []).append(target)
+        elif kernel.max_threads:
+            limits.setdefault(f"at most {kernel.max_threads} threads", []).append(target)
+    for words, targets in limits.items():
+        yield words if len(targets) == len(variant.copies) else f"{words} on {' '.join(in_order(targets))}"
 
 
 def _own_rows(kernel: Kernel) -> Iterator[tuple[Cell, ...]]:
     params, end = kernel.params or (), 0
     implicit = None if kernel.takes_one_pointer else {"first": 0, "last": len(params) - 1}.get(kernel.dyn_ptr or "")
     for index, param in enumerate(params):
+        if param.size == 0:
+            yield "", "0", param.name or f"#{index}", param.type or ""
+            continue
         if param.offset is not None and param.offset > end:
             yield dim(str(end)), dim(str(param.offset - end)), dim("(padding)"), ""
         name = "dyn_ptr" if index == implicit else param.name or f"#{index - (implicit == 0)}"

@@ -40,6 +40,10 @@ def bad(text: str) -> Styled:
     return Styled(text, "red")
 
 
+def warn(text: str) -> Styled:
+    return Styled(text, "yellow")
+
+
 def good(text: str) -> Styled:
     return Styled(text, "green")
 
@@ -85,6 +89,11 @@ class Page:
         self._is_fresh = False
         if len(self._segments) > _SEGMENTS_AT_ONCE:
             self._flush()
+
+    def clipped(self, text: str, reserved: int) -> str:
+        """Cut in the middle to fit one line, since names differ at both ends."""
+        half = max(self.width - reserved - 3, _NARROWEST_COLUMN) // 2
+        return text if len(text) <= 2 * half + 3 else f"{text[:half]}...{text[-half:]}"
 
     def gap(self) -> None:
         """An empty line, unless it would be the first or the second."""

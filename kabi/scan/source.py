@@ -18,3 +18,9 @@ def open_bytes(path: str) -> memoryview:
         if stat.S_ISREG(status.st_mode) and status.st_size:
             return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
         return memoryview(file.read())
+
+
+def release(data: memoryview) -> None:
+    """Hands back the pages of a mapped file. They are read again if they are needed again."""
+    if isinstance(data.obj, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+        data.obj.madvise(mmap.MADV_DONTNEED)

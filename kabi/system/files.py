@@ -17,13 +17,15 @@ def write_atomically(path: str, data: bytes | memoryview) -> None:
             replace_file(Path(os.path.realpath(path)), data)
 
 
-def replace_file(target: Path, data: bytes | memoryview) -> None:
+def replace_file(target: Path, data: bytes | memoryview, durable: bool = True) -> None:
+    """A link at the target is replaced, not followed. `durable` waits for the disk, for data with no other copy."""
     temporary = target.with_name(f".kabi-{secrets.token_hex(8)}")
     try:
         with temporary.open("xb") as file:
             file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         if target.is_file():
             shutil.copymode(target, temporary)
         temporary.replace(target)

@@ -3,6 +3,7 @@
 import fnmatch
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from kabi.model.errors import KabiError
 from kabi.model.wording import listed, offer
@@ -22,18 +23,20 @@ class KernelPattern:
             return True
         if self._glob is None:
             return False
-        return any(self._glob.match(text) for text in (symbol, name, *_bare_names(name)))
+        return any(self._glob.match(text) for text in (symbol, name, *bare_names(name)))
 
     def no_match(self, names: Iterable[str]) -> KabiError:
-        bare = {short: None for name in names for short in _bare_names(name)[-1:]}
+        """Takes the bare names of the kernels that there are."""
+        bare = sorted(names)
         if not bare:
             return KabiError(f"no kernel matches {self.pattern!r}: there are none")
-        nearest = offer(self.pattern, list(bare)[:_MOST_OFFERED_FROM], most=3)
-        some = listed([*map(repr, list(bare)[:3]), *["others"] * (len(bare) > 3)])
+        nearest = offer(self.pattern, bare[:_MOST_OFFERED_FROM], most=3)
+        some = listed([*map(repr, bare[:3]), *["others"] * (len(bare) > 3)])
         return KabiError(f"no kernel matches {self.pattern!r}{nearest or f'; there are {some}'}")
 
 
-def _bare_names(name: str) -> list[str]:
+@lru_cache(maxsize=1 << 12)
+def bare_names(name: str) -> list[str]:
     """A function's name without its result and arguments: with its namespaces, and without."""
     qualified = re.split(r"[<(,]", name.replace("(anonymous namespace)::", ""), maxsplit=1)[0].rpartition(" ")[2]
     return [qualified, qualified.rpartition("::")[2]]

@@ -1,0 +1,41 @@
+import click
+
+from kabi.cli.options import arch_option, deep_option, json_option, kernel_option
+from kabi.cli.output import Status, print_json, tell
+from kabi.cli.progress import progress_bar
+
+
+@click.command(short_help="Write a binary's device images as files.")
+@click.argument("path", type=click.Path(readable=False))
+@click.option("-o", "--output", metavar="DIR", required=True, type=click.Path(file_okay=False), help="Where to write.")
+@kernel_option
+@arch_option
+@deep_option
+@json_option
+def extract(path: str, output: str, kernel: str | None, arch: tuple[str, ...], deep: bool, as_json: bool) -> Status:
+    """Write the device images in PATH as files that the vendors' tools accept.
+
+    Each is decompressed, and named BINARY.NUMBER.TARGET.SUFFIX. With -k, the images that hold a matching kernel
+    are written whole.
+
+    \b
+    Examples:
+      kabi extract libfx.so -o images
+      kabi extract fx-1.0-py3-none-linux_x86_64.whl -o images --arch sm_90 -k blend
+    """
+    from kabi.api.extract import extract_all
+    from kabi.api.inspect import question
+
+    with progress_bar() as progress:
+        result = extract_all(path, output, question(kernel, arch, False, deep), progress)
+    if as_json:
+        print_json(result)
+    else:
+        from kabi.render.extraction import show_extraction
+        from kabi.render.page import Page
+
+        with Page() as page:
+            show_extraction(page, result, output)
+    tell(result.problems)
+    tell(result.notes, "note: ")
+    return Status.INCOMPLETE if result.problems else Status.DONE

@@ -1,0 +1,92 @@
+"""Maps a function over pieces of work, on several processors when there is enough of it."""
+
+import os
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from kabi.model.errors import KabiError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# In bytes of input: below the first, starting workers costs more than it saves.
+_WORTH_SHARING, _BATCH = 24 << 20, 8 << 20
+_MOST_WORKERS = 8
+_BATCHES_AHEAD = 3
+
+# What a worker inherits through fork, so that mapped files and closures need not be sent to it.
+_inherited: tuple[Callable[[Any], Any], Sequence[Any]] | None = None
+
+
+def _processors() -> int:
+    # A fork is safe only while there is one thread; and a worker starts no workers of its own.
+    if sys.platform != "linux" or threading.active_count() > 1 or _inherited is not None:
+        return 1
+    return min(len(os.sched_getaffinity(0)), _MOST_WORKERS)
+
+
+def ordered_map(function: Callable[[Item], Result], items: Sequence[Item], sizes: Sequence[int]) -> Iterator[Result]:
+    batches = list(_batches(sizes))
+    workers = min(_processors(), len(batches)) if sum(sizes) >= _WORTH_SHARING else 1
+    return map(function, items) if workers <= 1 else _in_workers(function, items, batches, workers)
+
+
+def _batches(sizes: Sequence[int]) -> Iterator[range]:
+    """Neighbours stay together, since they repeat each other's kernels."""
+    start, total = 0, 0
+    for end, size in enumerate(sizes, 1):
+        total += size
+        if total >= _BATCH or end == len(sizes):
+            yield range(start, end)
+            start, total = end, 0
+
+
+def _in_workers(
+    function: Callable[[Item], Result], items: Sequence[Item], batches: list[range], workers: int
+) -> Iterator[Result]:
+    import multiprocessing
+    from concurrent.futures import Future, ProcessPoolExecutor
+    from concurrent.futures.process import BrokenProcessPool
+
+    sys.stdout.flush()
+    others = set(multiprocessing.active_children())
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start, (function, items))
+    waiting: deque[Future[list[Result]]] = deque()
+    try:
+        for batch in batches:
+            waiting.append(pool.submit(_run, batch))
+            if len(waiting) > _BATCHES_AHEAD * workers:
+                yield from waiting.popleft().result()
+        while waiting:
+            yield from waiting.popleft().result()
+    except BrokenProcessPool:
+        raise KabiError("a worker process was killed, perhaps for lack of memory") from None
+    finally:
+        for worker in set(multiprocessing.active_children()) - others if waiting else ():
+            worker.kill()
+        pool.shutdown(cancel_futures=True)
+
+
+def _start(function: Callable[[Any], Any], items: Sequence[Any]) -> None:
+    global _inherited
+    _inherited = function, items
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    import multiprocessing
+
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _run(batch: range) -> list[Any]:
+    assert _inherited
+    function, items = _inherited
+    return [function(items[index]) for index in batch]
