@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.installed
 DEMO := tests/data/openmp/basic-clang19-O2-gfx90a-sm80
 
-.PHONY: demo test lint format schemas examples clean
+.PHONY: demo test bench lint format schemas examples clean
 
 demo: $(READY)
 	$(BIN)/kabi inspect $(DEMO) -k axpy
@@ -16,6 +16,10 @@ demo: $(READY)
 
 test: $(READY)
 	$(BIN)/pytest
+
+bench: $(READY)
+	$(BIN)/python -m compileall -q kabi
+	$(BIN)/python -m tests.benchmarks
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -39,4 +43,5 @@ clean:
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(BIN)/python -m compileall -q kabi
 	touch $@

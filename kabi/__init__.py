@@ -12,11 +12,11 @@ if TYPE_CHECKING:
     from kabi.api.inspect import inspect
     from kabi.api.selftest import selftest
     from kabi.api.upgrade import upgrade
-    from kabi.model.binary import Binary, Entry, Hidden, Image, Kernel, Param
+    from kabi.model.binary import Binary, Entry, Hidden, Image, Inspection, Kernel, Param
     from kabi.model.codec import to_json
     from kabi.model.errors import KabiError, Problem
     from kabi.model.launch import Arg, Launch
-    from kabi.model.results import Case, Explanation, ExtractedFile, Extraction, Inspection, Selftest, Topic, Upgrade
+    from kabi.model.results import Case, Explanation, ExtractedFile, Extraction, Selftest, Topic, Upgrade
 
 __version__ = "0.1.0"
 __all__ = [

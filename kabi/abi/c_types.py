@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from kabi.abi.alignment import align_up
 from kabi.model.binary import Param
@@ -14,26 +15,30 @@ _VECTOR = re.compile(r"(?:u?(?:char|short|int|long|longlong)|float|double)([124]
 _WIDEST_VECTOR = 16
 
 
-def alignment_of(param: Param) -> int | None:
-    """From what the image records or, failing that, from a type whose alignment the language fixes."""
-    if param.alignment or param.type is None or not param.size:
-        return param.alignment
-    if param.type.endswith(("*", "&", "* restrict")) or _SCALAR.fullmatch(param.type):
-        return param.size
-    return param.size if _VECTOR.fullmatch(param.type) and param.size <= _WIDEST_VECTOR else None
+@lru_cache(maxsize=1 << 12)
+def _alignment_of(type: str | None, size: int) -> int | None:
+    """Of a type whose alignment the language fixes."""
+    if type is None:
+        return None
+    if type.endswith(("*", "&", "* restrict")) or _SCALAR.fullmatch(type):
+        return size
+    return size if _VECTOR.fullmatch(type) and size <= _WIDEST_VECTOR else None
 
 
 def struct_sizes(params: Sequence[Param]) -> tuple[int, int] | None:
     """The least and the greatest `sizeof` that a C struct with this layout can have."""
     least, greatest, end = 1, 1, 0
-    for param in (param for param in params if param.size != 0):
-        if param.offset is None or param.size is None or param.offset < end:
+    for param in params:
+        offset, size = param.offset, param.size
+        if size == 0:
+            continue
+        if offset is None or size is None or offset < end:
             return None
         # An unknown alignment is greater than the padding before it, and divides the size and the offset.
-        known, both = alignment_of(param), param.size | param.offset
-        low, high = known or 1 << (param.offset - end).bit_length(), known or both & -both
-        if low > high or align_up(end, low) != param.offset:
+        known = param.alignment or _alignment_of(param.type, size)
+        low, high = known or 1 << (offset - end).bit_length(), known or (size | offset) & -(size | offset)
+        if low > high or end + -end % low != offset:
             # No C struct has this layout: NVIDIA aligns the address, not the offset.
             return None
-        least, greatest, end = max(least, low), max(greatest, high), param.offset + param.size
+        least, greatest, end = low if low > least else least, high if high > greatest else greatest, offset + size
     return align_up(end, least), align_up(end, greatest)

@@ -6,9 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Generic
 
-from kabi.model.binary import Binary, Image
+from kabi.model.binary import Binary, Image, Inspection
 from kabi.model.errors import KabiError, Problem, located
-from kabi.model.results import Inspection
 from kabi.scan.scanner import Digest, Progress, Question, Scanned, Scanner
 from kabi.scan.selection import KernelPattern
 

@@ -1,5 +1,7 @@
 """The `kabi` command. Each subcommand parses its options, calls the API and hands over the result."""
 
+import gc
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -27,7 +29,7 @@ class _Commands(click.Group):
             return command
         if ctx.resilient_parsing:
             return None
-        hint = "; did you mean kabi inspect FILE?" if os.path.exists(cmd_name) else offer(cmd_name, _COMMANDS)  # noqa: PTH110
+        hint = "; did you mean kabi inspect FILE?" if os.path.exists(cmd_name) else offer(cmd_name, _COMMANDS)
         raise click.UsageError(f"there is no command {cmd_name!r}{hint}", ctx)
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -61,7 +63,11 @@ def kabi() -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    # A library has millions of small records and no cycles among them.
+    gc.set_threshold(100_000)
     words = list(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     status = _run(words or ["--help"], as_json="--json" in words)
     try:
         sys.stdout.flush()

@@ -2,12 +2,12 @@
 
 import re
 from functools import lru_cache
+from itertools import accumulate, pairwise
 
 import pycxxfilt
 
 # Under -rdc, nvcc puts the id of its module before the name of a static kernel.
 _NV_STATIC = re.compile(r"__nv_static_(\d{1,4})_")
-_PUNCTUATION = re.compile(r"[<(\[{,}\])>]")
 _FORTRAN = re.compile(r"_Q(?:M([a-z0-9_$]+))?((?:[SF][a-z0-9_$]*)*)P([a-z0-9_$]+)")
 
 
@@ -26,16 +26,22 @@ def demangle(symbol: str) -> str:
         return symbol
 
 
-def parameter_types(name: str) -> list[str] | None:
-    """The types between a demangled function's last parentheses. Trust them only if their count is right."""
-    if not name.endswith(")"):
-        return None
-    backwards, types, depth, start = name[::-1], [], 0, 1
-    for mark in _PUNCTUATION.finditer(backwards):
-        depth += (mark[0] in ")>]}") - (mark[0] in "(<[{")
-        if depth == 0 or (depth == 1 and mark[0] == ","):
-            types.append(backwards[start : mark.start()][::-1].strip())
-            start = mark.end()
-        if depth == 0:
-            return types[::-1] if any(types) else []
-    return None
+def parameter_list(name: str) -> str:
+    """What stands between a demangled function's last parentheses."""
+    depth, position = 1, len(name) - 1
+    while depth and name.endswith(")") and (opening := name.rfind("(", 0, position)) >= 0:
+        depth += name.count(")", opening, position) - 1
+        position = opening
+    return "" if depth else name[position + 1 : -1]
+
+
+def split_types(parameters: str) -> list[str]:
+    """An operator in a template's argument can unbalance the brackets, so trust this only if the count is right."""
+    pieces = parameters.split(", ") if parameters else []
+    ends = [end for end, depth in enumerate(accumulate(map(_opened, pieces)), 1) if depth == 0]
+    return [", ".join(pieces[start:end]) for start, end in pairwise([0, *ends])] if ends[-1:] == [len(pieces)] else []
+
+
+@lru_cache(maxsize=1 << 12)
+def _opened(piece: str) -> int:
+    return piece.count("<") + piece.count("(") - piece.count(">") - piece.count(")")

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import Any
 
 import msgpack
 
@@ -19,14 +20,9 @@ _MSGPACK_NOTE, _YAML_NOTE = (b"AMDGPU", 32), (b"AMD", 10)
 _KINDS = {"by_value": None, "global_buffer": "ptr", "dynamic_shared_pointer": "local ptr"}
 
 
-class _Record(NamedTuple):
-    """The keys of a kernel's metadata that describe its launch. `args` is still encoded."""
-
-    symbol: Any
-    args: bytes | None
-    segment_size: Any
-    max_threads: Any
-    required_threads: Any
+_KEYS = (b".symbol", b".kernarg_segment_size", b".max_flat_workgroup_size", b".reqd_workgroup_size")
+# A kernel's `.args`, still encoded, and then the values of those keys.
+_Record = tuple[Any, ...]
 
 
 def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
@@ -74,23 +70,19 @@ def _records(note: bytes, image: Image, flags: int, version: int) -> Iterator[_R
 
 
 def _record(reader: Any, note: bytes) -> _Record:
-    unpack, values, args = reader.unpack, {}, None
-    for _ in range(reader.read_map_header()):
-        key = unpack()
+    values: dict[bytes, Any] = {}
+    args = None
+    for left in reversed(range(reader.read_map_header())):
+        key = reader.unpack()
         if key == b".args":
             start = reader.tell()
             reader.skip()
             args = note[start : reader.tell()]
-        else:
-            values[key] = unpack()
-    get = values.get
-    return _Record(
-        get(b".symbol"),
-        args,
-        get(b".kernarg_segment_size"),
-        get(b".max_flat_workgroup_size"),
-        get(b".reqd_workgroup_size"),
-    )
+            rest = islice(reader, 2 * left)
+            values.update(zip(rest, rest, strict=True))
+            break
+        values[key] = reader.unpack()
+    return args, *map(values.get, _KEYS)
 
 
 def _valid(value: Any, kind: type, key: str) -> Any:
@@ -101,14 +93,13 @@ def _valid(value: Any, kind: type, key: str) -> Any:
 
 @lru_cache(maxsize=KERNELS_CACHED)
 def _kernel(record: _Record) -> Kernel:
-    symbol = _valid(record.symbol, bytes, ".symbol").decode(errors="backslashreplace").removesuffix(".kd")
-    segment_size = _valid(record.segment_size, int, ".kernarg_segment_size")
+    args, name, size, most, block = record
+    symbol = _valid(name, bytes, ".symbol").decode(errors="backslashreplace").removesuffix(".kd")
+    segment_size = _valid(size, int, ".kernarg_segment_size")
     # GCC gives the segment's size and does not say what is in it.
-    params, hidden = _arguments(record.args) if record.args else (None, None) if segment_size else ((), ())
-    required = record.required_threads and tuple(
-        _valid(n, int, ".reqd_workgroup_size") for n in record.required_threads
-    )
-    most = None if record.max_threads is None else _valid(record.max_threads, int, ".max_flat_workgroup_size")
+    params, hidden = _arguments(args) if args else (None, None) if segment_size else ((), ())
+    required = block and tuple(_valid(n, int, ".reqd_workgroup_size") for n in block)
+    most = None if most is None else _valid(most, int, ".max_flat_workgroup_size")
     required = required if required and len(required) == 3 and all(required) else None
     return new_kernel(symbol, params, hidden, segment_size=segment_size, max_threads=most, required_threads=required)
 

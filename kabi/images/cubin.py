@@ -81,11 +81,10 @@ def _launch_records(records: memoryview) -> bytes:
     while offset < end:
         run = _NEXT_RUN.match(records, offset)
         assert run
-        if run.end() > offset:
-            wanted, offset = wanted + run[1], run.end()
-        elif offset + 1 < end and records[offset + 1] in (_KPARAM_INFO, _KPARAM_INFO_V2):
-            raise KabiError(f"the parameter record at {offset:#x} does not have 12 bytes")
-        else:
+        wanted, offset = wanted + run[1], run.end()
+        if offset < end and not run[1]:
+            if offset + 1 < end and records[offset + 1] in (_KPARAM_INFO, _KPARAM_INFO_V2):
+                raise KabiError(f"the parameter record at {offset:#x} does not have 12 bytes")
             offset = _after(records, offset)
     return wanted
 

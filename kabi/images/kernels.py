@@ -7,12 +7,15 @@ from typing import Any
 
 from kabi.abi import dyn_ptr, kernel_names
 from kabi.abi.c_types import struct_sizes
-from kabi.formats.demangle import demangle, parameter_types
+from kabi.formats.demangle import demangle, parameter_list, split_types
 from kabi.formats.elf import Elf
 from kabi.model.binary import Hidden, Kernel, Param
 
 # A library repeats each kernel for every target, in neighbouring images, so the copies share one record.
 KERNELS_CACHED = 4096
+_param = lru_cache(maxsize=KERNELS_CACHED)(Param)
+# By the identity of a reader's shared layout, which is held here so that its id is not used again.
+_typed: dict[tuple[int, str], tuple[tuple[Param, ...], tuple[Param, ...], int | None]] = {}
 # The size of the image's symbol of this name; None if it has none.
 SymbolSize = Callable[[str], int | None]
 
@@ -38,17 +41,22 @@ def new_kernel(
     symbol: str, params: tuple[Param, ...] | None, hidden: tuple[Hidden, ...] | None = (), **facts: Any
 ) -> Kernel:
     name = readable_name(symbol)
-    types = parameter_types(name) if params and name != symbol else None
-    params, struct_size = _typed(params, tuple(types or ())) if params is not None else (None, None)
+    if params is None:
+        return Kernel(symbol, name, None, hidden, None, **facts)
+    key = id(params), parameter_list(name) if name != symbol else ""
+    if key not in _typed:
+        if len(_typed) > KERNELS_CACHED:
+            _typed.clear()
+        _typed[key] = params, *_with_types(params, split_types(key[1]))
+    _, params, struct_size = _typed[key]
     return Kernel(symbol, name, params, hidden, buffer_size(params), struct_size, **facts)
 
 
-@lru_cache(maxsize=KERNELS_CACHED)
-def _typed(params: tuple[Param, ...], types: tuple[str, ...]) -> tuple[tuple[Param, ...], int | None]:
+def _with_types(params: tuple[Param, ...], types: list[str]) -> tuple[tuple[Param, ...], int | None]:
     """The parameters with their types from the kernel's name, and the size of the C struct if it is certain."""
     if len(types) == len(params):
         params = tuple(
-            Param(p.offset, p.size, type, p.name, p.alignment) for p, type in zip(params, types, strict=True)
+            [_param(p.offset, p.size, type, p.name, p.alignment) for p, type in zip(params, types, strict=True)]
         )
     sizes = struct_sizes(params)
     return params, sizes[0] if sizes and sizes[0] == sizes[1] else None

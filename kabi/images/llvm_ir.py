@@ -1,6 +1,7 @@
 """Kernels in LLVM IR: images that are not yet compiled for their target."""
 
 from kabi.abi import constant_bank, kernel_names
+from kabi.abi.alignment import place
 from kabi.formats import ir
 from kabi.formats.ir.module import Function, Module, without_casts
 from kabi.images.kernels import is_openmp, new_kernel, with_dyn_ptr, with_one_pointer
@@ -59,8 +60,11 @@ def _params(module: Module, function: Function) -> tuple[Param, ...]:
     types = [parameter.passed or parameter.type for parameter in function.parameters]
     shapes = [module.layout.size_and_alignment(type) for type in types]
     shapes = [(size, p.alignment or natural) for (size, natural), p in zip(shapes, function.parameters, strict=True)]
-    in_buffer = module.processor.startswith(("amdg", "nvptx"))
-    offsets = constant_bank.offsets(shapes, None) if in_buffer else [None] * len(shapes)
+    offsets: list[int | None] = [None] * len(shapes)
+    if module.processor.startswith("amdg"):
+        offsets = [*place(shapes)]
+    elif module.processor.startswith("nvptx"):
+        offsets = constant_bank.offsets(shapes, None)
     return tuple(
         Param(
             offset, size, type.spelling, p.name if isinstance(p.name, str) and not p.name.isdigit() else None, alignment

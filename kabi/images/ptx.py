@@ -49,10 +49,10 @@ def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
 
 def _outside_comments(source: bytes, word: bytes) -> Iterator[int]:
     """Modules reach hundreds of megabytes, so only the lines with the word or with a `/*` are looked at."""
-    position, block = 0, source.find(b"/*")
+    position, block = 0, _block_comment(source, 0)
     while (found := source.find(word, position)) >= 0:
         if 0 <= block < position:
-            block = source.find(b"/*", position)
+            block = _block_comment(source, position)
         suspect = block if 0 <= block < found else found
         start = max(position, source.rfind(b"\n", position, suspect))
         line_end = source.find(b"\n", suspect)
@@ -71,17 +71,29 @@ def _outside_comments(source: bytes, word: bytes) -> Iterator[int]:
             yield found
 
 
+def _block_comment(source: bytes, start: int) -> int:
+    """PTX has next to no asterisks, and one byte is found many times faster than two."""
+    star = source.find(b"*", start + 1)
+    while star > 0 and source[star - 1] != ord("/"):
+        star = source.find(b"*", star + 1)
+    return max(star - 1, -1)
+
+
+def _without_comments(code: bytes) -> bytes:
+    return _COMMENT_OR_STRING.sub(b" ", code) if b"/" in code or b'"' in code else code
+
+
 def _check_ending(tail: bytes) -> None:
     def is_open(code: bytes) -> bool:
         return code.count(b"{") > code.count(b"}")
 
-    if is_open(tail) and is_open(_COMMENT_OR_STRING.sub(b" ", tail)):
+    if is_open(tail) and is_open(_without_comments(tail)):
         raise KabiError("truncated: the PTX ends inside a function")
 
 
 def _kernel(source: bytes, start: int, sm: int) -> Kernel | None:
     declaration = _DECLARATION.match(source, start)
-    parts = declaration and _PARTS.fullmatch(_COMMENT_OR_STRING.sub(b" ", declaration[1]))
+    parts = declaration and _PARTS.fullmatch(_without_comments(declaration[1]))
     if not declaration or not parts:
         line = source.count(b"\n", 0, start) + 1
         raise KabiError("truncated or damaged: a kernel's declaration cannot be read", f"line {line}")

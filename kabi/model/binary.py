@@ -92,3 +92,16 @@ class Binary:
     needed: list[str] | None = None
     deep: bool = False
     problems: list[Problem] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Inspection:
+    """The result of `inspect`. `error` is set when one of several inputs could not be read at all."""
+
+    files: list[Binary]
+    error: Problem | None = field(default=None, metadata=OPTIONAL)
+
+    @property
+    def problems(self) -> list[Problem]:
+        """The problems of every file."""
+        return [problem for file in self.files for problem in file.problems]

@@ -3,11 +3,13 @@
 import json
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from json.encoder import encode_basestring_ascii as _string
+from typing import Any
 
 from kabi.model.binary import Binary, Hidden, Image, Kernel, Param
 from kabi.model.codec import plain
 
-_CACHED = 4096
+_CACHED = 8192
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 # Images share their records, so most are found by identity. Holding each one keeps its id from being used again.
 _known: dict[int, tuple[object, str]] = {}
@@ -20,9 +22,19 @@ def _remember(record: object, text: str) -> str:
     return text
 
 
-@lru_cache(maxsize=_CACHED)
+def _scalar(value: int | str | None) -> str:
+    return "null" if value is None else _string(value) if isinstance(value, str) else str(value)
+
+
 def _row(row: Param | Hidden) -> str:
-    return _encode(plain(row))
+    if known := _known.get(id(row)):
+        return known[1]
+    place = f'"offset":{_scalar(row.offset)},"size":{_scalar(row.size)}'
+    if isinstance(row, Hidden):
+        return f'{{"kind":{_string(row.kind)},{place}}}'
+    type = "" if row.type is None else f',"type":{_string(row.type)}'
+    name = "" if row.name is None else f',"name":{_string(row.name)}'
+    return _remember(row, f"{{{place}{type}{name}}}")
 
 
 def _rows(rows: tuple[Param | Hidden, ...] | None) -> str:
@@ -34,8 +46,23 @@ def _rows(rows: tuple[Param | Hidden, ...] | None) -> str:
 def _kernel(kernel: Kernel) -> str:
     if known := _known.get(id(kernel)):
         return known[1]
-    scalars = _encode(plain(kernel, without=("params", "hidden")))
-    return _remember(kernel, f'{scalars[:-1]},"params":{_rows(kernel.params)},"hidden":{_rows(kernel.hidden)}}}')
+    facts = _facts(
+        kernel.buffer_size,
+        kernel.struct_size,
+        kernel.max_threads,
+        kernel.required_threads,
+        kernel.segment_size,
+        kernel.dyn_ptr,
+        kernel.slots,
+        kernel.unknown,
+    )
+    names = f'"symbol":{_string(kernel.symbol)},"name":{_string(kernel.name)}'
+    return _remember(kernel, f'{{{names},"params":{_rows(kernel.params)},"hidden":{_rows(kernel.hidden)},{facts}}}')
+
+
+@lru_cache(maxsize=_CACHED)
+def _facts(*values: Any) -> str:
+    return _encode(plain(Kernel("", "", None, None, *values), without=("symbol", "name", "params", "hidden")))[1:-1]
 
 
 def image_json(image: Image) -> bytes:

@@ -1,25 +1,11 @@
-"""What each command returns."""
+"""What the commands other than `inspect` return."""
 
 from dataclasses import dataclass, field
 from typing import Literal
 
-from kabi.model.binary import Binary
 from kabi.model.codec import OPTIONAL, PRIVATE
 from kabi.model.errors import Problem
 from kabi.model.launch import Launch
-
-
-@dataclass(slots=True)
-class Inspection:
-    """The result of `inspect`. `error` is set when one of several inputs could not be read at all."""
-
-    files: list[Binary]
-    error: Problem | None = field(default=None, metadata=OPTIONAL)
-
-    @property
-    def problems(self) -> list[Problem]:
-        """The problems of every file."""
-        return [problem for file in self.files for problem in file.problems]
 
 
 @dataclass(slots=True, frozen=True)

@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from kabi.abi.versions import VERSIONS
-from kabi.model.binary import Binary
-from kabi.model.results import Inspection
+from kabi.model.binary import Binary, Inspection
 from kabi.model.wording import counted, listed
 from kabi.render import joined, overview
 from kabi.render.catalog import Listing, in_order, listings
@@ -24,7 +23,7 @@ def show_inspection(page: Page, result: Inspection, everything: bool, targets_on
     relevant = [file for file in result.files if file.images or file.launches]
     plain = [file for file in result.files if not (file.images or file.launches or file.problems)]
     found = [listings(file) for file in relevant]
-    in_full = everything or sum(map(len, found)) <= _KERNELS_IN_FULL
+    in_full = everything or max(len(relevant), sum(map(len, found))) <= _KERNELS_IN_FULL
     if len(relevant) > _FILES_IN_FULL and (targets_only or not in_full):
         _show_collection(page, relevant, found, everything, targets_only)
     else:

@@ -1,15 +1,11 @@
 """Lines and tables on a terminal or a pipe. All text passes through here, so none of it can act as markup."""
 
 import os
+import sys
 import textwrap
 from collections.abc import Collection, Iterable, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
-
-from rich.cells import cell_len
-from rich.console import Console
-from rich.segment import Segment, Segments
-from rich.style import Style
 
 from kabi.model.wording import printable
 
@@ -56,20 +52,27 @@ def _wrapped(text: str, width: int) -> list[str]:
     return [text] if len(text) <= width else textwrap.wrap(text, width, break_on_hyphens=False)
 
 
-class _Console(Console):
-    def on_broken_pipe(self) -> None:
-        # rich would exit with 1, which here means that a fault was found.
-        raise BrokenPipeError
+def cell_len(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich import cells
+
+    return cells.cell_len(text)
 
 
 class Page:
     """rich's own tables take seconds for a library's worth of rows, so columns are laid out here."""
 
     def __init__(self, stderr: bool = False) -> None:
-        self._console = _Console(stderr=stderr)
+        self._stream, self._terminal = sys.stderr if stderr else sys.stdout, None
+        if self._stream.isatty() or os.environ.get("FORCE_COLOR"):
+            from kabi.render.terminal import Terminal
+
+            self._terminal = Terminal(stderr)
         # A pipe gets whole lines, for grep.
-        self.width = self._console.width if self._console.is_terminal or "COLUMNS" in os.environ else _UNLIMITED
-        self._segments: list[Segment] = []
+        columns = os.environ.get("COLUMNS", "")
+        self.width = self._terminal.width if self._terminal else int(columns) if columns.isdecimal() else _UNLIMITED
+        self._segments: list[Styled] = []
         self._is_fresh = True
 
     def __enter__(self) -> "Page":
@@ -80,12 +83,13 @@ class Page:
 
     def _flush(self) -> None:
         segments, self._segments = self._segments, []
-        if segments:
-            self._console.print(Segments(segments), end="", crop=False)
+        if self._terminal:
+            self._terminal.write(segments)
+        else:
+            self._stream.write("".join([text for text, _ in segments]))
 
     def _emit(self, cells: Iterable[Styled]) -> None:
-        self._segments += [Segment(text, Style.parse(style) if style else None) for text, style in cells]
-        self._segments.append(Segment("\n"))
+        self._segments += [*cells, Styled("\n")]
         self._is_fresh = False
         if len(self._segments) > _SEGMENTS_AT_ONCE:
             self._flush()

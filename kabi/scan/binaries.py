@@ -1,6 +1,5 @@
 """Opens one binary: reads its host code, and finds the parts that hold its device code."""
 
-
 from kabi import images
 from kabi.abi.dyn_ptr import compilers
 from kabi.formats import bundle, elf, ir, pe

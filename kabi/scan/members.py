@@ -5,7 +5,6 @@ import stat
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 from kabi import images
 from kabi.formats import ar
@@ -75,18 +74,18 @@ def in_collection(path: str, data: memoryview) -> Iterator[Member]:
 def in_directory(root: str) -> Iterator[Member]:
     """Each file once, under its own name if it has one here. Links to directories are not followed."""
     errors: list[OSError] = []
-    paths = [Path(folder, name) for folder, _, names in os.walk(root, onerror=errors.append) for name in names]
+    paths = [os.path.join(folder, name) for folder, _, names in os.walk(root, onerror=errors.append) for name in names]
     seen, members = set(), []
-    for path in sorted(paths, key=lambda path: (os.path.islink(path), path)):  # noqa: PTH114
+    for path in sorted(paths, key=lambda path: (os.path.islink(path), path)):
         try:
-            status = path.stat()
+            status = os.stat(path)
         except OSError as error:
             # A link that leads nowhere holds no code.
-            errors += [] if os.path.islink(path) else [error]  # noqa: PTH114
+            errors += [] if os.path.islink(path) else [error]
             continue
         if stat.S_ISREG(status.st_mode) and (status.st_dev, status.st_ino) not in seen:
             seen.add((status.st_dev, status.st_ino))
-            members.append(Member(str(path), status.st_size, partial(_load_file, str(path))))
+            members.append(Member(path, status.st_size, partial(_load_file, path)))
     yield from sorted(members, key=lambda member: member.path)
     yield from (_failing(str(error.filename), KabiError(error.strerror or str(error))) for error in errors)
 

@@ -35,6 +35,7 @@ class Part:
     open: Callable[[], Iterable["Reference | Part"]]
     # Whether its container names its target, so that listing it takes no reading.
     is_described: bool = False
+    unit: int = 0
 
 
 @dataclass
@@ -81,9 +82,13 @@ def is_container(data: memoryview) -> bool:
 
 def laid_end_to_end(data: memoryview, place: Place, units: Iterator[int]) -> Iterator[Part]:
     """The containers of a section or a file, each a unit. After a damaged one, the next is found by its magic."""
-    offset = skip_zeros(data, 0)
+    offset, shared = skip_zeros(data, 0), None
     while offset < len(data):
-        here, found = place.after(offset, next(units)), list[Part]()
+        # Each target of an offload program has a container of its own, and the runtime picks among them all.
+        is_offload = starts_with(data, offload_binary.MAGIC, offset)
+        unit = shared if is_offload and shared is not None else next(units)
+        shared = unit if is_offload else shared
+        here, found = place.after(offset, unit), list[Part]()
         try:
             offset += in_container(data[offset:], here, found.append)
         except KabiError as error:
@@ -101,20 +106,15 @@ def in_container(data: memoryview, place: Place, add: Callable[[Part], None]) ->
     if starts_with(data, fatbin.MAGIC):
         for entry in fatbin.entries(data):
             here = place.after(entry.offset)
-            add(
-                Part(
-                    here.where,
-                    max(len(entry.stored), min(entry.plain_size, 1 << 26)),
-                    partial(_fatbin, entry, here),
-                    True,
-                )
-            )
+            # The stated size only weighs the work, and is capped because it is not yet checked.
+            size = max(len(entry.stored), min(entry.plain_size, 1 << 26))
+            add(Part(here.where, size, partial(_fatbin, entry, here), True, place.unit))
         return fatbin.size(data)
     if starts_with(data, bundle.MAGIC):
         return _bundle(data, place, add)
     if starts_with(data, bundle.COMPRESSED_MAGIC):
         size = bundle.compressed_size(data)
-        add(Part(place.where, 8 * size, partial(_compressed_bundle, data[:size], place)))
+        add(Part(place.where, 8 * size, partial(_compressed_bundle, data[:size], place), unit=place.unit))
         return size
     if not starts_with(data, offload_binary.MAGIC):
         raise KabiError(f"expected a container of device code, but found the bytes {data[:4].hex(' ')}")
@@ -154,7 +154,7 @@ def _compressed_bundle(data: memoryview, place: Place) -> list[Part]:
 
 def payload(data: memoryview, place: Place, arch: str | None = None) -> Part:
     """Bytes that should be one image, whatever their container calls them."""
-    return Part(place.where, len(data), partial(_identified, data, place, arch or None), bool(arch))
+    return Part(place.where, len(data), partial(_identified, data, place, arch or None), bool(arch), place.unit)
 
 
 def _identified(data: memoryview, place: Place, arch: str | None) -> Iterator[Reference | Part]:

@@ -1,9 +1,9 @@
 """Walks a path down to its images, and gives each to the caller's function where it was read."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 from typing import Generic, TypeVar
 
 from kabi import images
@@ -79,7 +79,7 @@ class Scanner(Generic[Digest]):
     def scan(self, path: str, otherwise: Callable[[memoryview], Binary] | None = None) -> Iterator[Scanned[Digest]]:
         """Raises, before the first result, if nothing can be read. `otherwise` reads a file that is no binary."""
         with located(path=path):
-            if path != STANDARD_INPUT and Path(path).is_dir():
+            if path != STANDARD_INPUT and os.path.isdir(path):
                 return self._collection(Binary(path, "directory"), list(members.in_directory(path)), 0)
             data = open_bytes(path)
             if is_scannable(data):
@@ -165,7 +165,7 @@ class Scanner(Generic[Digest]):
         effort = [0 if self.question.targets_only and part.is_described else part.size for part in opened.parts]
         done, total = 0, sum(sizes)
         for size, (digests, problems, passed) in zip(
-            sizes, workers.ordered_map(read, opened.parts, effort), strict=True
+            sizes, workers.ordered_map(read, opened.parts, effort, [part.unit for part in opened.parts]), strict=True
         ):
             opened.binary.problems += problems
             self.passed.update(passed)

@@ -4,7 +4,6 @@ import mmap
 import os
 import stat
 import sys
-from pathlib import Path
 
 STANDARD_INPUT = "-"
 
@@ -13,7 +12,7 @@ def open_bytes(path: str) -> memoryview:
     """A regular file is mapped, so that only the pages that are read cost anything."""
     if path == STANDARD_INPUT:
         return memoryview(sys.stdin.buffer.read())
-    with Path(path).open("rb") as file:
+    with open(path, "rb") as file:
         status = os.fstat(file.fileno())
         if stat.S_ISREG(status.st_mode) and status.st_size:
             return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))

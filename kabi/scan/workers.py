@@ -1,7 +1,6 @@
 """Maps a function over pieces of work, on several processors when there is enough of it."""
 
 import os
-import signal
 import sys
 import threading
 from collections import deque
@@ -15,8 +14,10 @@ Result = TypeVar("Result")
 
 # In bytes of input: below the first, starting workers costs more than it saves.
 _WORTH_SHARING, _BATCH = 24 << 20, 8 << 20
+_LARGEST_BATCH = 64 << 20
 _MOST_WORKERS = 8
-_BATCHES_AHEAD = 3
+_BATCHES_AHEAD = 6
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 # What a worker inherits through fork, so that mapped files and closures need not be sent to it.
 _inherited: tuple[Callable[[Any], Any], Sequence[Any]] | None = None
@@ -29,18 +30,20 @@ def _processors() -> int:
     return min(len(os.sched_getaffinity(0)), _MOST_WORKERS)
 
 
-def ordered_map(function: Callable[[Item], Result], items: Sequence[Item], sizes: Sequence[int]) -> Iterator[Result]:
-    batches = list(_batches(sizes))
+def ordered_map(
+    function: Callable[[Item], Result], items: Sequence[Item], sizes: Sequence[int], groups: Sequence[int] = ()
+) -> Iterator[Result]:
+    """Neighbours in one group stay with one worker where they can, since they repeat each other's kernels."""
+    batches = list(_batches(sizes, groups or range(len(sizes))))
     workers = min(_processors(), len(batches)) if sum(sizes) >= _WORTH_SHARING else 1
     return map(function, items) if workers <= 1 else _in_workers(function, items, batches, workers)
 
 
-def _batches(sizes: Sequence[int]) -> Iterator[range]:
-    """Neighbours stay together, since they repeat each other's kernels."""
+def _batches(sizes: Sequence[int], groups: Sequence[int]) -> Iterator[range]:
     start, total = 0, 0
     for end, size in enumerate(sizes, 1):
         total += size
-        if total >= _BATCH or end == len(sizes):
+        if end == len(sizes) or total >= (_LARGEST_BATCH if groups[end] == groups[end - 1] else _BATCH):
             yield range(start, end)
             start, total = end, 0
 
@@ -72,10 +75,22 @@ def _in_workers(
 
 
 def _start(function: Callable[[Any], Any], items: Sequence[Any]) -> None:
+    import signal
+
     global _inherited
     _inherited = function, items
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _keep_freed_memory()
     threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _keep_freed_memory() -> None:
+    """glibc would hand each decompressed image back to the kernel, and fault the next one in page by page."""
+    import ctypes
+
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_TRIM_THRESHOLD, 64 << 20)
+        mallopt(_M_MMAP_THRESHOLD, 16 << 20)
 
 
 def _end_with_parent() -> None:

@@ -1,0 +1,20 @@
+"""Styled text on a terminal. Only this module needs rich, so a pipe does not pay for its import."""
+
+from collections.abc import Iterable
+
+from rich.console import Console
+from rich.segment import Segment, Segments
+from rich.style import Style
+
+
+class Terminal(Console):
+    def __init__(self, stderr: bool) -> None:
+        super().__init__(stderr=stderr)
+
+    def write(self, pieces: Iterable[tuple[str, str]]) -> None:
+        segments = [Segment(text, Style.parse(style) if style else None) for text, style in pieces]
+        self.print(Segments(segments), end="", crop=False)
+
+    def on_broken_pipe(self) -> None:
+        # rich would exit with 1, which here means that a fault was found.
+        raise BrokenPipeError

@@ -1,0 +1,78 @@
+"""Fetches the public libraries and the peers, once, into a cache outside the checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+CACHE = Path(os.environ.get("KABI_BENCH_CACHE") or Path.home() / ".cache" / "kabi-bench")
+
+
+class Unavailable(Exception):
+    pass
+
+
+def _run(*command, cwd):
+    if not shutil.which(command[0]):
+        raise Unavailable(f"{command[0]} is not installed")
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    if done.returncode:
+        raise Unavailable(f"{' '.join(command)}: {done.stderr.strip().splitlines()[-1]}")
+
+
+def _cached(name, fetch):
+    target = CACHE / name
+    if not target.exists():
+        print(f"fetching {name}", file=sys.stderr)
+        CACHE.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
+            fetch(Path(scratch)).replace(target)
+    return target
+
+
+def _wheel(requirement, scratch):
+    options = ["--no-deps", "--only-binary=:all:", "--platform=manylinux2014_x86_64", "--python-version=3.12"]
+    _run(sys.executable, "-m", "pip", "download", *options, requirement, cwd=scratch)
+    return next(scratch.glob("*.whl"))
+
+
+def _from_wheel(requirement, name):
+    def fetch(scratch):
+        with zipfile.ZipFile(_wheel(requirement, scratch)) as wheel:
+            path = Path(wheel.extract(next(n for n in wheel.namelist() if n.endswith(f"/{name}")), scratch))
+        path.chmod(0o755)
+        return path
+
+    return _cached(name, fetch)
+
+
+def cusparse():
+    return _from_wheel("nvidia-cusparse-cu12==12.3.1.170", "libcusparse.so.12")
+
+
+def cupy():
+    return _cached("cupy.whl", lambda scratch: _wheel("cupy-cuda13x==14.2.0", scratch))
+
+
+def rocsparse():
+    def fetch(scratch):
+        _run("apt-get", "download", "librocsparse0:amd64=5.3.0+dfsg-2", cwd=scratch)
+        _run("dpkg-deb", "-x", next(scratch.glob("*.deb")).name, ".", cwd=scratch)
+        return scratch / "usr/lib/x86_64-linux-gnu/librocsparse.so.0.1"
+
+    return _cached("librocsparse.so.0.1", fetch)
+
+
+def cuobjdump():
+    return _from_wheel("nvidia-cuda-cuobjdump", "cuobjdump")
+
+
+def llvm_tool(name):
+    """Older releases do not extract HIP bundles."""
+    for release in ("-23", "-22", "-21", ""):
+        if path := shutil.which(name + release):
+            return path
+    raise Unavailable(f"{name} from LLVM 21 or later is not installed")

@@ -1,0 +1,35 @@
+"""Runs kabi and a peer in turn, and keeps the median of each."""
+
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from typing import NamedTuple
+
+
+class Cost(NamedTuple):
+    wall: float
+    cpu: float
+    memory: float
+
+
+def once(command, allowed=(0,)):
+    """In an empty folder, since the peers write files. Memory is the peak of the largest process, in MiB."""
+    with tempfile.TemporaryDirectory() as folder:
+        start = time.perf_counter()
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        process = subprocess.Popen(command, shell=True, cwd=folder, **quiet)
+        _, status, usage = os.wait4(process.pid, 0)
+        wall = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode not in allowed:
+        raise RuntimeError(f"exit status {process.returncode}: {command}")
+    return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def side_by_side(ours, theirs, rounds):
+    # The first run fills the page cache.
+    once(ours)
+    runs = [(once(ours), once(theirs)) for _ in range(rounds)]
+    return [Cost(*map(statistics.median, zip(*side, strict=True))) for side in zip(*runs, strict=True)]
