@@ -11,6 +11,7 @@ import jsonschema
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
 OPENMP = DATA / "openmp"
+GPU, FIELD = DATA / "gpu", DATA / "field"
 AXPY_V3 = OPENMP / "basic-clang19-O2-gfx90a-sm80"
 
 
