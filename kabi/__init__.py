@@ -7,14 +7,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from kabi.api.check import check
     from kabi.api.explain import explain
     from kabi.api.extract import extract
+    from kabi.api.grid import grid
     from kabi.api.inspect import inspect
     from kabi.api.selftest import selftest
     from kabi.api.upgrade import upgrade
-    from kabi.model.binary import Binary, Entry, Hidden, Image, Inspection, Kernel, Param
+    from kabi.model.binary import Binary, Entry, Hidden, Image, Inspection, Kernel, Param, RuntimeFunction
     from kabi.model.codec import to_json
     from kabi.model.errors import KabiError, Problem
+    from kabi.model.findings import Check, Finding
+    from kabi.model.grid import Grid, LoopPlan, ThreadWork
     from kabi.model.launch import Arg, Launch
     from kabi.model.results import Case, Explanation, ExtractedFile, Extraction, Selftest, Topic, Upgrade
 
@@ -23,30 +27,38 @@ __all__ = [
     "Arg",
     "Binary",
     "Case",
+    "Check",
     "Entry",
     "Explanation",
     "ExtractedFile",
     "Extraction",
+    "Finding",
+    "Grid",
     "Hidden",
     "Image",
     "Inspection",
     "KabiError",
     "Kernel",
     "Launch",
+    "LoopPlan",
     "Param",
     "Problem",
+    "RuntimeFunction",
     "Selftest",
+    "ThreadWork",
     "Topic",
     "Upgrade",
+    "check",
     "explain",
     "extract",
+    "grid",
     "inspect",
     "selftest",
     "to_json",
     "upgrade",
 ]
 
-_MODELS = ("errors", "codec", "launch", "binary", "results")
+_MODELS = ("errors", "codec", "launch", "binary", "findings", "grid", "results")
 
 
 def __getattr__(name: str) -> object:

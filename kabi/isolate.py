@@ -17,6 +17,7 @@ Result = TypeVar("Result")
 
 # A fresh interpreter, because a fork copies locks and multiprocessing's spawn imports the caller's script.
 _CHILD = "import sys; sys.path[:] = sys.argv[1:]; from kabi.isolate import _serve; _serve()"
+_MOST_TIMEOUTS = 2
 _ENDED = object()
 
 
@@ -25,12 +26,19 @@ class Crash:
     """Stands for the result of a call that did not return."""
 
     reason: str
+    timed_out: bool = False
+
+
+class Unrunnable(Exception):
+    """Foreign code that cannot be run here, which is no verdict on it."""
 
 
 def run_each(function: Callable[[Item], Result], items: Sequence[Item], seconds: float) -> list[Result | Crash]:
     """One result for each item. A child serves items until it dies; then a new one takes the rest."""
     results: list[Result | Crash] = []
     while len(results) < len(items):
+        if sum(isinstance(result, Crash) and result.timed_out for result in results) >= _MOST_TIMEOUTS:
+            return results + [Crash("not run, after earlier calls did not end")] * (len(items) - len(results))
         results.extend(_run_child(function, items[len(results) :], seconds))
     return results
 
@@ -52,7 +60,7 @@ def _run_child(function: Callable[[Item], Result], items: Sequence[Item], second
                         return
                     yield answer
             except (queue.Empty, subprocess.TimeoutExpired):
-                yield Crash(f"no answer within {seconds:g} seconds")
+                yield Crash(f"no answer within {seconds:g} seconds", timed_out=True)
             finally:
                 child.kill()
                 reader.join(seconds)

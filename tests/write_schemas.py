@@ -76,6 +76,7 @@ DEFINITIONS = {
         isa_version=maybe(TEXT),
         toolkit=maybe(TEXT),
         kernels=maybe(many("Kernel")),
+        optional={"runtime_functions": many("RuntimeFunction")},
     ),
     "Entry": record(name=maybe(TEXT), kind=TEXT, size=COUNT, section=TEXT),
     "Binary": record(
@@ -87,12 +88,36 @@ DEFINITIONS = {
         entries=maybe(many("Entry")),
         needed=maybe(many(TEXT)),
         deep=BOOLEAN,
+        optional={"runtime_functions": many("RuntimeFunction")},
         problems=many("Problem"),
     ),
     "Case": record(
         suite=TEXT, name=TEXT, judge=TEXT, status={"enum": ["passed", "failed", "skipped"]}, expected={}, received={}
     ),
     "ExtractedFile": record(path=TEXT, source=TEXT, format=TEXT, arch=maybe(TEXT)),
+    "RuntimeFunction": record(
+        name=TEXT,
+        role={"enum": ["calls", "declares", "defines"]},
+        parameters=many(maybe(TEXT)),
+        optional={"generation": maybe(TEXT), "argument_bits": maybe(COUNT), "note": TEXT},
+    ),
+    "Finding": record(
+        code=TEXT,
+        severity={"enum": ["error", "warning", "note"]},
+        message=TEXT,
+        path=TEXT,
+        optional={"kernel": TEXT, "arch": TEXT},
+    ),
+    "ThreadWork": record(block=COUNT, thread=COUNT, iterations=many(COUNT)),
+    "LoopPlan": record(
+        entry_point=TEXT,
+        generation=TEXT,
+        iterations=COUNT,
+        threads=many("ThreadWork"),
+        lost=many(COUNT),
+        repeated=many(COUNT),
+        beyond=many(COUNT),
+    ),
     "Topic": record(topic=TEXT, text=TEXT),
 }
 RESULTS = {
@@ -101,6 +126,21 @@ RESULTS = {
         launches=many("Launch"), problems=many("Problem"), notes=many(TEXT), optional={"cases": many("Case")}
     ),
     "extract": record(files=many("ExtractedFile"), problems=many("Problem"), notes=many(TEXT)),
+    "check": record(
+        findings=many("Finding"),
+        coverage=many({"type": "object"}),
+        problems=many("Problem"),
+        caveats=many(TEXT),
+        optional={"error": ref("Problem")},
+    ),
+    "grid": record(
+        groups=DIMENSIONS,
+        last_group=DIMENSIONS,
+        hidden={"type": "object", "additionalProperties": COUNT},
+        num_groups={"type": "object", "additionalProperties": DIMENSIONS},
+        notes=many(TEXT),
+        optional={"loop": ref("LoopPlan")},
+    ),
     "selftest": record(cases=many("Case")),
     "explain": record(topics=many("Topic")),
 }

@@ -21,13 +21,22 @@ class CType:
     pointer: bool = False
 
 
+_UInt16 = Annotated[int, Field(ge=0, lt=1 << 16)]
 _UInt32 = Annotated[int, Field(ge=0, lt=1 << 32)]
 _UInt64 = Annotated[int, Field(ge=0, lt=1 << 64)]
+U16 = Annotated[_UInt16, CType("u16", 2)]
 U32 = Annotated[_UInt32, CType("u32", 4)]
 U64 = Annotated[_UInt64, CType("u64", 8)]
+U16x3 = Annotated[tuple[_UInt16, _UInt16, _UInt16], CType("u16[3]", 2, count=3)]
 U32x3 = Annotated[tuple[_UInt32, _UInt32, _UInt32], CType("u32[3]", 4, count=3)]
+U64x3 = Annotated[tuple[_UInt64, _UInt64, _UInt64], CType("u64[3]", 8, count=3)]
 PointerArray = Annotated[_UInt64, CType("void**", 8, pointer=True)]
 I64Array = Annotated[_UInt64, CType("i64*", 8, pointer=True)]
+
+
+def reserved(size: int) -> Any:
+    """The type of bytes that a struct sets aside."""
+    return Annotated[tuple[int, ...], Field(default=(0,) * size), CType(f"u8[{size}]", 1, count=size)]
 
 
 @dataclass(frozen=True)

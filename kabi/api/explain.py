@@ -1,21 +1,27 @@
-"""`explain`: what is a version, dyn_ptr, or a map type?"""
+"""`explain`: what is a version, a map type, a finding, or another part of an ABI?"""
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from kabi.abi import spelling
 from kabi.abi.bits import MAP_TYPES
+from kabi.abi.static_loops import ENTRY_POINTS
 from kabi.abi.versions import VERSIONS
 from kabi.model.errors import KabiError
 from kabi.model.results import Explanation, Topic
 from kabi.model.wording import offer
-from kabi.topics import launch_abi
+from kabi.topics import device_side, findings, launch_abi
 
 _NAMED: dict[str, Callable[[], Topic]] = {
     "versions": launch_abi.overview,
     "dyn_ptr": launch_abi.dyn_ptr,
     "map-types": launch_abi.map_types,
     "flags": launch_abi.flags,
+    **dict.fromkeys(("loops", "static-loops", "one_iteration_per_thread", *ENTRY_POINTS), device_side.static_loops),
+    **dict.fromkeys(("groups", "get_num_groups", "hidden-arguments", "dispatch-packet"), device_side.groups),
+    **dict.fromkeys(("acc_on_device", "openacc"), device_side.acc_on_device),
+    **{code: partial(findings.finding, code) for code in findings.CODES},
 }
 _VERSION = re.compile(r"(?:v|version ?)(\d{1,4})|([0-5])", re.I)
 

@@ -2,17 +2,42 @@
 
 from importlib import import_module
 
-from kabi.model.errors import KabiError
-from kabi.model.results import Selftest
+from kabi.api.libraries import Paths, as_list, read_device_library
+from kabi.formats import elf
+from kabi.formats.cursor import starts_with
+from kabi.model.errors import KabiError, located
+from kabi.model.results import Case, Selftest
 from kabi.model.wording import listed, offer
+from kabi.scan.source import open_bytes
+from kabi.suites.runner import Judges
 
-SUITES = ("order",)
+SUITES = ("order", "loops", "groups", "openacc")
 
 
-def selftest(*suites: str) -> Selftest:
-    """Runs the named suites, or all of them, through JIT-compiled kernels in a child process."""
+def selftest(*suites: str, runtimes: Paths = (), device_libs: Paths = ()) -> Selftest:
+    """Runs the named suites, or all of them, through JIT-compiled kernels in a child process.
+
+    Each of `runtimes` (shared libraries) and `device_libs` (bitcode) is really run, and judges the model.
+    """
     names = list(dict.fromkeys(suite.lower() for suite in suites)) or SUITES
     for name in names:
         if name not in SUITES:
             raise KabiError(f"there is no suite {name!r}{offer(name, SUITES) or f'; choose from {listed(SUITES)}'}")
-    return Selftest([case for name in names for case in import_module(f"kabi.suites.{name}").run()])
+    judges = Judges(
+        {path: _shared_library(path) for path in as_list(runtimes)},
+        {path: read_device_library(path) for path in as_list(device_libs)},
+    )
+    cases = [case for name in names for case in import_module(f"kabi.suites.{name}").run(judges)]
+    unused = [path for path in (*judges.runtimes, *judges.device_libs) if all(case.judge != path for case in cases)]
+    reason = f"it defines no function that {listed(names, 'or')} can run"
+    return Selftest(cases + [Case(names[0], "the library", path, "skipped", None, reason) for path in unused])
+
+
+def _shared_library(path: str) -> elf.Elf:
+    with located(path=path):
+        data = open_bytes(path)
+        if not starts_with(data, elf.MAGIC) or (file := elf.Elf(data)).type != elf.ET_DYN:
+            raise KabiError("a runtime must be an ELF shared library, and this is none")
+        # Read here, so that damage is reported with the file's name.
+        _ = file.defined_symbols
+        return file

@@ -16,7 +16,7 @@ from kabi.cli.output import Status, fail
 from kabi.model.errors import KabiError, Problem
 from kabi.model.wording import offer
 
-_COMMANDS = ("inspect", "extract", "upgrade", "selftest", "explain")
+_COMMANDS = ("inspect", "extract", "check", "upgrade", "selftest", "grid", "explain")
 
 
 class _Commands(click.Group):

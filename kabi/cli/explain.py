@@ -4,7 +4,7 @@ from kabi.cli.options import json_option
 from kabi.cli.output import Status, print_json
 
 
-@click.command(short_help="Explain a version, dyn_ptr or a map type.")
+@click.command(short_help="Explain a version, a map type, a finding and more.")
 @click.argument("topics", metavar="TOPIC...", nargs=-1, required=True)
 @json_option
 def explain(topics: tuple[str, ...], as_json: bool) -> Status:
@@ -16,6 +16,9 @@ def explain(topics: tuple[str, ...], as_json: bool) -> Status:
       dyn_ptr              the implicit parameter
       0x320, 'to|from'     one map type, as a number or by name
       map-types, flags     every bit
+      loops, groups        static loop entry points; get_num_groups
+      acc_on_device        OpenACC's device types
+      a finding's code     what it means, and what to do
 
     \b
     Examples:

@@ -10,3 +10,11 @@ arch_option = click.option(
     "--arch", multiple=True, metavar="ARCH", help="Only images for this target; may be repeated."
 )
 deep_option = click.option("--deep", is_flag=True, help="Also search data sections for images.")
+device_lib_option = click.option(
+    "--device-lib",
+    "device_libs",
+    multiple=True,
+    metavar="BC",
+    type=click.Path(readable=False),
+    help="A device library, as LLVM bitcode; may be repeated.",
+)

@@ -1,28 +1,45 @@
 import click
 
-from kabi.cli.options import json_option
+from kabi.cli.options import device_lib_option, json_option
 from kabi.cli.output import Status, print_json
 
 
 @click.command(short_help="Run JIT-compiled kernels and check what they receive.")
 @click.argument("suites", metavar="[SUITE...]", nargs=-1)
+@click.option(
+    "--runtime",
+    "runtimes",
+    multiple=True,
+    metavar="LIB",
+    type=click.Path(readable=False),
+    help="A shared library to run as the judge; may be repeated.",
+)
+@device_lib_option
 @click.option("--all", "everything", is_flag=True, help="List every case with what it received.")
 @json_option
-def selftest(suites: tuple[str, ...], everything: bool, as_json: bool) -> Status:
+def selftest(
+    suites: tuple[str, ...], runtimes: tuple[str, ...], device_libs: tuple[str, ...], everything: bool, as_json: bool
+) -> Status:
     """Show in which order arguments really arrive, by running JIT-compiled kernels on this processor.
 
     \b
     Suites:
-      order   every version's launch on every kind of kernel
+      order     every version's launch on every kind of kernel
+      loops     static loop entry points; judged by OpenMP's device runtime
+      groups    group counts; judged by libclc, ROCm's ockl or the same
+      openacc   acc_on_device; judged by libgomp
+
+    A library that you name is really run, in a child process.
 
     \b
     Examples:
       kabi selftest
       kabi selftest order --all
+      kabi selftest loops --device-lib libomptarget-amdgpu.bc
     """
     from kabi.api.selftest import selftest
 
-    result = selftest(*suites)
+    result = selftest(*suites, runtimes=runtimes, device_libs=device_libs)
     if as_json:
         print_json(result)
     else:
@@ -31,4 +48,5 @@ def selftest(suites: tuple[str, ...], everything: bool, as_json: bool) -> Status
 
         with Page() as page:
             show_selftest(page, result, everything)
-    return Status.FAULT if result.failed else Status.DONE
+    skipped = any(case.status == "skipped" for case in result.cases)
+    return Status.FAULT if result.failed else Status.INCOMPLETE if skipped else Status.DONE

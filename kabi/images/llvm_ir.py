@@ -5,6 +5,7 @@ from kabi.abi.alignment import place
 from kabi.formats import ir
 from kabi.formats.ir.module import Function, Module, without_casts
 from kabi.images.kernels import is_openmp, new_kernel, with_dyn_ptr, with_one_pointer
+from kabi.images.runtime_functions import runtime_functions
 from kabi.model.binary import Image, Kernel, Param
 from kabi.model.errors import Problem
 
@@ -34,7 +35,7 @@ def read_module(module: Module, image: Image) -> None:
         image.arch = image.arch or next((f.cpu for f in (*kernels, *defined) if f.cpu), None)
     else:
         image.arch = module.processor or None
-    image.relocatable = True
+    image.relocatable, image.runtime_functions = True, runtime_functions(module)
     image.kernels = [_kernel(module, function) for function in kernels]
 
 

@@ -1,7 +1,7 @@
 """Compiles a module for this processor, and the few helpers that every emitter needs."""
 
 import ctypes
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -15,7 +15,9 @@ I32, I64, POINTER, VOID = ir.IntType(32), ir.IntType(64), ir.PointerType(), ir.V
 class Compiled:
     """Its functions can be called for as long as the object lives."""
 
-    def __init__(self, module: ir.Module) -> None:
+    def __init__(self, module: ir.Module | str, externals: Mapping[str, int] | None = None) -> None:
+        for name, address in (externals or {}).items():
+            binding.add_symbol(name, address)
         binding.initialize_native_target()
         binding.initialize_native_asmprinter()
         parsed = binding.parse_assembly(str(module))
@@ -24,8 +26,12 @@ class Compiled:
         self._engine = binding.create_mcjit_compiler(parsed, machine)
         self._engine.finalize_object()
 
-    def function(self, name: str, *parameters: Any) -> Callable[..., None]:
-        return ctypes.CFUNCTYPE(None, *parameters)(self._engine.get_function_address(name))
+    def address(self, name: str) -> int:
+        """Of a function or a variable; 0 if there is none."""
+        return int(self._engine.get_global_value_address(name))
+
+    def function(self, name: str, *parameters: Any, result: Any = None) -> Callable[..., Any]:
+        return ctypes.CFUNCTYPE(result, *parameters)(self.address(name))
 
 
 def scalar_type(member: Member) -> ir.Type:

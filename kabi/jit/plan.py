@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from kabi.abi.hsa import Triple
+from kabi.abi.static_loops import Loop
 from kabi.abi.versions import HostForm
 from kabi.model.binary import DynPtr
 from kabi.model.launch import Launch
@@ -45,6 +47,37 @@ class Run:
     launch: Launch
     probe: Probe
     runtime: Runtime = Runtime()
+
+
+@dataclass(frozen=True)
+class SignatureCall:
+    """The types and values that a caller passes, and the names and types that its callee declares."""
+
+    arguments: list[tuple[str, int]]
+    parameters: dict[str, str]
+
+
+@dataclass(frozen=True)
+class LoopRuns:
+    """Each loop comes with the work-items of its grid and of a group."""
+
+    code: str
+    symbol: str
+    flag: int
+    loops: dict[str, tuple[Loop, int, int]]
+
+
+@dataclass(frozen=True)
+class GroupQueries:
+    """Each grid is its global and its local size."""
+
+    code: str
+    symbol: str
+    result: str
+    takes_dimension: bool
+    dimensions: int
+    code_object_version: int
+    grids: dict[str, tuple[Triple, Triple]]
 
 
 def probe_values(index: int) -> tuple[int, int]:

@@ -55,6 +55,19 @@ class Kernel:
         return self.slots is not None or "slots" in self.unknown
 
 
+@dataclass(slots=True, frozen=True)
+class RuntimeFunction:
+    """A static loop entry point or acc_on_device, which IR `calls`, `declares` or `defines` with these types."""
+
+    name: str
+    role: str
+    parameters: tuple[str | None, ...]
+    generation: str | None = field(default=None, metadata=OPTIONAL)
+    argument_bits: int | None = field(default=None, metadata=OPTIONAL)
+    note: str | None = field(default=None, metadata=OPTIONAL)
+    unknown: frozenset[str] = field(default=frozenset(), metadata=PRIVATE, repr=False)
+
+
 @dataclass(slots=True)
 class Image:
     """Device code for one target."""
@@ -67,6 +80,7 @@ class Image:
     isa_version: str | None = None
     toolkit: str | None = None
     kernels: list[Kernel] | None = None
+    runtime_functions: list[RuntimeFunction] | None = field(default=None, metadata=OPTIONAL)
 
 
 @dataclass(slots=True, frozen=True)
@@ -92,6 +106,8 @@ class Binary:
     needed: list[str] | None = None
     deep: bool = False
     problems: list[Problem] = field(default_factory=list)
+    # Of the host's own IR.
+    runtime_functions: list[RuntimeFunction] | None = field(default=None, metadata=OPTIONAL)
 
 
 @dataclass(slots=True)

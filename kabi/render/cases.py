@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from kabi.model.results import Case, Selftest
 from kabi.render.page import Cell, Page, Styled, bad, bold, dim, good
 
-_FAILURES_SHOWN, _DIFFERENCES_SHOWN = 10, 6
+_FAILURES_SHOWN, _DIFFERENCES_SHOWN = 4, 4
 
 
 def tally(cases: Sequence[Case]) -> Styled:
@@ -40,7 +40,7 @@ def show_failures(page: Page, cases: Sequence[Case]) -> None:
     failed = [case for case in cases if case.status == "failed"]
     for case in failed[:_FAILURES_SHOWN]:
         page.gap()
-        page.line(bad("failed"), case.name)
+        page.line(bad("failed"), case.name, dim("" if case.judge == "model" else case.judge))
         expected, received = case.expected, case.received
         if isinstance(expected, dict) and isinstance(received, dict):
             keys = [key for key in expected | received if expected.get(key) != received.get(key)]
@@ -51,5 +51,11 @@ def show_failures(page: Page, cases: Sequence[Case]) -> None:
     if len(failed) > _FAILURES_SHOWN:
         page.gap()
         page.line(dim(f"and {len(failed) - _FAILURES_SHOWN} more failures (--json lists them)"))
-    for case in (case for case in cases if case.status == "skipped"):
-        page.line(dim("skipped"), f"{case.name}: {case.received}")
+    skipped = (
+        (case.name if case.judge == "model" else case.judge, case.received)
+        for case in cases
+        if case.status == "skipped"
+    )
+    for subject, reason in dict.fromkeys(skipped):
+        page.gap()
+        page.line(dim("skipped"), f"{subject}: {reason}")

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from kabi.abi.versions import VERSIONS
-from kabi.model.binary import Binary, Inspection
+from kabi.model.binary import Binary, Image, Inspection
 from kabi.model.wording import counted, listed
 from kabi.render import joined, overview
 from kabi.render.catalog import Listing, in_order, listings
@@ -20,8 +20,10 @@ _ARRIVAL = {"first": "dyn_ptr arrives first", "last": "dyn_ptr arrives last", "n
 
 
 def show_inspection(page: Page, result: Inspection, everything: bool, targets_only: bool, is_narrowed: bool) -> None:
-    relevant = [file for file in result.files if file.images or file.launches]
-    plain = [file for file in result.files if not (file.images or file.launches or file.problems)]
+    relevant = [file for file in result.files if file.images or file.launches or file.runtime_functions]
+    plain = [
+        file for file in result.files if not (file.images or file.launches or file.runtime_functions or file.problems)
+    ]
     found = [listings(file) for file in relevant]
     in_full = everything or max(len(relevant), sum(map(len, found))) <= _KERNELS_IN_FULL
     if len(relevant) > _FILES_IN_FULL and (targets_only or not in_full):
@@ -106,12 +108,28 @@ def _summary(binary: Binary, found: list[Listing], is_narrowed: bool) -> Iterato
             dim("launches" if binary.kind == "args file" else "images"),
             "none" if binary.kind == "args file" else "no device code",
         )
+    yield from _runtime_functions(binary)
     faulty = sum(
         any(joined.disagreement(launch, v.kernel) for launch in each.launches for v in each.variants.values())
         for each in found
     )
     if faulty:
         yield dim("mismatch"), bad(f"{counted(faulty, 'kernel')} would not get the right values")
+
+
+def _runtime_functions(binary: Binary) -> Iterator[tuple[Cell, Cell]]:
+    holders: tuple[Binary | Image, ...] = (binary, *binary.images)
+    functions = list(dict.fromkeys(function for holder in holders for function in holder.runtime_functions or ()))
+    loops: dict[tuple[str, str | None], list[str]] = {}
+    for function in functions:
+        if "generation" in function.unknown:
+            loops.setdefault((function.role, function.generation), []).append(function.name)
+        else:
+            yield dim("OpenACC"), f"{function.role} {function.name}({', '.join(map(known, function.parameters))})"
+    for (role, generation), names in loops.items():
+        which = "all twelve entry points" if len(names) == 12 else ", ".join(names)
+        yield dim("static loops"), f"generation {known(generation)}: {role} {which}"
+    yield from ((dim("note"), warn(f"{function.name}: {function.note}")) for function in functions if function.note)
 
 
 def _launch_abis(binary: Binary, found: list[Listing]) -> Iterator[str]:

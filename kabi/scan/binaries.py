@@ -104,6 +104,7 @@ def _defines_kernels(file: Elf) -> bool:
 def _open_module(data: memoryview, opened: Opened) -> None:
     from kabi.host.read import read_module
     from kabi.images import llvm_ir
+    from kabi.images.runtime_functions import runtime_functions
 
     binary, parts = opened.binary, [] if ir.is_bitcode(data) else bundle.text_entries(data)
     pieces = {entry: data[entry.offset :][: entry.size] for entry in parts}
@@ -127,4 +128,5 @@ def _open_module(data: memoryview, opened: Opened) -> None:
                 contents = memoryview(value.data if value.kind == "bytes" else b"")
                 opened.parts += laid_end_to_end(contents, place, opened.units)
     with collected(binary.problems, path=binary.path):
+        binary.runtime_functions = runtime_functions(module)
         read_module(module, binary)

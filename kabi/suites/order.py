@@ -17,7 +17,7 @@ from kabi.model.errors import KabiError
 from kabi.model.launch import Arg, Launch
 from kabi.model.results import Case
 from kabi.suites import runner
-from kabi.suites.runner import Planned
+from kabi.suites.runner import Judges, Planned
 
 RUN_LAUNCH = "kabi.jit.execute:run_launch"
 
@@ -59,7 +59,7 @@ _FIELDS_FROM_2: dict[str, Any] = {
 }
 
 
-def run() -> list[Case]:
+def run(judges: Judges) -> list[Case]:
     return runner.run("order", [*_fields(), *_as_compiled(), *_converted(), *_mismatched(), *_rotation()])
 
 

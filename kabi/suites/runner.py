@@ -1,14 +1,24 @@
 """Runs planned cases in a child process, and judges them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
 
-from kabi.isolate import Crash, run_each
+from kabi.formats.elf import Elf
+from kabi.formats.ir.module import Module
+from kabi.isolate import Crash, Unrunnable, run_each
 from kabi.model.results import Case
 
 TIME_LIMIT = 30.0
+
+
+@dataclass(frozen=True)
+class Judges:
+    """The real libraries that the user named, by path."""
+
+    runtimes: dict[str, Elf] = field(default_factory=dict)
+    device_libs: dict[str, Module] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -23,14 +33,30 @@ class Planned:
 
 def run(suite: str, plans: Sequence[Planned], judge: str = "model") -> list[Case]:
     results = run_each(_call, [(plan.function, plan.argument) for plan in plans], TIME_LIMIT)
-    cases = []
-    for plan, result in zip(plans, results, strict=True):
-        received = f"crashed: {result.reason}" if isinstance(result, Crash) else result
-        status = "passed" if received == plan.expected else "failed"
-        cases.append(Case(suite, plan.name, judge, status, plan.expected, received))  # type: ignore[arg-type]
-    return cases
+    return [
+        verdict(suite, plan.name, judge, plan.expected, result) for plan, result in zip(plans, results, strict=True)
+    ]
+
+
+def verdict(suite: str, name: str, judge: str, expected: object, result: object) -> Case:
+    if isinstance(result, Unrunnable):
+        return Case(suite, name, judge, "skipped", expected, str(result))
+    received = f"crashed: {result.reason}" if isinstance(result, Crash) else result
+    return Case(suite, name, judge, "passed" if received == expected else "failed", expected, received)
+
+
+def rehosted(suite: str, path: str, functions: Sequence[str]) -> str | Case:
+    """The functions of a device library as IR for this processor, or a skipped case that says why not."""
+    (result,) = run_each(_call, [("kabi.jit.rehost:rehost", (path, functions))], TIME_LIMIT)
+    if isinstance(result, str):
+        return result
+    reason = f"llvmlite crashed on it: {result.reason}" if isinstance(result, Crash) else str(result)
+    return Case(suite, "the library", path, "skipped", None, reason)
 
 
 def _call(work: tuple[str, Any]) -> object:
     module, _, name = work[0].partition(":")
-    return getattr(import_module(module), name)(work[1])
+    try:
+        return getattr(import_module(module), name)(work[1])
+    except Unrunnable as reason:
+        return reason

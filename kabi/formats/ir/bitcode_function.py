@@ -80,6 +80,10 @@ class _Fields:
             case 3:
                 value, type = self.value(), self.type()
                 return Instruction("cast" if self.number() in BIT_KEEPING_CASTS else "other", [value], type), type
+            case 2:
+                first = self.value()
+                operands = [first, self.value(first.type)]
+                return Instruction("add", operands) if self.number() == 0 else Instruction("other"), first.type
             case 16:
                 return self._phi()
             case 29:
@@ -144,7 +148,7 @@ class _Fields:
 
     def _other_result(self, code: int) -> Type:
         match code:
-            case 2 | 56 | 58:
+            case 56 | 58:
                 return self.value().type
             case 9 | 28:
                 compared = self.value().type

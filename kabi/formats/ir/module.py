@@ -8,7 +8,7 @@ from kabi.formats.ir.types import OPAQUE, DataLayout, Type
 
 Name = str | int
 Opcode = Literal[
-    "alloca", "load", "store", "gep", "cast", "phi", "select", "insert", "call", "branch", "write", "other"
+    "alloca", "load", "store", "gep", "cast", "phi", "select", "insert", "add", "call", "branch", "write", "other"
 ]
 
 
@@ -30,7 +30,7 @@ class Instruction:
 
     load: address; store: value, address; gep: base, indices; cast: a value whose bits are kept;
     phi: one for each of `blocks`; select: condition, two values; insert: aggregate, element;
-    call: callee, arguments; write: an address that is written in some other way.
+    add: two values; call: callee, arguments; write: an address that is written in some other way.
     `type` is what is allocated, loaded or indexed, or what a cast gives.
     `blocks` are the successors, or a phi's predecessors.
     """

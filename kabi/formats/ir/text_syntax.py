@@ -215,6 +215,9 @@ class Syntax:
                 return Instruction("insert", [self.operand(parts[0]), self.operand(parts[1])], indices=indices)
             case "insertelement" if (index := self.operand(parts[2])).kind == "int":
                 return Instruction("insert", [*map(self.operand, parts[:2])], indices=[index.data])
+            case "add":
+                first = self.operand(parts[0])
+                return Instruction("add", [first, self.value(first.type, parts[1])])
             case "phi":
                 return self._phi(parts, block_of)
             case "call" | "invoke" | "callbr":

@@ -1,0 +1,32 @@
+"""`acc_on_device`: a device type's number means nothing without its vendor."""
+
+FUNCTION = "acc_on_device"
+FORTRAN_FUNCTION = "acc_on_device_h_"
+ARGUMENT_BITS = 32
+
+# PGI is NVHPC's predecessor; only PGI 17 has radeon, and only 19 has current. flang has no numbers of its own.
+DEVICE_TYPES: dict[str, dict[str, int]] = {
+    "GCC": {"none": 0, "default": 1, "host": 2, "not_host": 4, "nvidia": 5, "radeon": 8, "current": -1},
+    "PGI": {"none": 0, "default": 1, "host": 2, "not_host": 3, "nvidia": 4, "radeon": 5, "current": 10},
+}
+# For code that runs on each device, the types for which libgomp answers true. PGI's own table is not known.
+TRUE_ON = {"host": ("none", "host"), "nvptx": ("not_host", "nvidia"), "amdgcn": ("not_host", "radeon")}
+
+
+def narrowed(argument: int) -> int:
+    """The C function reads the low 32 bits of whatever is passed, as a signed enum."""
+    half = 1 << ARGUMENT_BITS - 1
+    return (argument + half) % (2 * half) - half
+
+
+def on_device(device: str, argument: int) -> bool:
+    """libgomp's answer."""
+    return narrowed(argument) in (DEVICE_TYPES["GCC"][name] for name in TRUE_ON[device])
+
+
+def meanings(number: int) -> dict[str, str | None]:
+    """What each vendor calls a number."""
+    return {
+        vendor: next((name for name, value in types.items() if value == number), None)
+        for vendor, types in DEVICE_TYPES.items()
+    }

@@ -1,0 +1,110 @@
+"""The device runtime's `__kmpc_*_static_loop_*` entry points, and which thread runs which iteration."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+Kind = Literal["for", "distribute", "distribute_for"]
+FLAG = "one_iteration_per_thread"
+OVERSUBSCRIPTION = ("__omp_rtl_assume_teams_oversubscription", "__omp_rtl_assume_threads_oversubscription")
+_COUNTS: dict[Kind, tuple[str, ...]] = {
+    "for": ("num_iters", "num_threads", "thread_chunk"),
+    "distribute": ("num_iters", "block_chunk"),
+    "distribute_for": ("num_iters", "num_threads", "block_chunk", "thread_chunk"),
+}
+KINDS = tuple(_COUNTS)
+
+
+class Generation(NamedTuple):
+    name: str
+    releases: tuple[int, ...]
+    # How many iterations are run beyond `num_iters`.
+    surplus: int
+    # What switches on the mode in which a thread runs one iteration at most.
+    switch: Literal["nothing", "globals", "parameter"]
+
+
+GENERATIONS = {
+    "A": Generation("A", (19, 20), 1, "nothing"),
+    "B": Generation("B", (21,), 0, "globals"),
+    "C": Generation("C", (22, 23), 0, "parameter"),
+}
+NEWEST = GENERATIONS["C"]
+
+
+class EntryPoint(NamedTuple):
+    kind: Kind
+    suffix: str
+
+    @property
+    def symbol(self) -> str:
+        return f"__kmpc_{self.kind}_static_loop_{self.suffix}"
+
+    @property
+    def bits(self) -> int:
+        return 8 * int(self.suffix[0])
+
+    def signature(self, generation: Generation) -> dict[str, str]:
+        """Each parameter's name and IR type. The flag is one byte at every width."""
+        counts = dict.fromkeys(_COUNTS[self.kind], f"i{self.bits}")
+        flag = {FLAG: "i8"} if generation.switch == "parameter" else {}
+        return {"loc": "ptr", "fn": "ptr", "arg": "ptr", **counts, **flag}
+
+    def generations(self, types: tuple[str | None, ...]) -> list[Generation]:
+        """Those that have this signature."""
+        return [each for each in GENERATIONS.values() if tuple(self.signature(each).values()) == types]
+
+
+ENTRY_POINTS = {
+    entry.symbol: entry for entry in (EntryPoint(kind, suffix) for kind in KINDS for suffix in ("4", "4u", "8", "8u"))
+}
+
+
+def entry_point(name: str) -> EntryPoint | None:
+    """From a symbol, or from a kind alone, which means the width that flang uses most."""
+    word = re.sub(r"[- ]", "_", name.strip().lower())
+    return ENTRY_POINTS.get(word) or ENTRY_POINTS.get(f"__kmpc_{word}_static_loop_4u")
+
+
+@dataclass(frozen=True)
+class Loop:
+    """One call's arguments, and the number of blocks that the runtime believes the grid to have."""
+
+    kind: Kind
+    generation: Generation
+    num_iters: int
+    blocks: int
+    num_threads: int
+    block_chunk: int = 0
+    thread_chunk: int = 0
+    one_iteration_per_thread: bool = False
+
+    @property
+    def end(self) -> int:
+        return self.num_iters + self.generation.surplus
+
+    @property
+    def block_step(self) -> int:
+        """How far apart the first iterations of two neighbouring blocks are."""
+        if self.kind == "for":
+            return 0
+        return self.block_chunk or (1 if self.kind == "distribute" else self.num_threads)
+
+    def strands(self, block: int, thread: int) -> list[range]:
+        """A thread's iterations, as one range for each place in its chunk."""
+        threads, thread = (1, 0) if self.kind == "distribute" else (self.num_threads, thread)
+        chunk = 0 if self.kind == "distribute" else self.thread_chunk or 1
+        first, blocks = block * self.block_step + thread, 1 if self.kind == "for" else self.blocks
+        is_plain = (self.kind == "for" or self.block_step == threads) and (self.kind == "distribute" or chunk == 1)
+        if is_plain:
+            width, stride = 1, blocks * threads
+        else:
+            # Not OpenMP's schedule(static, chunk), and no partition: this is what the runtime's code does.
+            width = min(chunk, max(0, self.block_step - thread * chunk))
+            stride = blocks * self.block_step + width
+        if self.one_iteration_per_thread and self.generation.switch != "nothing":
+            return [range(first, min(first + 1, self.end))] if width else []
+        return [range(start, self.end, stride) for start in range(first, min(first + width, self.end))]
+
+    def iterations(self, block: int, thread: int) -> list[int]:
+        return sorted(index for strand in self.strands(block, thread) for index in strand)

@@ -1,0 +1,39 @@
+"""What `check` says."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal
+
+from kabi.model.codec import OPTIONAL, PRIVATE
+from kabi.model.errors import Problem
+
+Severity = Literal["error", "warning", "note"]
+
+
+@dataclass(slots=True, frozen=True)
+class Finding:
+    """One verdict. The message says what will happen, and what to do."""
+
+    code: str
+    severity: Severity
+    message: str
+    path: str
+    kernel: str | None = field(default=None, metadata=OPTIONAL)
+    arch: str | None = field(default=None, metadata=OPTIONAL)
+
+
+@dataclass(slots=True)
+class Check:
+    """The result of `check`. A problem is a question without an answer; a caveat is what cannot be seen."""
+
+    findings: list[Finding] = field(default_factory=list)
+    coverage: list[object] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    caveats: list[str] = field(default_factory=list)
+    error: Problem | None = field(default=None, metadata=OPTIONAL)
+    # How many things of each kind were compared.
+    judged: Counter[str] = field(default_factory=Counter, metadata=PRIVATE, repr=False)
+
+    def fails(self, strict: bool = False) -> bool:
+        """Whether there is an error or, if `strict`, a warning."""
+        return any(each.severity == "error" or (strict and each.severity == "warning") for each in self.findings)
