@@ -20,6 +20,10 @@ def test_versions_side_by_side(cli):
         ("0x800", "No release that kabi knows"),
         ("Map_Types", "ompx_hold"),
         ("flags", "nowait"),
+        ("acc_on_device", "4 is not_host to GCC and nvidia to PGI"),
+        ("get_num_groups", "whole groups only"),
+        ("loops", "num_iters + 1"),
+        ("device-runtime-signature", "link succeeds"),
     ],
 )
 def test_topic(topic, words, cli):
