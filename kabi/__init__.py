@@ -13,14 +13,15 @@ if TYPE_CHECKING:
     from kabi.api.grid import grid
     from kabi.api.inspect import inspect
     from kabi.api.selftest import selftest
+    from kabi.api.trace import trace
     from kabi.api.upgrade import upgrade
     from kabi.model.binary import Binary, Entry, Hidden, Image, Inspection, Kernel, Param, RuntimeFunction
     from kabi.model.codec import to_json
     from kabi.model.errors import KabiError, Problem
-    from kabi.model.findings import Check, Finding
+    from kabi.model.findings import Check, Finding, JudgedRuntime
     from kabi.model.grid import Grid, LoopPlan, ThreadWork
     from kabi.model.launch import Arg, Launch
-    from kabi.model.results import Case, Explanation, ExtractedFile, Extraction, Selftest, Topic, Upgrade
+    from kabi.model.results import Case, Explanation, ExtractedFile, Extraction, Selftest, Topic, Trace, Upgrade
 
 __version__ = "0.1.0"
 __all__ = [
@@ -37,6 +38,7 @@ __all__ = [
     "Hidden",
     "Image",
     "Inspection",
+    "JudgedRuntime",
     "KabiError",
     "Kernel",
     "Launch",
@@ -47,6 +49,7 @@ __all__ = [
     "Selftest",
     "ThreadWork",
     "Topic",
+    "Trace",
     "Upgrade",
     "check",
     "explain",
@@ -55,6 +58,7 @@ __all__ = [
     "inspect",
     "selftest",
     "to_json",
+    "trace",
     "upgrade",
 ]
 

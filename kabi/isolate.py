@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import IO, Any, TypeVar
 
@@ -27,28 +27,36 @@ class Crash:
 
     reason: str
     timed_out: bool = False
+    log: str = ""
 
 
 class Unrunnable(Exception):
     """Foreign code that cannot be run here, which is no verdict on it."""
 
 
-def run_each(function: Callable[[Item], Result], items: Sequence[Item], seconds: float) -> list[Result | Crash]:
+def run_each(
+    function: Callable[[Item], Result],
+    items: Sequence[Item],
+    seconds: float,
+    environment: Mapping[str, str] | None = None,
+) -> list[Result | Crash]:
     """One result for each item. A child serves items until it dies; then a new one takes the rest."""
     results: list[Result | Crash] = []
     while len(results) < len(items):
         if sum(isinstance(result, Crash) and result.timed_out for result in results) >= _MOST_TIMEOUTS:
             return results + [Crash("not run, after earlier calls did not end")] * (len(items) - len(results))
-        results.extend(_run_child(function, items[len(results) :], seconds))
+        results.extend(_run_child(function, items[len(results) :], seconds, environment))
     return results
 
 
-def _run_child(function: Callable[[Item], Result], items: Sequence[Item], seconds: float) -> Iterator[Any]:
+def _run_child(
+    function: Callable[[Item], Result], items: Sequence[Item], seconds: float, environment: Mapping[str, str] | None
+) -> Iterator[Any]:
     with tempfile.TemporaryFile() as work, tempfile.TemporaryFile() as log:
         pickle.dump((function, list(items)), work)
         work.seek(0)
         command = [sys.executable, "-c", _CHILD, *sys.path]
-        with subprocess.Popen(command, stdin=work, stdout=subprocess.PIPE, stderr=log) as child:
+        with subprocess.Popen(command, stdin=work, stdout=subprocess.PIPE, stderr=log, env=environment) as child:
             answers: queue.SimpleQueue[object] = queue.SimpleQueue()
             reader = threading.Thread(target=_read_answers, args=(child.stdout, answers), daemon=True)
             reader.start()
@@ -56,7 +64,7 @@ def _run_child(function: Callable[[Item], Result], items: Sequence[Item], second
                 for _ in items:
                     answer = answers.get(timeout=seconds)
                     if answer is _ENDED:
-                        yield Crash(_cause_of_death(child.wait(seconds), log))
+                        yield _death(child.wait(seconds), log)
                         return
                     yield answer
             except (queue.Empty, subprocess.TimeoutExpired):
@@ -74,11 +82,11 @@ def _read_answers(stream: IO[bytes], answers: "queue.SimpleQueue[object]") -> No
         answers.put(_ENDED)
 
 
-def _cause_of_death(status: int, log: IO[bytes]) -> str:
+def _death(status: int, log: IO[bytes]) -> Crash:
     log.seek(0)
-    last_words = log.read().decode(errors="replace").strip().splitlines()[-1:]
+    text = log.read().decode(errors="replace")
     how = f"killed by {signal.Signals(-status).name}" if status < 0 else f"exit status {status}"
-    return ": ".join([how, *last_words])
+    return Crash(": ".join([how, *text.strip().splitlines()[-1:]]), log=text)
 
 
 def _serve() -> None:

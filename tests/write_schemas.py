@@ -32,7 +32,7 @@ DEFINITIONS = {
         map_type=maybe(COUNT),
         map_bits=maybe(many(TEXT)),
         size=maybe(COUNT),
-        optional={"member_of": COUNT, "name": TEXT, "base": ADDRESS, "ptr": ADDRESS, "mapper": ADDRESS},
+        optional={"member_of": COUNT, "name": TEXT, "base": ADDRESS, "ptr": ADDRESS, "mapper": ADDRESS, "kind": TEXT},
     ),
     "Launch": record(
         kernel=maybe(TEXT),
@@ -106,7 +106,7 @@ DEFINITIONS = {
         severity={"enum": ["error", "warning", "note"]},
         message=TEXT,
         path=TEXT,
-        optional={"kernel": TEXT, "arch": TEXT},
+        optional={"kernel": TEXT, "arch": TEXT, "sent": many(TEXT), "expected": many(TEXT), "cause": TEXT},
     ),
     "ThreadWork": record(block=COUNT, thread=COUNT, iterations=many(COUNT)),
     "LoopPlan": record(
@@ -118,6 +118,7 @@ DEFINITIONS = {
         repeated=many(COUNT),
         beyond=many(COUNT),
     ),
+    "JudgedRuntime": record(path=TEXT, needed=maybe(TEXT), library=maybe(TEXT), soname=maybe(TEXT), release=COUNT),
     "Topic": record(topic=TEXT, text=TEXT),
 }
 RESULTS = {
@@ -131,6 +132,7 @@ RESULTS = {
         coverage=many({"type": "object"}),
         problems=many("Problem"),
         caveats=many(TEXT),
+        runtimes=many("JudgedRuntime"),
         optional={"error": ref("Problem")},
     ),
     "grid": record(
@@ -141,6 +143,7 @@ RESULTS = {
         notes=many(TEXT),
         optional={"loop": ref("LoopPlan")},
     ),
+    "trace": record(launches=many("Launch")),
     "selftest": record(cases=many("Case")),
     "explain": record(topics=many("Topic")),
 }
@@ -149,7 +152,7 @@ RESULTS = {
 def schema(command):
     body = {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
-        "title": f"kabi {command} --json",
+        "title": "kabi trace -o FILE" if command == "trace" else f"kabi {command} --json",
         **record(schema={"const": 1}),
         "anyOf": [RESULTS[command], record(error=ref("Problem"))],
     }

@@ -3,12 +3,31 @@
 from typing import Final, Literal
 
 from kabi.abi.bits import TARGET_PARAM
-from kabi.model.binary import DynPtr
+from kabi.abi.versions import VERSIONS
+from kabi.model.binary import DynPtr, Kernel
 from kabi.model.launch import Launch
 
 DYN_PTR: Final = "dyn_ptr"
 # The index of an entry, or the runtime's own pointer.
 Source = int | Literal["dyn_ptr"]
+
+
+PLACE_WORDS: dict[DynPtr, str] = {"first": "dyn_ptr first", "last": "dyn_ptr last", "none": "no dyn_ptr"}
+
+
+def sent_place(launch: Launch, kernel: Kernel | None) -> DynPtr | None:
+    """Where the runtime puts dyn_ptr for this launch. Under label 2, only the kernel can say."""
+    places = VERSIONS[launch.version].dyn_ptr if launch.version in VERSIONS else ()
+    if kernel and kernel.dyn_ptr in places:
+        return kernel.dyn_ptr
+    # A kernel that suits neither reading of label 2 is shown against the first.
+    return places[0] if len(places) == 1 or (places and kernel and kernel.dyn_ptr) else None
+
+
+def value_name(launch: Launch, source: Source | None) -> str:
+    if source is None or isinstance(source, str):
+        return source or "nothing"
+    return (launch.args or ())[source].name or f"entry {source}"
 
 
 def parameter_entries(launch: Launch) -> list[int] | None:

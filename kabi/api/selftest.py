@@ -2,16 +2,14 @@
 
 from importlib import import_module
 
-from kabi.api.libraries import Paths, as_list, read_device_library
-from kabi.formats import elf
-from kabi.formats.cursor import starts_with
-from kabi.model.errors import KabiError, located
+from kabi.api.libraries import Paths, as_list, read_device_library, read_shared_library
+from kabi.model.errors import KabiError
 from kabi.model.results import Case, Selftest
 from kabi.model.wording import listed, offer
-from kabi.scan.source import open_bytes
 from kabi.suites.runner import Judges
+from kabi.system.loader import require_linux_x86_64
 
-SUITES = ("order", "loops", "groups", "openacc")
+SUITES = ("order", "runtime", "loops", "groups", "openacc")
 
 
 def selftest(*suites: str, runtimes: Paths = (), device_libs: Paths = ()) -> Selftest:
@@ -23,21 +21,16 @@ def selftest(*suites: str, runtimes: Paths = (), device_libs: Paths = ()) -> Sel
     for name in names:
         if name not in SUITES:
             raise KabiError(f"there is no suite {name!r}{offer(name, SUITES) or f'; choose from {listed(SUITES)}'}")
+    paths = as_list(runtimes)
+    if suites and "runtime" in names:
+        require_linux_x86_64("selftest runtime")
+        if not paths:
+            raise KabiError("the runtime suite drives a real libomptarget; name one with --runtime")
     judges = Judges(
-        {path: _shared_library(path) for path in as_list(runtimes)},
+        {path: read_shared_library(path) for path in paths},
         {path: read_device_library(path) for path in as_list(device_libs)},
     )
     cases = [case for name in names for case in import_module(f"kabi.suites.{name}").run(judges)]
     unused = [path for path in (*judges.runtimes, *judges.device_libs) if all(case.judge != path for case in cases)]
     reason = f"it defines no function that {listed(names, 'or')} can run"
     return Selftest(cases + [Case(names[0], "the library", path, "skipped", None, reason) for path in unused])
-
-
-def _shared_library(path: str) -> elf.Elf:
-    with located(path=path):
-        data = open_bytes(path)
-        if not starts_with(data, elf.MAGIC) or (file := elf.Elf(data)).type != elf.ET_DYN:
-            raise KabiError("a runtime must be an ELF shared library, and this is none")
-        # Read here, so that damage is reported with the file's name.
-        _ = file.defined_symbols
-        return file

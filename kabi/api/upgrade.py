@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, overload
 
-from kabi.abi import bits, passes
+from kabi.abi import bits, delivery, passes
 from kabi.argsfile import fresh, reader, writer
 from kabi.argsfile.schema import Fault, read_launch
 from kabi.images.kernels import readable_name
@@ -16,6 +16,12 @@ from kabi.scan.scanner import Question, Scanner, is_scannable
 from kabi.scan.source import open_bytes
 
 DEFAULT_TARGET = 4
+_PLACED = 100
+_LACKING = {
+    "log": "a log lacks the version, the values and the map types, and runtime 23's leaves out the last entry of "
+    "versions 4 and 5; kabi trace records them all",
+    "gdb": "the map types are missing: print them with `p/x *args->ArgTypes@args->NumArgs`, and keep that line",
+}
 _RELEASED = "no released LLVM emits version 4; LLVM 23 wants --to 5"
 
 
@@ -76,6 +82,10 @@ def _convert(launch: Launch, to: int | None) -> Launch:
     return passes.convert(launch, _target(launch, to))
 
 
+def _has_map_types(launch: Launch) -> bool:
+    return delivery.parameter_entries(launch) is not None
+
+
 def launch_title(launch: Launch, index: int) -> str:
     return readable_name(launch.kernel) if launch.kernel else f"launch {index + 1}"
 
@@ -99,7 +109,8 @@ def _upgrade_file(path: str, to: int | None, from_version: int | None, verify: b
             before = _with_version(launch, from_version)
             after = _convert(before, to)
         except KabiError as error:
-            site = file.sites[index] if file else None
+            # Finding a line costs a pass over the text, and only the first few are shown.
+            site = file.sites[index] if file and len(result.problems) < _PLACED else None
             result.problems.append(error.at(file.place(site.root, site.path) if file and site else launch.where, path))
             before = after = launch
         else:
@@ -107,12 +118,14 @@ def _upgrade_file(path: str, to: int | None, from_version: int | None, verify: b
             result.notes += [f"{launch_title(launch, index)}: {note}" for note in passes.caveats(before, after)]
         result.originals.append(before)
         result.launches.append(after)
+    lacking = _LACKING.get(file.form) if file and not all(map(_has_map_types, originals)) else None
     if not converted:
-        raise KabiError(result.problems[0].message, result.problems[0].where)
+        raise KabiError("; ".join(filter(None, (result.problems[0].message, lacking))), result.problems[0].where)
+    result.notes = list(dict.fromkeys([*result.notes, *filter(None, [lacking])]))
     if to is None and any(target == DEFAULT_TARGET for _, _, target in converted):
         result.notes.append(_RELEASED)
-    result.text = writer.rewrite(file, result.launches) if file else fresh.write(result.launches)
-    result.editable = file is not None
+    result.editable = file is not None and file.form == "document"
+    result.text = writer.rewrite(file, result.launches) if file and result.editable else fresh.write(result.launches)
     if verify:
         from kabi.suites.verify import run
 

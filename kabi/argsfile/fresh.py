@@ -1,26 +1,47 @@
 """A new args file, for launches that came from somewhere else."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, takewhile
 from typing import Any
 
-from kabi.argsfile.reader import YAML_LIMIT
+from kabi.argsfile.reader import JSON_LIMIT, YAML_LIMIT
 from kabi.model.codec import SCHEMA_VERSION, plain
 from kabi.model.launch import Launch
 
 _REPEATS = ("map_bits", "member_of", "flag_bits")
+_ROOM = 200
 _HEXADECIMAL = ("map_type", "flags")
 
 
 def write(launches: Sequence[Launch]) -> str:
     """YAML with one entry to a line, or JSON if that would be too long to read back."""
-    lines = ["launches:" if launches else "launches: []"]
+    lines, size = ["launches:" if launches else "launches: []"], 0
     for launch in launches:
-        lines += (f"  {'  ' if index else '- '}{line}" for index, line in enumerate(_lines(launch)))
-    text = "\n".join(lines) + "\n"
-    if len(text) <= YAML_LIMIT // 2:
-        return text
-    return json.dumps({"schema": SCHEMA_VERSION, "launches": plain(launches)}) + "\n"
+        own = [f"  {'  ' if index else '- '}{line}" for index, line in enumerate(_lines(launch))]
+        lines += own
+        size += sum(map(len, own))
+        # Room is left for the entries that an upgrade adds.
+        if size > YAML_LIMIT // 2:
+            return as_json(launches)
+    return "\n".join(lines) + "\n"
+
+
+def _encoded(launches: Sequence[Launch]) -> Iterator[str]:
+    known: dict[int, str] = {}
+    for launch in launches:
+        yield known.get(id(launch)) or known.setdefault(id(launch), json.dumps(plain(launch)))
+
+
+def as_json(launches: Sequence[Launch]) -> str:
+    body = ",\n".join(_encoded(launches))
+    return f'{{"schema": {SCHEMA_VERSION}, "launches": [\n{body}\n]}}\n'
+
+
+def fitting(launches: Sequence[Launch]) -> Sequence[Launch]:
+    """As many as kabi can read again, with room for an upgrade."""
+    sizes = accumulate(len(text) + _ROOM for text in _encoded(launches))
+    return launches[: sum(1 for _ in takewhile(lambda size: size < JSON_LIMIT, sizes))]
 
 
 def _lines(launch: Launch) -> list[str]:

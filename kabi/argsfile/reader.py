@@ -4,11 +4,13 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from kabi.abi.spelling import describe
+from kabi.argsfile import gdb, info_log
 from kabi.argsfile.schema import Fault, folded, read_launch
 from kabi.argsfile.tree import Node, Path, json_tree, line_of, spelled_path
+from kabi.formats.cursor import contains
 from kabi.model.errors import KabiError, Problem, nested
 from kabi.model.launch import MAX_ARGS, Launch
 from kabi.model.wording import offer
@@ -42,6 +44,8 @@ class ArgsFile:
     encoding: str = "utf-8"
     sites: list[Site] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    # A log or a debugger's print cannot be written back.
+    form: Literal["document", "gdb", "log"] = "document"
 
     @property
     def launches(self) -> list[Launch]:
@@ -55,20 +59,36 @@ def read(data: memoryview) -> ArgsFile:
     """Raises if no launch can be read. A bad launch beside good ones is one of the file's problems."""
     if not data:
         raise KabiError("the file is empty")
-    if not _SIGN_OF_A_LAUNCH.search(bytes(data[:YAML_LIMIT]).replace(b"\0", b"")):
+    encoding = json.detect_encoding(bytes(data[:4]))
+    # A log has the program's own output in it, which can be any bytes.
+    is_log = contains(data[:JSON_LIMIT], info_log.MARK.encode("utf-16-le" if "16" in encoding else "utf-8")[:-1])
+    if not is_log and not _SIGN_OF_A_LAUNCH.search(bytes(data[:YAML_LIMIT]).replace(b"\0", b"")):
         raise KabiError("this is no binary that kabi knows, and no args file")
     if len(data) > JSON_LIMIT:
         raise KabiError(f"an args file may have {JSON_LIMIT >> 20} MiB at most")
-    encoding = json.detect_encoding(bytes(data[:4]))
+    if is_log and (log := _log(str(data, encoding, "replace"))).sites:
+        return log
+    if is_log and not _SIGN_OF_A_LAUNCH.search(data):
+        raise KabiError("the log has no kernel launch; LIBOMPTARGET_INFO=17 records them with their names")
     try:
         return parse(str(data, encoding), encoding)
     except UnicodeDecodeError as error:
         raise KabiError(f"this is no binary that kabi knows, and no {encoding} text", f"byte {error.start}") from None
 
 
+def _log(text: str) -> ArgsFile:
+    sites = [Site(launch, Node(offset, offset, None), ()) for offset, launch in info_log.launches(text)]
+    return ArgsFile(text, sites=sites, form="log")
+
+
 def parse(text: str, encoding: str = "utf-8") -> ArgsFile:
     file, entries = ArgsFile(text, encoding), 0
-    for root in _documents(text):
+    if gdb.MARK.search(text):
+        file.form, file.encoding = "gdb", "utf-8"
+        roots = [Node(offset, offset, record) for offset, record in gdb.records(text)]
+    else:
+        roots = _documents(text)
+    for root in roots:
         try:
             for path, record in _records(root.value, ()):
                 _add(file, root, path, record)

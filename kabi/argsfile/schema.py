@@ -101,6 +101,7 @@ class ArgRecord(BaseModel):
     base: Address = None
     ptr: Address = None
     mapper: Address = None
+    kind: Text = None
 
 
 class LaunchRecord(BaseModel):
@@ -210,7 +211,15 @@ def _entry(mapping: Any, *path: str | int) -> Arg:
         is_repeat = "map_bits" in keys and record.map_type is not None
         map_type |= 0 if is_repeat else (record.member_of + 1) % (1 << 16) << bits.MEMBER_OF_SHIFT
     base = record.ptr if record.base is None else record.base
-    return Arg(map_type=map_type, size=record.size, name=record.name, base=base, ptr=record.ptr, mapper=record.mapper)
+    return Arg(
+        map_type=map_type,
+        size=record.size,
+        name=record.name,
+        base=base,
+        ptr=record.ptr,
+        mapper=record.mapper,
+        kind=record.kind,
+    )
 
 
 def _from_arrays(record: LaunchRecord, keys: dict[str, str]) -> list[Arg]:

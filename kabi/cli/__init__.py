@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
+from itertools import takewhile
 from typing import Any, NoReturn
 
 import click
@@ -16,7 +17,7 @@ from kabi.cli.output import Status, fail
 from kabi.model.errors import KabiError, Problem
 from kabi.model.wording import offer
 
-_COMMANDS = ("inspect", "extract", "check", "upgrade", "selftest", "grid", "explain")
+_COMMANDS = ("inspect", "extract", "check", "trace", "upgrade", "selftest", "grid", "explain")
 
 
 class _Commands(click.Group):
@@ -53,6 +54,7 @@ def kabi() -> None:
     Examples:
       kabi inspect fx.so -k add  which argument sits where
       kabi inspect ./axpy          kernels, launches and their ABI version
+      kabi check ./axpy            do its launches, kernels and runtime agree?
       kabi upgrade launch.yaml     the same launch under version 4
       kabi selftest                watch arguments arrive in real kernels
       kabi explain v3 v4           two versions side by side
@@ -68,7 +70,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     words = list(sys.argv[1:] if arguments is None else arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    status = _run(words or ["--help"], as_json="--json" in words)
+    status = _run(words or ["--help"], as_json="--json" in takewhile("--".__ne__, words))
     try:
         sys.stdout.flush()
     except OSError:

@@ -1,11 +1,21 @@
 import click
 
-from kabi.cli.options import deep_option, device_lib_option, json_option
+from kabi.cli.options import deep_option, device_lib_option, json_option, kernel_option
 from kabi.cli.output import Status, print_json, tell
 
 
 @click.command(short_help="Judge whether a binary will get the right arguments.")
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False))
+@click.option(
+    "--runtime", metavar="LIB|RELEASE", help="The libomptarget to judge against, in place of the loader's choice."
+)
+@click.option(
+    "--args",
+    metavar="FILE",
+    type=click.Path(readable=False),
+    help="Judge this args file's launches, in place of the program's.",
+)
+@kernel_option
 @device_lib_option
 @click.option(
     "--ignore", multiple=True, metavar="PATTERN", help="Make a note of findings whose code, path or kernel matches."
@@ -16,6 +26,9 @@ from kabi.cli.output import Status, print_json, tell
 @json_option
 def check(
     paths: tuple[str, ...],
+    runtime: str | None,
+    args: str | None,
+    kernel: str | None,
     device_libs: tuple[str, ...],
     ignore: tuple[str, ...],
     strict: bool,
@@ -25,15 +38,19 @@ def check(
 ) -> Status:
     """Judge whether the two sides of a call agree, without running either.
 
+    Each OpenMP launch is held to its kernel and its offload entry, and the program to its runtime.
     With --device-lib, calls to the static loop functions in LLVM IR are compared with their definitions.
 
     \b
     Examples:
+      kabi check ./axpy
+      kabi check ./axpy --runtime 23
+      kabi check ./axpy --args launch.yaml
       kabi check solver.o --device-lib libomptarget-amdgpu.bc
     """
     from kabi.api.check import check
 
-    result = check(*paths, device_libs=device_libs, ignore=ignore, deep=deep)
+    result = check(*paths, runtime=runtime, args=args, kernel=kernel, device_libs=device_libs, ignore=ignore, deep=deep)
     if as_json:
         print_json(result)
     else:

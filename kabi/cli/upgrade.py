@@ -32,7 +32,8 @@ def upgrade(
 ) -> Status:
     """Convert launches to another version of LLVM's OpenMP launch ABI.
 
-    FILE is a YAML or JSON args file, the output of inspect --json, or a program; - is standard input.
+    FILE is a YAML or JSON args file, the output of inspect --json or trace, a gdb print, a LIBOMPTARGET_INFO log
+    or a program; - is standard input.
     An args file comes back in its own format, with its comments and spelling.
 
     \b
@@ -68,7 +69,7 @@ def _save(result: Upgrade, file: str, output: str | None, in_place: bool, as_jso
 
     is_same = bool(output and file != "-" and Path(output).exists() and Path(output).samefile(file))
     if (in_place or is_same) and not result.editable:
-        raise KabiError("only an args file can be replaced; give -o another name", path=file)
+        raise KabiError("only an args file in YAML or JSON can be replaced; give -o another name", path=file)
     if (in_place or is_same) and result.problems:
         first = result.problems[0]
         raise KabiError(f"{first.message} (the file is unchanged)", first.where, file)

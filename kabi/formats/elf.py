@@ -17,7 +17,8 @@ SHT_SYMTAB, SHT_RELA, SHT_DYNAMIC, SHT_NOTE, SHT_NOBITS, SHT_DYNSYM = 2, 4, 6, 7
 SHF_WRITE, SHF_ALLOC, SHF_EXECINSTR, SHF_TLS = 0x1, 0x2, 0x4, 0x400
 STT_OBJECT, STT_FUNC = 1, 2
 SHN_UNDEF, SHN_LORESERVE, SHN_XINDEX = 0, 0xFF00, 0xFFFF
-_SHT_SYMTAB_SHNDX, _DT_NEEDED = 18, 1
+_SHT_SYMTAB_SHNDX = 18
+_DYNAMIC_TAGS = {"needed": 1, "soname": 14, "rpath": 15, "runpath": 29}
 
 
 class Section(NamedTuple):
@@ -176,12 +177,12 @@ class Elf:
                 yield owner, kind, take(data, offset, size, "a note")
                 offset += size + -size % alignment
 
-    def needed(self) -> list[str]:
+    def dynamic_strings(self, name: str) -> list[str]:
         return [
-            c_string(self.strings(section), value, "a DT_NEEDED name")
+            c_string(self.strings(section), value, f"a DT_{name.upper()} string")
             for section in self.of_type(SHT_DYNAMIC)
             for tag, value in unpack_table(self._records.dynamic, self.contents(section), "the dynamic table")
-            if tag == _DT_NEEDED
+            if tag == _DYNAMIC_TAGS[name]
         ]
 
     def comments(self) -> list[str]:

@@ -16,6 +16,7 @@ def read_entries(table: memoryview, section: str, space: Space) -> Iterator[Entr
     """Also records each kernel's region id in the space."""
     offset = 0
     while offset < len(table):
+        start = offset
         if _is_new_form(table[offset:], space):
             *_, flags, address, name_address, size = _NEW.unpack_from(table, offset)
             offset += _NEW.size
@@ -26,7 +27,7 @@ def read_entries(table: memoryview, section: str, space: Space) -> Iterator[Entr
         if kind == "kernel" and name:
             space.regions[address] = name
         if address or name_address or flags:
-            yield Entry(name, kind, size, section)
+            yield Entry(name, kind, size, section, offset - start)
 
 
 def _is_new_form(data: memoryview, space: Space) -> bool:

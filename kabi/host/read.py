@@ -8,6 +8,7 @@ from kabi.host.code import Code
 from kabi.host.entry_points import ENTRY_SECTIONS, LAUNCH_CALLS, imports_a_launch
 from kabi.host.ir_space import ModuleSpace
 from kabi.host.program import Program
+from kabi.host.registration import read_registration
 from kabi.host.relocations import STATIC
 from kabi.model.binary import Binary, Entry
 from kabi.model.errors import KabiError, located
@@ -24,7 +25,7 @@ def read_elf(file: Elf, binary: Binary) -> None:
         if area.name in ENTRY_SECTIONS:
             with located(area.name):
                 found += entries.read_entries(area.data, area.name, program)
-    binary.entries = found
+    binary.entries, binary.registration = found, read_registration(program)
     if launches or not LAUNCH_CALLS.keys().isdisjoint(file.defined_symbols):
         _add_launches(_machine_code(program), binary)
     if launches and not binary.launches:

@@ -50,6 +50,16 @@ class Run:
 
 
 @dataclass(frozen=True)
+class RealRun:
+    """A launch through the libomptarget at a path."""
+
+    path: str
+    release: int
+    launch: Launch
+    probe: Probe
+
+
+@dataclass(frozen=True)
 class SignatureCall:
     """The types and values that a caller passes, and the names and types that its callee declares."""
 

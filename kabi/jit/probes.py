@@ -6,10 +6,10 @@ from kabi.jit.engine import I64, POINTER, Builder
 from kabi.jit.plan import Probe
 
 
-def emit_probe(module: ir.Module, probe: Probe, report: int) -> ir.Function:
+def emit_probe(module: ir.Module, probe: Probe, report: int, name: str = "kernel") -> ir.Function:
     """The kernel stores its own parameters at the address `report`, in order, and then its dyn_ptr."""
     count = len(probe.roles)
-    builder = Builder(module, "kernel", [I64] * count if probe.form == "parameters" else [POINTER])
+    builder = Builder(module, name, [I64] * count if probe.form == "parameters" else [POINTER])
     builder.function.attributes.add("noinline")
     values = list(builder.function.args)
     if probe.form != "parameters":

@@ -1,7 +1,7 @@
 """Binaries, the device images inside them, and their kernels."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from kabi.model.codec import OPTIONAL, PRIVATE
 from kabi.model.errors import Problem
@@ -54,6 +54,11 @@ class Kernel:
         """Whether this is a host kernel that finds its values behind its only parameter."""
         return self.slots is not None or "slots" in self.unknown
 
+    @property
+    def value_count(self) -> int | None:
+        """How many values the kernel takes, dyn_ptr included."""
+        return self.slots if self.takes_one_pointer or self.params is None else len(self.params)
+
 
 @dataclass(slots=True, frozen=True)
 class RuntimeFunction:
@@ -91,6 +96,14 @@ class Entry:
     kind: str
     size: int
     section: str
+    record_size: int = field(default=0, metadata=PRIVATE, repr=False)
+
+
+class Registration(NamedTuple):
+    """The sections whose entries a program registers, and whether an image's start is that of its container."""
+
+    sections: frozenset[str]
+    points_at_container: bool | None
 
 
 @dataclass(slots=True)
@@ -108,6 +121,9 @@ class Binary:
     problems: list[Problem] = field(default_factory=list)
     # Of the host's own IR.
     runtime_functions: list[RuntimeFunction] | None = field(default=None, metadata=OPTIONAL)
+    registration: Registration | None = field(default=None, metadata=PRIVATE, repr=False)
+    rpath: str | None = field(default=None, metadata=PRIVATE, repr=False)
+    runpath: str | None = field(default=None, metadata=PRIVATE, repr=False)
 
 
 @dataclass(slots=True)

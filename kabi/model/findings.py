@@ -20,6 +20,21 @@ class Finding:
     path: str
     kernel: str | None = field(default=None, metadata=OPTIONAL)
     arch: str | None = field(default=None, metadata=OPTIONAL)
+    # The values in the order in which the launch passes them, and in which the kernel takes them.
+    sent: tuple[str, ...] | None = field(default=None, metadata=OPTIONAL)
+    expected: tuple[str, ...] | None = field(default=None, metadata=OPTIONAL)
+    cause: str | None = field(default=None, metadata=OPTIONAL)
+
+
+@dataclass(slots=True, frozen=True)
+class JudgedRuntime:
+    """The libomptarget that the binary at `path` was held to. Without a `library`, only its release's rules were."""
+
+    path: str
+    needed: str | None
+    library: str | None
+    soname: str | None
+    release: int
 
 
 @dataclass(slots=True)
@@ -30,6 +45,7 @@ class Check:
     coverage: list[object] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     caveats: list[str] = field(default_factory=list)
+    runtimes: list[JudgedRuntime] = field(default_factory=list)
     error: Problem | None = field(default=None, metadata=OPTIONAL)
     # How many things of each kind were compared.
     judged: Counter[str] = field(default_factory=Counter, metadata=PRIVATE, repr=False)

@@ -20,6 +20,8 @@ class Arg:
     base: int | None = field(default=None, metadata=ADDRESS)
     ptr: int | None = field(default=None, metadata=ADDRESS)
     mapper: int | None = field(default=None, metadata=ADDRESS)
+    # A log's word for the map type, which fixes only some of its bits.
+    kind: str | None = field(default=None, metadata=OPTIONAL)
 
 
 @dataclass(slots=True, frozen=True, kw_only=True)

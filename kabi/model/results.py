@@ -67,6 +67,15 @@ class Upgrade:
     editable: bool = field(default=False, metadata=PRIVATE, repr=False)
 
 
+@dataclass(slots=True)
+class Trace:
+    """The result of `trace`. `counts` has every launch by kernel, kept or not; `status` is negative for a signal."""
+
+    launches: list[Launch]
+    counts: dict[str | None, int] = field(metadata=PRIVATE)
+    status: int = field(metadata=PRIVATE)
+
+
 @dataclass(slots=True, frozen=True)
 class Table:
     """Rows of text under a header."""

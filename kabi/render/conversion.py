@@ -3,13 +3,14 @@
 from collections import Counter
 
 from kabi.abi import delivery
+from kabi.abi.delivery import value_name
 from kabi.abi.versions import VERSIONS
 from kabi.api.upgrade import launch_title
 from kabi.model.launch import Launch
 from kabi.model.results import Upgrade
 from kabi.model.wording import counted
 from kabi.render.cases import show_failures, tally
-from kabi.render.launches import known, value_name
+from kabi.render.launches import known
 from kabi.render.names import shortened
 from kabi.render.page import Cell, Page, bad, bold, dim, good
 

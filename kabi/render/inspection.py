@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from kabi.abi.delivery import sent_place
 from kabi.abi.versions import VERSIONS
 from kabi.model.binary import Binary, Image, Inspection
 from kabi.model.wording import counted, listed
@@ -139,7 +140,7 @@ def _launch_abis(binary: Binary, found: list[Listing]) -> Iterator[str]:
         sites = counted(count, *noun)
         sites = f"all {sites}" if len(counts) == 1 and count > 1 else sites
         places = {
-            joined.sent_place(launch, kernel)
+            sent_place(launch, kernel)
             for each in found
             for launch in each.launches
             if launch.version == version

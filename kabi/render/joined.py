@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from kabi.abi import delivery
-from kabi.abi.delivery import DYN_PTR, Source
-from kabi.abi.versions import VERSIONS
+from kabi.abi.delivery import DYN_PTR, PLACE_WORDS, Source, sent_place
 from kabi.model.binary import DynPtr, Kernel, Param
 from kabi.model.launch import Launch
 from kabi.render.launches import entry_words, known
@@ -12,14 +11,6 @@ from kabi.render.page import Cell, bad, dim
 
 HEADER = ("offset", "size", "parameter", "comes from", "")
 Row = tuple[Cell, Cell, Cell, Cell, Cell]
-
-
-def sent_place(launch: Launch, kernel: Kernel | None) -> DynPtr | None:
-    """Where the runtime puts dyn_ptr for this launch. Under label 2, only the kernel can say."""
-    places = VERSIONS[launch.version].dyn_ptr if launch.version in VERSIONS else ()
-    if len(places) == 1:
-        return places[0]
-    return kernel.dyn_ptr if kernel and kernel.dyn_ptr in places else None
 
 
 def _slots(kernel: Kernel | None, count: int) -> list[Param]:
@@ -76,8 +67,9 @@ def _parameter_rows(launch: Launch, kernel: Kernel | None, values: list[Source],
 def disagreement(launch: Launch, kernel: Kernel) -> str | None:
     place = sent_place(launch, kernel)
     if place and kernel.dyn_ptr and place != kernel.dyn_ptr:
-        words = {"first": "dyn_ptr first", "last": "dyn_ptr last", "none": "no dyn_ptr"}
-        return f"version {launch.version} passes {words[place]}, but the kernel takes {words[kernel.dyn_ptr]}"
+        return (
+            f"version {launch.version} passes {PLACE_WORDS[place]}, but the kernel takes {PLACE_WORDS[kernel.dyn_ptr]}"
+        )
     values = delivery.delivered(launch, place) if place else None
     if values is not None and (count := len(_slots(kernel, len(values)))) != len(values):
         return f"the launch passes {len(values)} values, but the kernel takes {count}"

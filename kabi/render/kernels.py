@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from kabi.abi.c_types import struct_sizes
+from kabi.abi.delivery import PLACE_WORDS
 from kabi.model.binary import Kernel
 from kabi.model.launch import Launch
 from kabi.model.wording import counted
@@ -12,7 +13,6 @@ from kabi.render.launches import known, launch_words, places
 from kabi.render.page import Cell, Page, bad, bold, dim, warn
 
 _FORMS_SHOWN = 3
-_DYN_PTR = {"first": "dyn_ptr first", "last": "dyn_ptr last", "none": "no dyn_ptr", None: "dyn_ptr ?"}
 
 
 def show_kernel(page: Page, listing: Listing, title: str, has_images: bool, everything: bool) -> None:
@@ -44,7 +44,7 @@ def _show_launch(page: Page, form: list[Launch], variants: list[Variant], everyt
     launch = form[0]
     page.line(launch_words(launch), dim(places(form, everything)), indent=2)
     # A kernel that records no parameters adds nothing to the table of one that does.
-    recorded = [variant for variant in variants if _is_recorded(variant.kernel)]
+    recorded = [variant for variant in variants if variant.kernel.value_count is not None]
     for variant in sorted(variants, key=lambda variant: variant in recorded):
         page.line(*_variant_words(variant), indent=2)
         if variant in recorded or (not recorded and variant is variants[-1]):
@@ -61,15 +61,11 @@ def _with_hidden(rows: list[joined.Row], hidden: Sequence[Sequence[Cell]]) -> li
     return [*rows[:placed], *hidden, *rows[placed:]]
 
 
-def _is_recorded(kernel: Kernel) -> bool:
-    return kernel.slots is not None if kernel.takes_one_pointer else kernel.params is not None
-
-
 def _variant_words(variant: Variant) -> Iterator[Cell]:
     kernel = variant.kernel
     yield " ".join(in_order(variant.copies))
     if kernel.dyn_ptr or "dyn_ptr" in kernel.unknown:
-        yield _DYN_PTR[kernel.dyn_ptr]
+        yield PLACE_WORDS[kernel.dyn_ptr] if kernel.dyn_ptr else "dyn_ptr ?"
     if kernel.takes_one_pointer:
         yield f"one pointer, to an array of {f'{kernel.slots} ' if kernel.slots else ''}pointers to the values"
     elif kernel.params is None:

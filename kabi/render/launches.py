@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from kabi.abi import bits, delivery
-from kabi.abi.delivery import Source
 from kabi.abi.versions import NO_TEAMS
 from kabi.model.launch import Arg, Launch
 from kabi.model.wording import counted
@@ -15,17 +14,11 @@ def known(value: object) -> str:
     return "?" if value is None else str(value)
 
 
-def value_name(launch: Launch, source: Source | None) -> str:
-    if source is None or isinstance(source, str):
-        return source or "nothing"
-    return (launch.args or ())[source].name or f"entry {source}"
-
-
 def entry_words(arg: Arg) -> str:
     """Such as "0x320 literal, implicit, 4 bytes"."""
     size = "size at run time" if arg.size is None else counted(arg.size, "byte")
     if arg.map_type is None:
-        return f"map type ?, {'size ?' if arg.size is None else size}"
+        return f"{arg.kind or 'map type ?'}, {'size ?' if arg.size is None else size}"
     names = " ".join(name for name in arg.map_bits or () if name != "target_param").replace("to from", "tofrom")
     member = [] if arg.member_of is None else [f"member of {arg.member_of}"]
     shown = arg.map_type % (1 << bits.MEMBER_OF_SHIFT)

@@ -66,7 +66,8 @@ def _open_elf(file: Elf, opened: Opened, search_data: bool) -> None:
                 raise KabiError("it has no section headers, without which kabi cannot find its launches")
         return
     with collected(binary.problems, path=binary.path):
-        binary.producers, binary.needed = compilers(file.comments()), file.needed()
+        binary.producers, binary.needed = compilers(file.comments()), file.dynamic_strings("needed")
+        binary.rpath, binary.runpath = (":".join(file.dynamic_strings(tag)) or None for tag in ("rpath", "runpath"))
     with collected(binary.problems, path=binary.path):
         if file.named(*ENTRY_SECTIONS) or imports_a_launch(file):
             from kabi.host.read import read_elf

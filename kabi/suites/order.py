@@ -72,7 +72,7 @@ def with_probe_values(launch: Launch, count: int) -> Launch:
     return replace(launch, args=tuple(args), num_args=len(args))
 
 
-def _emitted(label: int, map_types: Sequence[int]) -> Launch:
+def emitted(label: int, map_types: Sequence[int]) -> Launch:
     """The launch as a compiler writes it."""
     args = [Arg(map_type=bits, size=0 if bits == 0x120 else 8) for bits in map_types]
     slot = [Arg(map_type=0x120, size=0, base=0, ptr=0)] if label >= 4 else []
@@ -109,7 +109,7 @@ def _as_compiled() -> Iterator[Planned]:
     kernels.insert(3, (2, "first", "parameters", Runtime(environment_from=2, appends_from=2)))
     for label, dyn_ptr, form, runtime in kernels:
         for name, (map_types, entries) in _LISTS.items():
-            work = Run(_emitted(label, map_types), Probe(len(entries), dyn_ptr, form), runtime)
+            work = Run(emitted(label, map_types), Probe(len(entries), dyn_ptr, form), runtime)
             title = f"version {label}, {_kernel_name(dyn_ptr, form)}: {name}"
             yield Planned(title, RUN_LAUNCH, work, _in_order(label, entries, dyn_ptr))
 
@@ -127,7 +127,7 @@ def _converted() -> Iterator[Planned]:
             title = f"version {source} converted to {target}, {_kernel_name(dyn_ptr, form)}: {name}"
             expected = _in_order(target, entries, dyn_ptr)
             try:
-                work = Run(passes.convert(_emitted(source, map_types), target), Probe(len(entries), dyn_ptr, form))
+                work = Run(passes.convert(emitted(source, map_types), target), Probe(len(entries), dyn_ptr, form))
             except KabiError as error:
                 yield Planned(title, "builtins:str", f"the pass refused: {error}", expected)
             else:
@@ -136,7 +136,7 @@ def _converted() -> Iterator[Planned]:
 
 def _mismatched() -> Iterator[Planned]:
     """These pass by showing the shift."""
-    v2, v3, v4 = (_emitted(label, _THREE) for label in (2, 3, 4))
+    v2, v3, v4 = (emitted(label, _THREE) for label in (2, 3, 4))
     # The launch, the kernel, how many values are passed, and what p0, p1, p2 and dyn_ptr then hold.
     pairs: list[tuple[str, Launch, DynPtr, int, str]] = [
         ("v3 arguments on a v4 kernel", v3, "last", 4, "dyn_ptr e0 e1 e2"),
@@ -166,5 +166,5 @@ def _rotation() -> Iterator[Planned]:
             values = {f"p{place}": value for place, value in enumerate(order.split())}
             runtime = Runtime(environments[environment], environment_from=0, rotation=rotation)  # type: ignore[arg-type]
             name = f"rotation, <= and == {claim}: {rotation} on version {label}, environment {environment}"
-            work = Run(_emitted(label, _THREE), Probe(len(values), "none"), runtime)
+            work = Run(emitted(label, _THREE), Probe(len(values), "none"), runtime)
             yield Planned(name, RUN_LAUNCH, work, _reported(label, len(values), **values))

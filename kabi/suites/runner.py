@@ -1,6 +1,6 @@
 """Runs planned cases in a child process, and judges them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
@@ -31,11 +31,13 @@ class Planned:
     expected: object
 
 
+def results(plans: Sequence[Planned], environment: Mapping[str, str] | None = None) -> list[object]:
+    return list(run_each(_call, [(plan.function, plan.argument) for plan in plans], TIME_LIMIT, environment))
+
+
 def run(suite: str, plans: Sequence[Planned], judge: str = "model") -> list[Case]:
-    results = run_each(_call, [(plan.function, plan.argument) for plan in plans], TIME_LIMIT)
-    return [
-        verdict(suite, plan.name, judge, plan.expected, result) for plan, result in zip(plans, results, strict=True)
-    ]
+    pairs = zip(plans, results(plans), strict=True)
+    return [verdict(suite, plan.name, judge, plan.expected, result) for plan, result in pairs]
 
 
 def verdict(suite: str, name: str, judge: str, expected: object, result: object) -> Case:

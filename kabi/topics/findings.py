@@ -1,10 +1,43 @@
 """What each code of `check` means."""
 
-from kabi.model.results import Topic
+from kabi.abi.runtimes import RULES
+from kabi.model.results import Table, Topic
 from kabi.topics import topic
 
 # What is wrong, what happens, and what to do.
-CODES = {
+CODES: dict[str, tuple[str | Table, ...]] = {
+    "dyn-ptr-position": (
+        "a launch's version puts dyn_ptr in one place, and its kernel takes it in another",
+        "The counts can agree, so nothing complains. Every parameter holds its neighbour's value, and the kernel "
+        "crashes or computes garbage. A runtime older than the launch can hide the fault by ignoring its version.",
+        "Build both halves with one compiler release. kabi upgrade converts a launch, but cannot convert a kernel.",
+    ),
+    "argument-count": (
+        "a launch passes more or fewer values than its kernel takes",
+        "The kernel reads garbage for what is missing, or takes one value for another. Only entries with the "
+        "target_param bit count, and dyn_ptr. A host image records its count only if it was built with -g.",
+        "Build both halves from the same source with the same macros: the variables that a region uses are its "
+        "parameters.",
+    ),
+    "missing-kernel": (
+        "the host launches a kernel that an image does not have",
+        "The runtime aborts as it loads the image, because it cannot find a global. A kernel's name holds the "
+        "device and inode of its source file, and its line, so a copied or edited file renames it.",
+        "Rebuild the host code and every device image from the same file.",
+    ),
+    "unregistered-entry": (
+        "a kernel's offload entry is in a section that the program never registers",
+        'The launch aborts with "does not have a matching target pointer". Up to clang 20 entries go in '
+        "omp_offloading_entries, and later in llvm_offload_entries; a link registers only its own release's.",
+        "Compile every object with the release that links them, and link with the offload flags.",
+    ),
+    "runtime-mismatch": (
+        "the program cannot run on this libomptarget",
+        "Usually the soname keeps the two apart. A link under another name, or a relinked object, does not. "
+        "These are the causes, in the order in which a run meets them:",
+        Table(("cause", "with such a runtime"), tuple((rule.cause, rule.consequence) for rule in RULES)),
+        "Use a release that the finding names, or rebuild the program with the runtime's own compiler.",
+    ),
     "device-runtime-signature": (
         "a module calls a static loop function with other parameters than its device runtime defines",
         "Pointers are opaque and the names never changed, so the link succeeds. An old caller leaves "

@@ -1,0 +1,37 @@
+"""`trace`: what does this program really pass?"""
+
+import mmap
+import os
+from collections.abc import Sequence
+
+from kabi.api.inspect import StrPath
+from kabi.jit import trace_buffer
+from kabi.model.errors import KabiError
+from kabi.model.results import Trace
+from kabi.system.loader import require_linux_x86_64
+from kabi.system.process import run_transparently
+
+DEFAULT_MAX = 100_000
+
+
+def trace(command: Sequence[StrPath], *, max_launches: int = DEFAULT_MAX) -> Trace:
+    """Runs a program, and records each OpenMP launch that it or its children make until it ends.
+
+    The first `max_launches` are kept, and later ones only counted.
+    """
+    require_linux_x86_64("trace")
+    words = [os.fspath(word) for word in ([command] if isinstance(command, str | os.PathLike) else command)]
+    if not words or not 0 <= max_launches < 1 << 63:
+        raise KabiError("trace needs a program to run, and a number of launches to keep that is 0 or more")
+    from kabi.jit.tracer import tracer
+
+    with open(os.memfd_create("kabi-trace"), "r+b") as shared, open(os.memfd_create("kabi-tracer"), "wb") as library:
+        # Named through kabi's own process, both reach children that close their descriptors.
+        shared_path, library_path = (f"/proc/{os.getpid()}/fd/{file.fileno()}" for file in (shared, library))
+        shared.truncate(trace_buffer.SIZE)
+        library.write(tracer(shared_path, max_launches))
+        library.flush()
+        preload = ":".join(filter(None, (os.environ.get("LD_PRELOAD"), library_path)))
+        status = run_transparently(words, os.environ | {"LD_PRELOAD": preload})
+        launches, counts = trace_buffer.read(memoryview(mmap.mmap(shared.fileno(), trace_buffer.SIZE)))
+    return Trace(launches, counts, status)

@@ -1,0 +1,122 @@
+"""Each OpenMP launch against its kernel and its offload entry."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from kabi.abi import delivery, kernel_names
+from kabi.abi.delivery import DYN_PTR, PLACE_WORDS, Source
+from kabi.abi.versions import VERSIONS
+from kabi.images.kernels import readable_name
+from kabi.model.binary import Binary, Kernel
+from kabi.model.errors import Problem
+from kabi.model.findings import Check, Finding
+from kabi.model.launch import Launch
+from kabi.model.wording import counted, listed, offer
+
+_REBUILD = "Build the host code and the kernel from the same source, with the same compiler release."
+
+
+def kernels_by_target(binary: Binary) -> dict[str, dict[str, Kernel]]:
+    """The targets that have OpenMP kernels. A program may hold CUDA's or HIP's beside them."""
+    targets: dict[str, dict[str, Kernel]] = {}
+    for image in binary.images:
+        for kernel in image.kernels or ():
+            if kernel.symbol.startswith(kernel_names.PREFIX):
+                targets.setdefault(image.arch or image.format, {})[kernel.symbol] = kernel
+    return targets
+
+
+def judge(binary: Binary, launches: Sequence[Launch], result: Check) -> None:
+    targets, is_whole = kernels_by_target(binary), all(image.kernels is not None for image in binary.images)
+    for launch in launches:
+        if launch.kernel is None:
+            result.problems.append(Problem(binary.path, launch.where, "the kernel of this launch is unknown"))
+            continue
+        result.findings += _unregistered(binary, launch.kernel)
+        if not binary.images:
+            result.problems.append(Problem(binary.path, None, "it has no device image to judge its launches against"))
+            continue
+        copies = {arch: kernels[launch.kernel] for arch, kernels in targets.items() if launch.kernel in kernels}
+        if is_whole and (not copies or len(copies) < len(targets)):
+            result.findings.append(_missing(binary.path, launch.kernel, targets))
+        result.judged["launch"] += _judge_launch(binary.path, launch, copies, result)
+
+
+def _unregistered(binary: Binary, symbol: str) -> Iterator[Finding]:
+    sections = {entry.section for entry in binary.entries or () if entry.name == symbol}
+    if binary.registration and sections and sections.isdisjoint(binary.registration.sections):
+        registered = sorted(binary.registration.sections)
+        message = (
+            f"The entry of {readable_name(symbol)} is in {listed(sorted(sections))}, but the program registers "
+            f"{f'only {listed(registered)}' if registered else 'no entries'}. The launch will abort with "
+            '"does not have a matching target pointer". Compile every object with the release that links them, '
+            "and link with the offload flags."
+        )
+        yield Finding("unregistered-entry", "error", message, binary.path, symbol)
+
+
+def _missing(path: str, symbol: str, targets: dict[str, dict[str, Kernel]]) -> Finding:
+    lacking = [arch for arch, kernels in targets.items() if symbol not in kernels]
+    others = {name for arch in lacking for name in targets[arch]}
+    hint = offer(symbol, others).removeprefix("; did you mean ").removesuffix("?")
+    message = (
+        f"The host launches {readable_name(symbol)}, but no image{f' for {listed(lacking)}' if lacking else ''} has "
+        f"{symbol}{f' (the nearest is {hint})' if hint else ''}. The runtime will abort as it loads the image. "
+        f"A kernel's name holds its source file's inode and its line. {_REBUILD}"
+    )
+    return Finding("missing-kernel", "error", message, path, symbol, lacking[0] if len(lacking) == 1 else None)
+
+
+def _judge_launch(path: str, launch: Launch, copies: dict[str, Kernel], result: Check) -> bool:
+    """Returns whether the launch could be compared with anything."""
+    name = readable_name(launch.kernel or "")
+    if launch.version not in VERSIONS or delivery.parameter_entries(launch) is None:
+        what = "map types are" if launch.version in VERSIONS else "version is"
+        message = f"the {what} not known, so the launch of {name} cannot be compared with its kernel"
+        result.problems.append(Problem(path, launch.where, message))
+        if launch.version not in VERSIONS:
+            return False
+    found: dict[str, tuple[Finding, list[str]]] = {}
+    for arch, kernel in copies.items():
+        if kernel.dyn_ptr is None:
+            result.caveats.append(f"{path}: the {arch} image does not show where every kernel takes dyn_ptr")
+        if kernel.value_count is None:
+            result.caveats.append(f"{path}: the {arch} image does not record its parameter counts; build it with -g")
+        if finding := _disagreement(path, launch, kernel):
+            found.setdefault(finding.message, (finding, []))[1].append(arch)
+    for finding, archs in found.values():
+        message = f"{name}, on {listed(archs)}: {finding.message}"
+        result.findings.append(replace(finding, message=message, arch=archs[0] if len(archs) == 1 else None))
+    return True
+
+
+def _disagreement(path: str, launch: Launch, kernel: Kernel) -> Finding | None:
+    sent = delivery.sent_place(launch, kernel)
+    if sent is None:
+        return None
+    taken, values = kernel.dyn_ptr or sent, delivery.delivered(launch, sent)
+    if taken != sent:
+        code = "dyn-ptr-position"
+        message = (
+            f"version {launch.version} passes {PLACE_WORDS[sent]}, but the kernel takes {PLACE_WORDS[taken]}. "
+            f"It will find other values in its parameters, and crash or compute garbage. {_REBUILD}"
+        )
+    elif values is not None and kernel.value_count not in (None, len(values)):
+        code, too_few = "argument-count", len(values) < (kernel.value_count or 0)
+        message = (
+            f"the launch passes {counted(len(values), 'value')}, but the kernel takes {kernel.value_count}. "
+            f"{'It will read garbage for the rest' if too_few else 'It may take one value for another'}. {_REBUILD}"
+        )
+    else:
+        return None
+    if values is None:
+        return Finding(code, "error", message, path, kernel.symbol)
+    return Finding(code, "error", message, path, kernel.symbol, None, *_side_by_side(launch, values, kernel, taken))
+
+
+def _side_by_side(launch: Launch, values: list[Source], kernel: Kernel, taken: str) -> tuple[tuple[str, ...], ...]:
+    own = [delivery.value_name(launch, value) for value in values if value != DYN_PTR]
+    count = len(own) if kernel.value_count is None else kernel.value_count - (taken != "none")
+    expected = [*own, *["another value"] * count][:count]
+    expected = [*[DYN_PTR] * (taken == "first"), *expected, *[DYN_PTR] * (taken == "last")]
+    return tuple(delivery.value_name(launch, value) for value in values), tuple(expected)

@@ -1,0 +1,72 @@
+"""The memory that traced processes share with kabi. A record is complete the moment that it is written."""
+
+from collections import Counter
+from collections.abc import Iterator
+from struct import Struct, unpack_from
+
+from kabi.abi import bits
+from kabi.abi.kernel_args import ARRAYS, SETTINGS, STRUCTS, KernelArgsV1
+from kabi.formats.cursor import text
+from kabi.model.launch import Arg, Launch
+
+# Kernels, then launches. Only the pages that are touched take memory.
+KERNELS_END, SIZE = 64 << 20, 1 << 30
+# The header's words: launches seen, the bytes used by kernels and by launches, and launches of no known kernel.
+SEEN, KERNEL_BYTES, LAUNCH_BYTES, UNKNOWN_COUNT, HEADER_SIZE = 0, 8, 16, 24, 32
+# A kernel: its launches and the length of its name, which follows.
+KERNEL = Struct("<QQ")
+# A launch: its size, whether it is complete, its kernel's offset, and the call's teams and threads.
+# The struct follows, and then the arrays.
+LAUNCH = Struct("<QQQqq")
+NOT_PASSED = -1
+STRUCT_SIZE = STRUCTS[max(STRUCTS)].size()
+COPIED_ARRAYS = ("bases", "ptrs", "sizes", "map_types", "mappers")
+
+
+def _word(buffer: memoryview, offset: int) -> int:
+    return int.from_bytes(buffer[offset : offset + 8], "little")
+
+
+def read(buffer: memoryview) -> tuple[list[Launch], Counter[str | None]]:
+    """The launches that were kept, and how often each kernel was launched in all."""
+    names: dict[int, str | None] = {}
+    counts = Counter[str | None]({None: _word(buffer, UNKNOWN_COUNT)})
+    offset, end = HEADER_SIZE, min(HEADER_SIZE + _word(buffer, KERNEL_BYTES), KERNELS_END - KERNEL.size)
+    while offset < end:
+        count, length = KERNEL.unpack_from(buffer, offset)
+        names[offset] = text(buffer[offset + KERNEL.size :][: min(length, end - offset)]) or None
+        counts[names[offset]] += count
+        offset += KERNEL.size + length + -length % 8
+    return list(_launches(buffer, names)), +counts
+
+
+def _launches(buffer: memoryview, names: dict[int, str | None]) -> Iterator[Launch]:
+    offset, end = KERNELS_END, min(KERNELS_END + _word(buffer, LAUNCH_BYTES), SIZE - LAUNCH.size)
+    known: dict[bytes, Launch] = {}
+    while offset < end:
+        size, is_complete, kernel, teams, threads = LAUNCH.unpack_from(buffer, offset)
+        if is_complete == 1 and LAUNCH.size + STRUCT_SIZE <= size <= SIZE - offset:
+            # A loop launches the same thing again and again.
+            record = bytes(buffer[offset : offset + size])
+            if record not in known:
+                known[record] = _launch(record[LAUNCH.size :], names.get(kernel), teams, threads)
+            yield known[record]
+        # A thread that was killed before it wrote its size leaves zeros, which are stepped over.
+        offset += size or 8
+
+
+def _launch(record: bytes, kernel: str | None, teams: int, threads: int) -> Launch:
+    head = KernelArgsV1.unpack(record)
+    # A newer version is taken to start as the newest that is known.
+    struct = STRUCTS[min(head.version, max(STRUCTS))].unpack(record) if head.version else None
+    settings = {name: getattr(struct, name) for name in SETTINGS if hasattr(struct, name)}
+    if "num_teams" not in settings and teams != NOT_PASSED:
+        settings |= {"num_teams": (teams, 0, 0), "thread_limit": (threads, 0, 0)}
+    count = (len(record) - STRUCT_SIZE) // (8 * len(COPIED_ARRAYS))
+    columns = {
+        ARRAYS[name]: unpack_from(f"<{count}Q", record, STRUCT_SIZE + 8 * count * index)
+        for index, name in enumerate(COPIED_ARRAYS)
+        if getattr(head, name)
+    }
+    args = tuple(Arg(**{"map_type": None} | {key: column[i] for key, column in columns.items()}) for i in range(count))
+    return bits.decode(Launch(kernel=kernel, version=head.version, args=args, **settings))
