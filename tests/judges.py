@@ -1,6 +1,8 @@
 """The real libraries that `.ci/install-judges` unpacks. Without one a test skips, except in CI."""
 
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -14,3 +16,17 @@ def lacking(reason):
 
 def judge(pattern):
     return next(FOLDER.glob(pattern), None) or lacking(f"no {pattern}: run .ci/install-judges")
+
+
+def runtime(release):
+    """The words to put before a command so that it can load one release's libomptarget, and the library's path."""
+    name = f"usr/lib/llvm-{release}/lib/libomptarget.so.{release}.1"
+    if release < 23:
+        path = judge(f"llvm{release}/{name}")
+        return ["env", f"LD_LIBRARY_PATH={path.parent}"], path
+    judge(f"unstable/{name}")
+    script = 'mount --bind "$0" /usr && exec "$@"'
+    prefix = ["unshare", "--mount", "sh", "-c", script, str(FOLDER / "unstable" / "usr")]
+    if subprocess.run([*prefix, sys.executable, "-c", "import ctypes"], capture_output=True).returncode:
+        lacking("libomptarget 23 needs root, to mount its own /usr, and a Python that lies outside it")
+    return [*prefix, "env", f"LD_LIBRARY_PATH=/usr/lib/llvm-{release}/lib"], Path("/", name)

@@ -12,6 +12,7 @@ ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
 OPENMP = DATA / "openmp"
 GPU, FIELD = DATA / "gpu", DATA / "field"
+ARGS, MISMATCH = DATA / "args", DATA / "mismatch"
 AXPY_V3 = OPENMP / "basic-clang19-O2-gfx90a-sm80"
 
 
@@ -49,7 +50,11 @@ def validator(command):
 
 
 def binaries_with_truth():
-    return [Path(str(path).removesuffix(".expected.json")) for path in sorted(DATA.glob("*/*.expected.json"))]
+    return [
+        Path(str(path).removesuffix(".expected.json"))
+        for path in sorted(DATA.glob("*/*.expected.json"))
+        if path.parent != ARGS
+    ]
 
 
 def truth_of(binary):

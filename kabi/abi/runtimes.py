@@ -115,7 +115,7 @@ RULES = (
     Rule(
         "dyn_ptr",
         lambda program, runtime: program.dyn_ptr not in (None, runtime.dyn_ptr(program.label)),
-        "it and the kernel disagree about dyn_ptr, so every parameter is shifted by one",
+        "runtime and kernel disagree about it, so every parameter is shifted by one",
     ),
     Rule(
         "kernel environment",

@@ -58,9 +58,10 @@ def _unregistered(binary: Binary, symbol: str) -> Iterator[Finding]:
 def _missing(path: str, symbol: str, targets: dict[str, dict[str, Kernel]]) -> Finding:
     lacking = [arch for arch, kernels in targets.items() if symbol not in kernels]
     others = {name for arch in lacking for name in targets[arch]}
+    which = listed(lacking, "or") if lacking else ""
     hint = offer(symbol, others).removeprefix("; did you mean ").removesuffix("?")
     message = (
-        f"The host launches {readable_name(symbol)}, but no image{f' for {listed(lacking)}' if lacking else ''} has "
+        f"The host launches {readable_name(symbol)}, but no image{f' for {which}' if which else ''} has "
         f"{symbol}{f' (the nearest is {hint})' if hint else ''}. The runtime will abort as it loads the image. "
         f"A kernel's name holds its source file's inode and its line. {_REBUILD}"
     )
@@ -81,7 +82,9 @@ def _judge_launch(path: str, launch: Launch, copies: dict[str, Kernel], result: 
         if kernel.dyn_ptr is None:
             result.caveats.append(f"{path}: the {arch} image does not show where every kernel takes dyn_ptr")
         if kernel.value_count is None:
-            result.caveats.append(f"{path}: the {arch} image does not record its parameter counts; build it with -g")
+            result.caveats.append(
+                f"{path}: the {arch} image records no parameter counts (that needs -g), so none was compared"
+            )
         if finding := _disagreement(path, launch, kernel):
             found.setdefault(finding.message, (finding, []))[1].append(arch)
     for finding, archs in found.values():
@@ -114,7 +117,9 @@ def _disagreement(path: str, launch: Launch, kernel: Kernel) -> Finding | None:
     return Finding(code, "error", message, path, kernel.symbol, None, *_side_by_side(launch, values, kernel, taken))
 
 
-def _side_by_side(launch: Launch, values: list[Source], kernel: Kernel, taken: str) -> tuple[tuple[str, ...], ...]:
+def _side_by_side(
+    launch: Launch, values: list[Source], kernel: Kernel, taken: str
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
     own = [delivery.value_name(launch, value) for value in values if value != DYN_PTR]
     count = len(own) if kernel.value_count is None else kernel.value_count - (taken != "none")
     expected = [*own, *["another value"] * count][:count]

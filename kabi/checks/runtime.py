@@ -53,10 +53,9 @@ def _programs(binary: Binary, launches: Sequence[Launch]) -> list[Program]:
         places = VERSIONS[launch.version].dyn_ptr
         implied = places[0] if len(places) == 1 else None
         copies = [(arch, kernels[launch.kernel]) for arch, kernels in targets.items() if launch.kernel in kernels]
-        programs += [
-            Program(
-                launch.version, kernel.dyn_ptr or implied, not arch.startswith(_GPU_PREFIXES), entry_size, container
-            )
-            for arch, kernel in copies
-        ] or [Program(launch.version, implied, None, entry_size, container)]
+        for arch, kernel in copies:
+            # A kernel that disagrees with its own launch has a finding already, which no runtime would mend.
+            dyn_ptr = None if kernel.dyn_ptr not in (None, *places) else kernel.dyn_ptr or implied
+            programs.append(Program(launch.version, dyn_ptr, not arch.startswith(_GPU_PREFIXES), entry_size, container))
+        programs += [] if copies else [Program(launch.version, implied, None, entry_size, container)]
     return list(dict.fromkeys(programs))

@@ -1,7 +1,6 @@
 """Launches a probe kernel through a real libomptarget, on its host plugin. Meant for a child process."""
 
 import ctypes
-import itertools
 import os
 import resource
 from functools import cache
@@ -14,10 +13,9 @@ from kabi.abi.kernel_args import STRUCTS, KernelArgsV0
 from kabi.isolate import Unrunnable
 from kabi.jit import shared_object
 from kabi.jit.execute import in_memory, words
-from kabi.jit.plan import ALL_ONES, NOTHING, RealRun, value_name
+from kabi.jit.plan import ALL_ONES, NOTHING, Probe, RealRun, value_name
 from kabi.jit.probes import emit_probe
 
-_numbers = itertools.count()
 # The runtime keeps pointers to all that is registered with it.
 _kept: list[Any] = []
 
@@ -47,29 +45,33 @@ def _held(data: bytes) -> int:
     return ctypes.addressof(buffer)
 
 
-def _register(runtime: ctypes.CDLL, work: RealRun, report: int) -> int:
-    """Builds an image with the probe, and returns the id of its region."""
-    module, name = ir.Module(), f"probe{next(_numbers)}"
-    emit_probe(module, work.probe, report, name)
-    # Runtimes up to 15 look for the kernel in a table inside the image.
-    table = (
-        f'@name = private constant [{len(name) + 1} x i8] c"{name}\\00"\n'
-        f"@entry = global {{ptr, ptr, i64, i64}} {{ptr @{name}, ptr @name, i64 0, i64 0}}, "
-        'section "omp_offloading_entries"\n'
-    )
+@cache
+def _register(runtime: ctypes.CDLL, probes: tuple[Probe, ...]) -> tuple[dict[Probe, int], Any]:
+    """Each probe's region id, and where they all report. One image holds them, since 18 loads no later one."""
+    module, report = ir.Module(), words([NOTHING] * (1 + max(probe.own for probe in probes)))
+    regions, entries, table = {probe: _held(b"\0") for probe in probes}, b"", ""
+    for index, probe in enumerate(probes):
+        name = f"probe{index}"
+        emit_probe(module, probe, ctypes.addressof(report), name)
+        # Every release takes the 32-byte form of an entry. Up to 15, the image needs a table of its own as well.
+        entries += pack("<4Q", regions[probe], _held(name.encode()), 0, 0)
+        table += (
+            f'@{name}.name = private constant [{len(name) + 1} x i8] c"{name}\\00"\n'
+            f"@{name}.entry = global {{ptr, ptr, i64, i64}} {{ptr @{name}, ptr @{name}.name, i64 0, i64 0}}, "
+            'section "omp_offloading_entries", align 8\n'
+        )
     image = shared_object.link(f"{module}\n{table}")
-    region, start = _held(b"\0"), _held(image)
-    # Every release takes the 32-byte form of an entry.
-    entry = _held(pack("<4Q", region, _held(name.encode()), 0, 0))
-    images = _held(pack("<4Q", start, start + len(image), entry, entry + 32))
-    runtime["__tgt_register_lib"](ctypes.c_void_p(_held(pack("<4Q", 1, images, entry, entry + 32))))
-    return region
+    start, first = _held(image), _held(entries)
+    images = _held(pack("<4Q", start, start + len(image), first, first + len(entries)))
+    runtime["__tgt_register_lib"](ctypes.c_void_p(_held(pack("<4Q", 1, images, first, first + len(entries)))))
+    return regions, report
 
 
 def launch(work: RealRun) -> list[str]:
     """What the probe's parameters received."""
-    runtime, report = _load(work.path, work.release), words([NOTHING] * (work.probe.own + 1))
-    region = _register(runtime, work, ctypes.addressof(report))
+    runtime = _load(work.path, work.release)
+    regions, report = _register(runtime, work.all_probes)
+    region, report[:] = regions[work.probe], [NOTHING] * len(report)
     struct, _arrays = in_memory(work.launch)
     if isinstance(struct, KernelArgsV0):
         function, arguments = runtime["__tgt_target_mapper"], [region, *struct.model_dump().values()]

@@ -57,6 +57,7 @@ class RealRun:
     release: int
     launch: Launch
     probe: Probe
+    all_probes: tuple[Probe, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,8 @@ def _against(path: str, release: Release) -> list[Case]:
     # Otherwise 16 and 19 pull in a second libomp, and abort.
     folders = os.pathsep.join(filter(None, (os.path.dirname(real), os.environ.get("LD_LIBRARY_PATH"))))
     plans = list(_plans(real, release))
+    probes = tuple(dict.fromkeys(plan.argument.probe for plan in plans))
+    plans = [replace(plan, argument=replace(plan.argument, all_probes=probes)) for plan in plans]
     results = runner.results(plans, inherited | {"LD_LIBRARY_PATH": folders})
     results = [_REFUSED if isinstance(result, Crash) and REFUSAL in result.log else result for result in results]
     pairs = zip(plans, results, strict=True)

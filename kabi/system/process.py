@@ -13,9 +13,13 @@ def run_transparently(command: Sequence[str], environment: Mapping[str, str]) ->
     """Returns its status, negative for a signal. kabi outlives a Ctrl-C, which the terminal sends to both."""
     with located(path=command[0]):
         program = subprocess.Popen(command, env=environment, close_fds=False)
-    handlers = dict.fromkeys((signal.SIGINT, signal.SIGQUIT), lambda *_: None)
-    handlers |= dict.fromkeys((signal.SIGTERM, signal.SIGHUP), lambda number, _: program.send_signal(number))
+
+    def handle(number: int, _: object) -> None:
+        if number not in (signal.SIGINT, signal.SIGQUIT):
+            program.send_signal(number)
+
+    numbers = (signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGHUP)
     with ExitStack() as restoring:
-        for number, handler in handlers.items() if threading.current_thread() is threading.main_thread() else ():
-            restoring.callback(signal.signal, number, signal.signal(number, handler))
+        for number in numbers if threading.current_thread() is threading.main_thread() else ():
+            restoring.callback(signal.signal, number, signal.signal(number, handle))
         return program.wait()

@@ -1,12 +1,16 @@
 """`make bench`: kabi's cost as a ratio to a peer's in the same run. Words on the command line choose jobs."""
 
+import subprocess
 import sys
+import tempfile
 from math import inf
 from pathlib import Path
 from shlex import quote
+from statistics import median
 
 from tests.benchmarks import inputs
 from tests.benchmarks.measure import side_by_side
+from tests.programs import python_with_program
 from tests.support import DATA
 
 KABI = quote(str(Path(sys.executable).with_name("kabi")))
@@ -64,6 +68,20 @@ JOBS = [
 ]
 
 
+def trace_overhead(launches=100_000):
+    """Microseconds, timed inside a program whose runtime does nothing. Every launch has 4 entries and is kept."""
+    with tempfile.TemporaryDirectory() as folder:
+        script = f"s = time.perf_counter(); program.launch({launches}); print(time.perf_counter() - s)"
+        command = python_with_program(Path(folder), script)
+
+        def seconds(*prefix):
+            return median(
+                float(subprocess.check_output([*prefix, *command], stderr=subprocess.DEVNULL)) for _ in range(5)
+            )
+
+        return 1e6 * (seconds(sys.executable, "-m", "kabi", "trace", "--") - seconds()) / launches
+
+
 def main():
     print(f"{'job':<27}{'kabi':>12}{'peer':>12}{'ratio':>8}{'at most':>9}{'aim':>7}")
     is_met = True
@@ -86,6 +104,10 @@ def main():
             verdict = "" if mine / peers <= most else "  MISSED"
             print(f"{f'{name}, {cost}':<27}{figures}{mine / peers:>8.3f}{most:>9.3f}{aim:>7.3f}{verdict}", flush=True)
             is_met &= not verdict
+    if not sys.argv[1:] or "trace" in sys.argv[1:]:
+        added = trace_overhead()
+        print(f"trace adds {added:.2f} µs to a launch; at most 5, aim 1{'  MISSED' * (added > 5)}")
+        is_met &= added <= 5
     return int(not is_met)
 
 

@@ -1,0 +1,58 @@
+import pytest
+
+import kabi
+from tests.support import ARGS, entries, patched, truth_of
+
+SAMPLES = sorted([*ARGS.glob("*.log"), *ARGS.glob("*.txt")])
+
+
+def launches(path):
+    return kabi.inspect(path).files[0].launches
+
+
+@pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.name)
+def test_what_a_sample_lacks_stays_unknown(path, cli, write):
+    said = cli("inspect", "--json", path).json["files"][0]["launches"]
+    for launch, truth in zip(said, truth_of(path)["launches"], strict=True):
+        assert [launch[key] for key in ("kernel", "version")] == [truth.get(key) for key in ("kernel", "version")]
+        assert [arg["size"] for arg in launch["args"]] == truth["sizes"]
+        assert [arg["map_type"] for arg in launch["args"]] == truth.get("map_types", [None] * truth["num_args"])
+    assert launches(write(path.read_text().replace("\n", "\r\n").encode("utf-16"))) == launches(path)
+
+
+def test_a_print_of_version_3_upgrades_to_the_print_of_version_5(write):
+    result = kabi.upgrade(ARGS / "gdb-v3.txt", 5)
+    assert entries(launches(write(result.text))[0]) == entries(launches(ARGS / "gdb-v5.txt")[0])
+
+
+def test_upgrade_names_what_a_log_lacks(cli, write):
+    line = cli("upgrade", ARGS / "info-llvm23.log").refusal()
+    assert all(words in line for words in ("--from", "map types", "last entry", "kabi trace"))
+    assert "YAML or JSON" in cli("upgrade", write((ARGS / "gdb-v3.txt").read_bytes()), "--in-place").refusal()
+
+
+def test_gdbs_other_habits(write):
+    data = patched(ARGS / "gdb-v3-repeats.txt", b"NoWait = 0", b"NoWait = 1").replace(
+        b"0x7fffffffdf58", b"0x10 <a<b>+8>"
+    )
+    (launch,) = launches(write(data.replace(b", 0x", b",\n    0x")))
+    assert (launch.flag_bits, launch.args[0].ptr, launch.num_args) == (("nowait",), 16, 40)
+    with pytest.raises(kabi.KabiError, match=r"line \d+: gdb cut the array short"):
+        launches(write(data.replace(b" <repeats 39 times>", b"...")))
+
+
+def test_a_struct_without_its_arrays(write, cli):
+    path = write("".join((ARGS / "gdb-v3.txt").read_text().splitlines(keepends=True)[:2]))
+    assert [(launch.num_args, launch.args) for launch in launches(path)] == [(6, None)]
+    assert "ArgTypes" in cli("upgrade", path).refusal()
+
+
+def test_threads_that_wrote_into_each_others_lines(write):
+    start, entry = "Entering OpenMP kernel at a.c:1:1 with 1 arguments:", "to(x)[4]"
+    lines = [start, start, entry, entry, "Launching kernel p", "Launching kernel q", start, entry, "Launching kernel r"]
+    found = launches(write(b"\xff output\n" + "".join(f"omptarget device 0 info: {line}\n" for line in lines).encode()))
+    assert [(launch.kernel, launch.args and len(launch.args)) for launch in found] == [
+        (None, None),
+        (None, None),
+        ("r", 1),
+    ]

@@ -1,0 +1,58 @@
+"""An offloading library and a runtime that does nothing, built without a compiler."""
+
+import sys
+
+from kabi.jit.shared_object import link
+
+RUNTIME = """
+define void @__tgt_register_lib(ptr %descriptor) {
+  ret void
+}
+; Like the real one, it rewrites the count.
+define i32 @__tgt_target_kernel(ptr %loc, i64 %device, i32 %teams, i32 %threads, ptr %region, ptr %args) {
+  %count = getelementptr i32, ptr %args, i64 1
+  store i32 99, ptr %count
+  ret i32 7
+}
+"""
+PROGRAM = """
+%args = type { i32, i32, ptr, ptr, ptr, ptr, ptr, ptr, i64, i64, [3 x i32], [3 x i32], i32 }
+@region = internal constant i8 0
+@name = internal constant [5 x i8] c"axpy\\00"
+@entries = internal constant { ptr, ptr, i64, i64 } { ptr @region, ptr @name, i64 0, i64 0 }
+@descriptor = internal constant [4 x ptr]
+  [ptr null, ptr null, ptr @entries, ptr getelementptr (i8, ptr @entries, i64 32)]
+@values = internal constant [4 x i64] [i64 16, i64 32, i64 48, i64 64]
+@sizes = internal constant [4 x i64] [i64 4, i64 400, i64 8, i64 400]
+@types = internal constant [4 x i64] [i64 800, i64 35, i64 16384, i64 33]
+declare void @__tgt_register_lib(ptr)
+declare i32 @__tgt_target_kernel(ptr, i64, i32, i32, ptr, ptr)
+
+define void @register() {
+  call void @__tgt_register_lib(ptr @descriptor)
+  ret void
+}
+define i32 @launch(i32 %times) {
+entry:
+  %args = alloca %args
+  br label %again
+again:
+  %done = phi i32 [ 0, %entry ], [ %next, %again ]
+  store %args { i32 3, i32 4, ptr @values, ptr @values, ptr @sizes, ptr @types, ptr null, ptr null, i64 100, i64 1,
+                [3 x i32] [i32 4, i32 0, i32 0], [3 x i32] [i32 64, i32 0, i32 0], i32 0 }, ptr %args
+  %result = call i32 @__tgt_target_kernel(ptr null, i64 -1, i32 4, i32 64, ptr @region, ptr %args)
+  %next = add i32 %done, 1
+  %more = icmp ult i32 %next, %times
+  br i1 %more, label %again, label %end
+end:
+  ret i32 %result
+}
+"""
+
+
+def python_with_program(folder, script):
+    """A command that opens the library with RTLD_LOCAL, as Python opens an extension, and then runs the script."""
+    (folder / "runtime.so").write_bytes(link(RUNTIME))
+    (folder / "program.so").write_bytes(link(PROGRAM, needed=[str(folder / "runtime.so")]))
+    opening = f"import ctypes, os, sys, time; program = ctypes.CDLL({str(folder / 'program.so')!r}); program.register()"
+    return [sys.executable, "-c", f"{opening}\n{script}"]
