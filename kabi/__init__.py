@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from kabi.api.check import check
+    from kabi.api.diff import diff
     from kabi.api.explain import explain
     from kabi.api.extract import extract
     from kabi.api.grid import grid
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from kabi.model.binary import Binary, Entry, Hidden, Image, Inspection, Kernel, Param, RuntimeFunction
     from kabi.model.codec import to_json
     from kabi.model.errors import KabiError, Problem
-    from kabi.model.findings import Check, Finding, JudgedRuntime
+    from kabi.model.findings import Check, Coverage, Diff, FileVerdict, Finding, JudgedRuntime
     from kabi.model.grid import Grid, LoopPlan, ThreadWork
     from kabi.model.launch import Arg, Launch
     from kabi.model.results import Case, Explanation, ExtractedFile, Extraction, Selftest, Topic, Trace, Upgrade
@@ -29,10 +30,13 @@ __all__ = [
     "Binary",
     "Case",
     "Check",
+    "Coverage",
+    "Diff",
     "Entry",
     "Explanation",
     "ExtractedFile",
     "Extraction",
+    "FileVerdict",
     "Finding",
     "Grid",
     "Hidden",
@@ -52,6 +56,7 @@ __all__ = [
     "Trace",
     "Upgrade",
     "check",
+    "diff",
     "explain",
     "extract",
     "grid",

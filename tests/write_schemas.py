@@ -26,6 +26,7 @@ def record(optional=(), **properties):
 
 
 DIMENSIONS = many(maybe(COUNT)) | {"minItems": 3, "maxItems": 3}
+VERDICT = {"enum": ["native", "jit", "selective", "unknown", "partial", "none"]}
 DEFINITIONS = {
     "Problem": record(path=maybe(TEXT), where=maybe(TEXT), message=TEXT),
     "Arg": record(
@@ -119,6 +120,7 @@ DEFINITIONS = {
         beyond=many(COUNT),
     ),
     "JudgedRuntime": record(path=TEXT, needed=maybe(TEXT), library=maybe(TEXT), soname=maybe(TEXT), release=COUNT),
+    "Coverage": record(gpu=TEXT, arch=TEXT, verdict=VERDICT, files=many(record(path=TEXT, verdict=VERDICT))),
     "Topic": record(topic=TEXT, text=TEXT),
 }
 RESULTS = {
@@ -129,7 +131,7 @@ RESULTS = {
     "extract": record(files=many("ExtractedFile"), problems=many("Problem"), notes=many(TEXT)),
     "check": record(
         findings=many("Finding"),
-        coverage=many({"type": "object"}),
+        coverage=many("Coverage"),
         problems=many("Problem"),
         caveats=many(TEXT),
         runtimes=many("JudgedRuntime"),
@@ -143,6 +145,7 @@ RESULTS = {
         notes=many(TEXT),
         optional={"loop": ref("LoopPlan")},
     ),
+    "diff": record(findings=many("Finding"), problems=many("Problem"), caveats=many(TEXT)),
     "trace": record(launches=many("Launch")),
     "selftest": record(cases=many("Case")),
     "explain": record(topics=many("Topic")),

@@ -1,32 +1,35 @@
 """`check`: will it get the right arguments?"""
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from kabi.abi import kernel_names, runtimes
+from kabi.abi import kernel_names, runtimes, targets
 from kabi.abi.runtimes import RELEASES
-from kabi.api.inspect import StrPath, inspect
+from kabi.api.inspect import StrPath, inspect, inspect_all
 from kabi.api.libraries import Paths, Runtime, as_list, read_device_library, read_runtime
-from kabi.checks import device_runtime, launches
+from kabi.checks import caller, coverage, device_runtime, launches
 from kabi.checks import runtime as runtime_rules
-from kabi.images.kernels import readable_name
+from kabi.images.kernels import bare_names, readable_name
 from kabi.images.runtime_functions import runtime_functions
 from kabi.model.binary import Binary, RuntimeFunction
 from kabi.model.errors import KabiError, Problem, collected, located
-from kabi.model.findings import Check, Finding, JudgedRuntime
+from kabi.model.findings import Check, Finding, JudgedRuntime, by_severity
 from kabi.model.launch import Launch
 from kabi.model.wording import listed
-from kabi.scan.selection import KernelPattern, bare_names
+from kabi.scan.scanner import Question
+from kabi.scan.selection import KernelPattern
 from kabi.system.loader import find_library
-
-_ORDER = ("error", "warning", "note")
 
 
 def check(
     path: StrPath,
     *more: StrPath,
+    gpus: str | Iterable[str] = (),
+    driver: str | None = None,
+    call: str | None = None,
     runtime: StrPath | int | None = None,
     args: StrPath | None = None,
     kernel: str | None = None,
@@ -36,20 +39,36 @@ def check(
 ) -> Check:
     """Judges each path without running it: its OpenMP launches against their kernels, and against a runtime.
 
+    `gpus` are targets or product names, and `driver` a CUDA version. `call` lists the types that a caller passes
+    to the kernels that `kernel` matches.
     `runtime` is a libomptarget or its release; without it, the one that the loader would pick. The launches of the
     args file `args` take the place of the program's own. `device_libs` are device runtimes, as bitcode.
     A finding whose code, path or kernel matches a glob in `ignore` becomes a note.
     """
     libraries = {name: _definitions(name) for name in as_list(device_libs)}
     chosen = None if runtime is None else read_runtime(runtime)
-    inspection = inspect(path, *more, deep=deep)
+    named_gpus = {name: targets.gpu_named(name) for name in ([gpus] if isinstance(gpus, str) else gpus)}
+    cuda = None if driver is None else targets.driver_named(str(driver))
+    if (cuda and not named_gpus) or (call is not None and kernel is None):
+        raise KabiError("--driver needs --gpu" if cuda and not named_gpus else "--call needs -k, to say which kernel")
+    types = None if call is None else caller.split_call(call)
+    question = Question(deep=deep, image_debug=True, host_debug=True)
+    inspection = inspect_all([os.fspath(each) for each in (path, *more)], question)
     result = Check(problems=inspection.problems, error=inspection.error)
     given = None if args is None else _args_file(os.fspath(args), result)
     pattern = None if kernel is None else KernelPattern(kernel)
-    for binary, its_launches in _launches(inspection.files, given, pattern, result):
+    wanted = _matching(inspection.files, pattern)
+    files = inspection.files if wanted is None else [_narrowed(file, wanted) for file in inspection.files]
+    if named_gpus:
+        coverage.judge(files, named_gpus, cuda, result)
+    for binary in files:
+        caller.judge_host_sizes(binary, result)
+        if types is not None:
+            caller.judge_call(binary, types, result)
+    for binary, its_launches in _launches(inspection.files, given, wanted, result):
         device_runtime.judge(binary, libraries, result)
-        launches.judge(binary, its_launches, result)
         if its_launches:
+            launches.judge(binary, its_launches, result)
             with collected(result.problems, path=binary.path):
                 _judge_runtime(binary, its_launches, chosen or _loaders_choice(binary), result)
     if not result.judged.total() and not result.problems and not result.findings:
@@ -58,8 +77,7 @@ def check(
         else:
             result.caveats.append("nothing was found that these options can judge")
     patterns = [ignore] if isinstance(ignore, str) else list(ignore)
-    findings = (_with_ignored(finding, patterns) for finding in dict.fromkeys(result.findings))
-    result.findings = sorted(findings, key=lambda finding: _ORDER.index(finding.severity))
+    result.findings = by_severity(_with_ignored(finding, patterns) for finding in result.findings)
     result.caveats, result.problems = list(dict.fromkeys(result.caveats)), list(dict.fromkeys(result.problems))
     return result
 
@@ -77,26 +95,40 @@ def _args_file(path: str, result: Check) -> Binary:
     return found.files[0]
 
 
+def _matching(files: list[Binary], pattern: KernelPattern | None) -> set[str] | None:
+    """The symbols that -k selects. A name that is given whole does not also select those that contain it."""
+    if pattern is None:
+        return None
+    names = {k.symbol: k.name for file in files for image in file.images for k in image.kernels or ()}
+    names |= {each.kernel: readable_name(each.kernel) for file in files for each in file.launches if each.kernel}
+    exact = {symbol for symbol, name in names.items() if pattern.pattern in (symbol, *bare_names(name))}
+    wanted = exact or {symbol for symbol, name in names.items() if pattern.matches(symbol, name)}
+    if not wanted and not any(file.problems for file in files):
+        raise pattern.no_match({bare_names(name)[-1] for name in names.values()})
+    return wanted
+
+
+def _narrowed(binary: Binary, symbols: set[str]) -> Binary:
+    images = [replace(i, kernels=i.kernels and [k for k in i.kernels if k.symbol in symbols]) for i in binary.images]
+    return replace(binary, images=images)
+
+
 def _launches(
-    files: list[Binary], given: Binary | None, pattern: KernelPattern | None, result: Check
+    files: list[Binary], given: Binary | None, wanted: set[str] | None, result: Check
 ) -> list[tuple[Binary, list[Launch]]]:
     """Each binary, and the launches to judge against it."""
+    if given is None:
+        return [(file, [each for each in file.launches if wanted is None or each.kernel in wanted]) for file in files]
     owners = {
         symbol: file for file in files for kernels in launches.kernels_by_target(file).values() for symbol in kernels
     }
-    symbols = [*owners, *(launch.kernel for file in files for launch in file.launches if launch.kernel)]
-    wanted = {symbol for symbol in symbols if pattern is None or pattern.matches(symbol, readable_name(symbol))}
-    if pattern and not wanted:
-        raise pattern.no_match({bare_names(readable_name(symbol))[-1] for symbol in symbols})
-    if given is None:
-        return [(file, [each for each in file.launches if not pattern or each.kernel in wanted]) for file in files]
     assigned: dict[int, list[Launch]] = {}
     for launch in given.launches if owners else ():
-        symbol = _kernel_of(launch, wanted & owners.keys())
+        symbol = _kernel_of(launch, set(owners) if wanted is None else wanted & owners.keys())
         if symbol is None:
             message = "a launch does not say which of the program's kernels it is for; choose one with -k"
             result.problems.append(Problem(given.path, None, message))
-        elif symbol in wanted or not pattern:
+        elif wanted is None or symbol in wanted:
             owner = owners.get(symbol) or next(iter(owners.values()))
             assigned.setdefault(id(owner), []).append(replace(launch, kernel=symbol, where=None))
     return [(file, list(dict.fromkeys(assigned.get(id(file), [])))) for file in files]
@@ -145,7 +177,7 @@ def _judge_runtime(binary: Binary, its_launches: list[Launch], runtime: Runtime 
 
 
 def _with_ignored(finding: Finding, patterns: list[str]) -> Finding:
-    kernel = (finding.kernel, readable_name(finding.kernel)) if finding.kernel else ()
-    names = (finding.code, finding.path, *kernel)
-    is_ignored = any(fnmatchcase(name, pattern) for name in names for pattern in patterns)
+    kernel = (finding.kernel, name := readable_name(finding.kernel), *bare_names(name)) if finding.kernel else ()
+    names = (finding.code, finding.path, re.split("[!/]", finding.path)[-1], *kernel)
+    is_ignored = any(fnmatchcase(each, pattern) for each in names for pattern in patterns)
     return replace(finding, severity="note") if is_ignored else finding

@@ -4,16 +4,17 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from kabi.abi import spelling
+from kabi.abi import products, spelling, targets
 from kabi.abi.bits import MAP_TYPES
 from kabi.abi.static_loops import ENTRY_POINTS
 from kabi.abi.versions import VERSIONS
 from kabi.model.errors import KabiError
 from kabi.model.results import Explanation, Topic
 from kabi.model.wording import offer
-from kabi.topics import device_side, findings, launch_abi
+from kabi.topics import device_side, findings, gpus, launch_abi
 
 _NAMED: dict[str, Callable[[], Topic]] = {
+    **dict.fromkeys(("gpus", "targets", "products"), gpus.overview),
     "versions": launch_abi.overview,
     "dyn_ptr": launch_abi.dyn_ptr,
     "map-types": launch_abi.map_types,
@@ -45,10 +46,14 @@ def _topic(word: str) -> Topic:
     for name, make in _NAMED.items():
         if _folded(name) == _folded(word):
             return make()
+    # A number alone is a map type, although some products are numbers too.
+    target = None if spelling.is_number(word) else targets.parse(products.target_of(word) or word.lower())
+    if target and (target.sm in targets.SMS or target.processor in (*targets.AMD_GPUS, *targets.GENERIC)):
+        return gpus.target(word, target)
     try:
         return launch_abi.map_type(word, spelling.map_type(word))
     except KabiError:
         if spelling.is_number(word) or "|" in word:
             raise
-    known = [*_NAMED, *(f"v{label}" for label in VERSIONS), *(bit.name for bit in MAP_TYPES.bits)]
+    known = [*_NAMED, *products.TARGET_OF, *(f"v{label}" for label in VERSIONS), *(bit.name for bit in MAP_TYPES.bits)]
     raise KabiError(f"there is no topic {word!r}{offer(word, known) or '; see kabi explain --help'}")

@@ -17,7 +17,7 @@ from kabi.cli.output import Status, fail
 from kabi.model.errors import KabiError, Problem
 from kabi.model.wording import offer
 
-_COMMANDS = ("inspect", "extract", "check", "trace", "upgrade", "selftest", "grid", "explain")
+_COMMANDS = ("inspect", "extract", "check", "diff", "trace", "upgrade", "selftest", "grid", "explain")
 
 
 class _Commands(click.Group):

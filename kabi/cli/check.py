@@ -4,8 +4,13 @@ from kabi.cli.options import deep_option, device_lib_option, json_option, kernel
 from kabi.cli.output import Status, print_json, tell
 
 
-@click.command(short_help="Judge whether a binary will get the right arguments.")
+@click.command(short_help="Judge whether a binary will load and get the right arguments.")
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False))
+@click.option(
+    "--gpu", "gpus", multiple=True, metavar="GPU", help="A target or product that it must run on; may be repeated."
+)
+@click.option("--driver", metavar="CUDA", help="The CUDA version that the NVIDIA driver knows, such as 12.4.")
+@click.option("--call", metavar="TYPES", help="The types that a caller passes to the kernel of -k, in C or NumPy.")
 @click.option(
     "--runtime", metavar="LIB|RELEASE", help="The libomptarget to judge against, in place of the loader's choice."
 )
@@ -26,6 +31,9 @@ from kabi.cli.output import Status, print_json, tell
 @json_option
 def check(
     paths: tuple[str, ...],
+    gpus: tuple[str, ...],
+    driver: str | None,
+    call: str | None,
     runtime: str | None,
     args: str | None,
     kernel: str | None,
@@ -36,13 +44,15 @@ def check(
     deep: bool,
     as_json: bool,
 ) -> Status:
-    """Judge whether the two sides of a call agree, without running either.
+    """Judge whether it will load, and get the right arguments, without running it.
 
     Each OpenMP launch is held to its kernel and its offload entry, and the program to its runtime.
     With --device-lib, calls to the static loop functions in LLVM IR are compared with their definitions.
 
     \b
     Examples:
+      kabi check dist/*.whl --gpu 'RTX 5090' --gpu H100 --driver 12.8
+      kabi check fx.cubin -k blend --call 'float*, int, float4'
       kabi check ./axpy
       kabi check ./axpy --runtime 23
       kabi check ./axpy --args launch.yaml
@@ -50,7 +60,18 @@ def check(
     """
     from kabi.api.check import check
 
-    result = check(*paths, runtime=runtime, args=args, kernel=kernel, device_libs=device_libs, ignore=ignore, deep=deep)
+    result = check(
+        *paths,
+        gpus=gpus,
+        driver=driver,
+        call=call,
+        runtime=runtime,
+        args=args,
+        kernel=kernel,
+        device_libs=device_libs,
+        ignore=ignore,
+        deep=deep,
+    )
     if as_json:
         print_json(result)
     else:

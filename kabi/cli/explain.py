@@ -18,6 +18,7 @@ def explain(topics: tuple[str, ...], as_json: bool) -> Status:
       map-types, flags     every bit
       loops, groups        static loop entry points; get_num_groups
       acc_on_device        OpenACC's device types
+      sm_100f, H100, gpus  a target, a product, or all of them
       a finding's code     what it means, and what to do
 
     \b

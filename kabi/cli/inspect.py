@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 @arch_option
 @click.option("--targets", is_flag=True, help="List only the targets, without reading any kernel.")
 @click.option("--all", "everything", is_flag=True, help="Unfold every file, kernel and hidden argument.")
+@click.option(
+    "--emit",
+    type=click.Choice(["c", "ctypes"], case_sensitive=False),
+    help="Print each parameter block as source code.",
+)
 @deep_option
 @json_option
 def inspect(
@@ -28,6 +33,7 @@ def inspect(
     arch: tuple[str, ...],
     targets: bool,
     everything: bool,
+    emit: str | None,
     deep: bool,
     as_json: bool,
 ) -> Status:
@@ -45,6 +51,8 @@ def inspect(
     """
     from kabi.api.inspect import inspect_all, question
 
+    if emit and (as_json or targets):
+        raise click.UsageError("--emit cannot go with --json or --targets.")
     asked = question(kernel, arch, targets, deep)
     if as_json and not sys.stdout.isatty():
         problems, error = _stream_json(paths, asked)
@@ -54,6 +62,10 @@ def inspect(
         problems, error = result.problems, result.error
         if as_json:
             print_json(result)
+        elif emit:
+            from kabi.render.declarations import declarations
+
+            print("\n".join(declarations(result, emit, problems)))
         else:
             from kabi.render.inspection import show_inspection
             from kabi.render.page import Page

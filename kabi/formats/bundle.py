@@ -28,7 +28,7 @@ class Entry(NamedTuple):
 
 def arch_of(id: str) -> str | None:
     """The target at the end of an id such as hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-."""
-    match = re.search(r"-((?:gfx|sm_)\d.*)", id)
+    match = re.search(r"-((?:gfx|sm_)\d.*|amdgcnspirv$)", id)
     return match[1] if match else None
 
 

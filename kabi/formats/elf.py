@@ -111,12 +111,18 @@ class Elf:
             raise KabiError(f"{what} is section {index}, but there are only {len(self.sections)}")
         return self.sections[index]
 
+    @property
+    def name_table(self) -> memoryview:
+        return (
+            self.contents(self.section(self._names_index, "the table of section names"))
+            if self.sections
+            else self.data[:0]
+        )
+
     @cached_property
     def names(self) -> list[str]:
         """The name of each section."""
-        if not self.sections:
-            return []
-        table = self.contents(self.section(self._names_index, "the table of section names"))
+        table = self.name_table
         return [c_string(table, section.name_offset, "a section's name") for section in self.sections]
 
     def named(self, *names: str) -> list[Section]:

@@ -50,7 +50,7 @@ def _image(data: memoryview) -> tuple[str, list[Section]]:
     sections = [
         # The raw data is padded past the section's true size.
         Section(
-            text(section.Name.rstrip(b"\0")),
+            _name(data, section.Name, header.PointerToSymbolTable, header.NumberOfSymbols),
             section.PointerToRawData,
             min(section.SizeOfRawData, section.Misc_VirtualSize or section.SizeOfRawData),
             bool(section.Characteristics & _EXECUTABLE),
@@ -68,8 +68,14 @@ def _object(data: memoryview) -> tuple[str, list[Section]]:
     for raw_name, size, offset, flags in _SECTION.iter_unpack(
         take(data, _OBJECT_HEADER.size, count * _SECTION.size, "the section table")
     ):
-        name = raw_name.rstrip(b"\0")
-        if name[:1] == b"/" and name[1:].isdigit():
-            name = c_string(data, symbols + _SYMBOL_SIZE * symbol_count + int(name[1:]), "a section's name").encode()
-        sections.append(Section(text(name), offset, size if offset else 0, bool(flags & _EXECUTABLE)))
+        name = _name(data, raw_name, symbols, symbol_count)
+        sections.append(Section(name, offset, size if offset else 0, bool(flags & _EXECUTABLE)))
     return f"{MACHINES[machine]} Windows object", sections
+
+
+def _name(data: memoryview, raw: bytes, symbols: int, symbol_count: int) -> str:
+    """A long name is an offset into the strings that follow the symbols."""
+    name = raw.rstrip(b"\0")
+    if name[:1] == b"/" and name[1:].isdigit() and symbols:
+        return c_string(data, symbols + _SYMBOL_SIZE * symbol_count + int(name[1:]), "a section's name")
+    return text(name)

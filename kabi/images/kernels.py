@@ -1,5 +1,6 @@
 """What the readers share: a kernel's name, and the facts that only OpenMP kernels have."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -93,3 +94,10 @@ def with_one_pointer(kernel: Kernel, slots: int | None) -> Kernel:
     """A host kernel of LLVM 23, whose only parameter leads to its values."""
     params = (Param(None, 8, "ptr", "__context"),)
     return replace(kernel, params=params, slots=slots, unknown=kernel.unknown | {"slots"})
+
+
+@lru_cache(maxsize=1 << 12)
+def bare_names(name: str) -> list[str]:
+    """A function's name without its result and arguments: with its namespaces, and without."""
+    qualified = re.split(r"[<(,]", name.replace("(anonymous namespace)::", ""), maxsplit=1)[0].rpartition(" ")[2]
+    return [qualified, qualified.rpartition("::")[2]]

@@ -1,5 +1,7 @@
 """Binaries, the device images inside them, and their kernels."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -20,6 +22,10 @@ class Param:
     type: str | None = field(default=None, metadata=OPTIONAL)
     name: str | None = field(default=None, metadata=OPTIONAL)
     alignment: int | None = field(default=None, metadata=PRIVATE, repr=False)
+
+    def __reduce__(self) -> tuple[object, tuple[object, ...]]:
+        # Workers send many, and a frozen dataclass's own pickling looks up its fields each time.
+        return Param, (self.offset, self.size, self.type, self.name, self.alignment)
 
 
 @dataclass(slots=True, frozen=True)
@@ -73,6 +79,21 @@ class RuntimeFunction:
     unknown: frozenset[str] = field(default=frozenset(), metadata=PRIVATE, repr=False)
 
 
+class DebugType(NamedTuple):
+    """A struct, with the offset and size of each field."""
+
+    name: str
+    size: int
+    fields: dict[str, tuple[int, int | None]]
+
+
+class DebugInfo(NamedTuple):
+    """For each function, the struct that each parameter is, if it is one."""
+
+    functions: dict[str, tuple[DebugType | None, ...]]
+    structs: dict[str, DebugType]
+
+
 @dataclass(slots=True)
 class Image:
     """Device code for one target."""
@@ -85,6 +106,7 @@ class Image:
     isa_version: str | None = None
     toolkit: str | None = None
     kernels: list[Kernel] | None = None
+    debug: DebugInfo | None = field(default=None, metadata=PRIVATE, repr=False)
     runtime_functions: list[RuntimeFunction] | None = field(default=None, metadata=OPTIONAL)
 
 
@@ -122,6 +144,9 @@ class Binary:
     # Of the host's own IR.
     runtime_functions: list[RuntimeFunction] | None = field(default=None, metadata=OPTIONAL)
     registration: Registration | None = field(default=None, metadata=PRIVATE, repr=False)
+    debug: DebugInfo | None = field(default=None, metadata=PRIVATE, repr=False)
+    # The path of the static library that it is a member of.
+    archive: str | None = field(default=None, metadata=PRIVATE, repr=False)
     rpath: str | None = field(default=None, metadata=PRIVATE, repr=False)
     runpath: str | None = field(default=None, metadata=PRIVATE, repr=False)
 
@@ -137,3 +162,17 @@ class Inspection:
     def problems(self) -> list[Problem]:
         """The problems of every file."""
         return [problem for file in self.files for problem in file.problems]
+
+
+def target_name(image: Image) -> str:
+    """PTX and LTO-IR are named as nvcc's options name them."""
+    if image.format == "spirv":
+        return "SPIR-V"
+    return (image.arch or "?").replace("sm_", {"ptx": "compute_", "lto-ir": "lto_"}.get(image.format, "sm_"))
+
+
+def in_order(names: Iterable[str]) -> list[str]:
+    """sm_90 before sm_100."""
+    return sorted(
+        set(names), key=lambda name: [part.zfill(6) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
+    )

@@ -1,13 +1,17 @@
-"""What `check` says."""
+"""What `check` and `diff` say."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 from kabi.model.codec import OPTIONAL, PRIVATE
 from kabi.model.errors import Problem
 
 Severity = Literal["error", "warning", "note"]
+Verdict = Literal["native", "jit", "selective", "unknown", "partial", "none"]
+# Best first.
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
 
 @dataclass(slots=True, frozen=True)
@@ -37,12 +41,30 @@ class JudgedRuntime:
     release: int
 
 
+@dataclass(slots=True, frozen=True)
+class FileVerdict:
+    """Whether one library's kernels load on a GPU."""
+
+    path: str
+    verdict: Verdict
+
+
+@dataclass(slots=True, frozen=True)
+class Coverage:
+    """The verdict for one GPU: `gpu` as it was typed, and `arch` as it was resolved."""
+
+    gpu: str
+    arch: str
+    verdict: Verdict
+    files: list[FileVerdict]
+
+
 @dataclass(slots=True)
 class Check:
     """The result of `check`. A problem is a question without an answer; a caveat is what cannot be seen."""
 
     findings: list[Finding] = field(default_factory=list)
-    coverage: list[object] = field(default_factory=list)
+    coverage: list[Coverage] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     caveats: list[str] = field(default_factory=list)
     runtimes: list[JudgedRuntime] = field(default_factory=list)
@@ -53,3 +75,22 @@ class Check:
     def fails(self, strict: bool = False) -> bool:
         """Whether there is an error or, if `strict`, a warning."""
         return any(each.severity == "error" or (strict and each.severity == "warning") for each in self.findings)
+
+
+@dataclass(slots=True)
+class Diff:
+    """The result of `diff`, with one finding for each kernel or target."""
+
+    findings: list[Finding] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    caveats: list[str] = field(default_factory=list)
+    compared: int = field(default=0, metadata=PRIVATE, repr=False)
+
+    @property
+    def breaks(self) -> bool:
+        """Whether a caller of the old release may fail on the new one."""
+        return any(finding.severity == "error" for finding in self.findings)
+
+
+def by_severity(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(dict.fromkeys(findings), key=lambda finding: get_args(Severity).index(finding.severity))

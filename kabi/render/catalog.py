@@ -1,11 +1,9 @@
 """Gathers a binary's kernels by symbol, so that targets which agree share one table."""
 
-import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from kabi.images.kernels import readable_name
-from kabi.model.binary import Binary, Image, Kernel
+from kabi.model.binary import Binary, Kernel, target_name
 from kabi.model.launch import Launch
 
 
@@ -46,20 +44,6 @@ class Listing:
         for launch in self.launches:
             forms.setdefault(replace(launch, where=None, source=None), []).append(launch)
         return list(forms.values())
-
-
-def target_name(image: Image) -> str:
-    """PTX and LTO-IR are named as nvcc's options name them."""
-    if image.format == "spirv":
-        return "SPIR-V"
-    return (image.arch or "?").replace("sm_", {"ptx": "compute_", "lto-ir": "lto_"}.get(image.format, "sm_"))
-
-
-def in_order(names: Iterable[str]) -> list[str]:
-    """sm_90 before sm_100."""
-    return sorted(
-        set(names), key=lambda name: [part.zfill(6) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
-    )
 
 
 def listings(binary: Binary) -> list[Listing]:

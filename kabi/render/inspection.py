@@ -6,15 +6,15 @@ from collections.abc import Iterable, Iterator
 
 from kabi.abi.delivery import sent_place
 from kabi.abi.versions import VERSIONS
-from kabi.model.binary import Binary, Image, Inspection
+from kabi.images.kernels import bare_names
+from kabi.model.binary import Binary, Image, Inspection, in_order
 from kabi.model.wording import counted, listed
 from kabi.render import joined, overview
-from kabi.render.catalog import Listing, in_order, listings
+from kabi.render.catalog import Listing, listings
 from kabi.render.kernels import show_kernel
 from kabi.render.launches import known
 from kabi.render.names import shortened, tidy
 from kabi.render.page import Cell, Page, bad, bold, dim, warn
-from kabi.scan.selection import bare_names
 
 _KERNELS_IN_FULL, _FILES_IN_FULL = 8, 3
 _ARRIVAL = {"first": "dyn_ptr arrives first", "last": "dyn_ptr arrives last", "none": "there is no dyn_ptr"}

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from kabi.abi.c_types import struct_sizes
 from kabi.abi.delivery import PLACE_WORDS
-from kabi.model.binary import Kernel
+from kabi.model.binary import Kernel, in_order
 from kabi.model.launch import Launch
 from kabi.model.wording import counted
 from kabi.render import joined
-from kabi.render.catalog import Listing, Variant, in_order
+from kabi.render.catalog import Listing, Variant
 from kabi.render.launches import known, launch_words, places
 from kabi.render.page import Cell, Page, bad, bold, dim, warn
 

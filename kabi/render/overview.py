@@ -4,13 +4,13 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from kabi.model.binary import Binary, Image
+from kabi.images.kernels import bare_names
+from kabi.model.binary import Binary, Image, in_order, target_name
 from kabi.model.wording import counted
-from kabi.render.catalog import Listing, in_order, target_name
+from kabi.render.catalog import Listing
 from kabi.render.launches import launch_words
 from kabi.render.names import shortened
 from kabi.render.page import Cell, Page, dim
-from kabi.scan.selection import bare_names
 
 _ROWS = 12
 _FEWEST_FAMILIES = 4

@@ -161,7 +161,6 @@ def _identified(data: memoryview, place: Place, arch: str | None) -> Iterator[Re
     if place.depth > MAX_DEPTH:
         raise KabiError(TOO_DEEP)
     if format := images.identify(data):
-        arch = None if format == "spirv" else arch
         yield Reference(Image(format, arch, place.where, place.unit, place.relocatable), lambda: data)
     elif is_container(data):
         yield from laid_end_to_end(data, place.inside("image"), repeat(place.unit))

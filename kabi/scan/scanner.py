@@ -2,19 +2,21 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Generic, TypeVar
 
 from kabi import images
-from kabi.images.kernels import readable_name
+from kabi.images.kernels import bare_names, readable_name
 from kabi.model.binary import Binary, Image
 from kabi.model.errors import KabiError, Problem, collected, located
 from kabi.scan import members, workers
 from kabi.scan.binaries import is_binary, open_binary
+from kabi.scan.debug import read_debug
 from kabi.scan.members import Member
 from kabi.scan.parts import MAX_DEPTH, TOO_DEEP, Opened, Part, Reference
-from kabi.scan.selection import KernelPattern, arch_matches, bare_names, no_such_arch
+from kabi.scan.selection import KernelPattern, arch_matches, no_such_arch
 from kabi.scan.source import STANDARD_INPUT, open_bytes, release
 
 Digest = TypeVar("Digest")
@@ -28,6 +30,9 @@ class Question:
     archs: Sequence[str] = ()
     targets_only: bool = False
     deep: bool = False
+    # Whether to read the DWARF of images, and of the host files that hold them.
+    image_debug: bool = False
+    host_debug: bool = False
 
     @property
     def narrows(self) -> bool:
@@ -101,6 +106,10 @@ class Scanner(Generic[Digest]):
             return self._collection(Binary(path, kind), list(members.in_collection(path, data)), depth + 1)
         opened = open_binary(path, data, self.question.deep)
         self._with_matching_launches(opened.binary)
+        if self.question.host_debug and opened.parts and not opened.is_bare and not opened.binary.launches:
+            # Debug information that cannot be read says no more than its absence would.
+            with suppress(KabiError):
+                opened.binary.debug = read_debug(data)
         digests: Iterable[Digest] = self._images(opened, data)
         if opened.is_bare:
             earlier, digests = len(opened.binary.problems), list(digests)
@@ -132,6 +141,7 @@ class Scanner(Generic[Digest]):
                 self.passed.update(passed)
                 for scanned in results:
                     is_empty = False
+                    scanned.binary.archive = whole.path if whole.kind == "archive" else scanned.binary.archive
                     yield scanned
                 done += member.size
                 self._report(done, total)
@@ -196,6 +206,9 @@ class Scanner(Generic[Digest]):
         with collected(problems):
             data = reference.load()
             images.read(data, image, problems)
+            if question.image_debug and image.format in ("cubin", "amdgpu-elf"):
+                with suppress(KabiError):
+                    image.debug = read_debug(data)
             return data
         return None
 

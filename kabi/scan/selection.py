@@ -3,8 +3,8 @@
 import fnmatch
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 
+from kabi.images.kernels import bare_names
 from kabi.model.errors import KabiError
 from kabi.model.wording import listed, offer
 
@@ -33,13 +33,6 @@ class KernelPattern:
         nearest = offer(self.pattern, bare[:_MOST_OFFERED_FROM], most=3)
         some = listed([*map(repr, bare[:3]), *["others"] * (len(bare) > 3)])
         return KabiError(f"no kernel matches {self.pattern!r}{nearest or f'; there are {some}'}")
-
-
-@lru_cache(maxsize=1 << 12)
-def bare_names(name: str) -> list[str]:
-    """A function's name without its result and arguments: with its namespaces, and without."""
-    qualified = re.split(r"[<(,]", name.replace("(anonymous namespace)::", ""), maxsplit=1)[0].rpartition(" ")[2]
-    return [qualified, qualified.rpartition("::")[2]]
 
 
 def arch_matches(wanted: str, arch: str | None) -> bool:

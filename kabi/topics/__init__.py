@@ -9,6 +9,6 @@ def topic(name: str, title: str, *blocks: str | Table) -> Topic:
 
 
 def _plain_table(table: Table) -> str:
-    rows = [table.header, *table.rows]
+    rows = [table.header, *table.rows] if table.header else table.rows
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

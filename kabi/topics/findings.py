@@ -6,6 +6,43 @@ from kabi.topics import topic
 
 # What is wrong, what happens, and what to do.
 CODES: dict[str, tuple[str | Table, ...]] = {
+    "no-image": (
+        "a library has kernels that no image serves on this GPU",
+        'Launching one fails with "no kernel image is available", or "invalid device function" on AMD. The driver '
+        "picks one image for each source file, so one file's PTX does not help another's kernels. It is a warning "
+        "where the kernels look meant for other GPUs only.",
+        "Build with the flag that the finding gives. kabi explain sm_90 shows where a target's code runs.",
+    ),
+    "driver-too-old": (
+        "an image fits the GPU, but needs a newer driver",
+        "A cubin needs a driver of its toolkit's major version. PTX needs one that knows its own version, so a minor "
+        "release matters too.",
+        "Update the driver, build with an older toolkit, or ship a cubin for the GPU so that no PTX is needed.",
+    ),
+    "call-mismatch": (
+        "the types given to --call are not those that the kernel takes",
+        "No driver compares them. An argument of another size or offset shifts what follows it, and one of another "
+        "kind is misread: a Python float is 8 bytes, and an int4 after a pointer starts at 16.",
+        "Pass the kernel's own types. kabi inspect --emit c or --emit ctypes prints a block with the padding.",
+    ),
+    "host-device-size": (
+        "a struct that is passed by value has one size on the host and another in the kernel",
+        "The host copies its own layout, and the kernel reads its own. Only the host's DWARF shows it.",
+        "Avoid members under #if, long double, and on Windows several empty base classes.",
+    ),
+    "layout-changed": (
+        "a kernel's parameters differ between two releases",
+        "A caller that was written for the old release passes values that the new kernel misreads or, if a C++ symbol "
+        "changed with its types, does not find the kernel.",
+        "Rebuild the callers, or keep the old kernel beside the new one.",
+    ),
+    "kernel-removed": ("a kernel of the old release is gone", "A caller that looks it up fails. Keep it, or say so."),
+    "kernel-added": ("the new release has a kernel that the old one lacks", "This is a note; it breaks no caller."),
+    "target-dropped": (
+        "the new release has no image for a target that the old one had",
+        "Another image may still serve those GPUs. kabi check --gpu tells.",
+    ),
+    "target-added": ("the new release has images for another target", "This is a note; it breaks no caller."),
     "dyn-ptr-position": (
         "a launch's version puts dyn_ptr in one place, and its kernel takes it in another",
         "The counts can agree, so nothing complains. Every parameter holds its neighbour's value, and the kernel "

@@ -1,0 +1,116 @@
+"""What a caller passes, and what the host's own types hold, against a kernel's parameters."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from kabi.abi import caller_types
+from kabi.abi.alignment import align_up
+from kabi.formats.demangle import split_types
+from kabi.model.binary import Binary, DebugType, Image, Kernel, Param, in_order, target_name
+from kabi.model.errors import KabiError, Problem
+from kabi.model.findings import Check, Finding
+from kabi.model.wording import counted
+
+
+def split_call(call: str) -> list[str]:
+    text = re.sub(r"^\s*\((.*)\)\s*$", r"\1", call).strip()
+    types = split_types(re.sub(r"\s*,\s*", ", ", text)) if text not in ("", "void") else []
+    if text not in ("", "void") and (not types or "" in types):
+        raise KabiError(f"--call takes types with commas between them, not {call!r}")
+    return types
+
+
+def judge_call(binary: Binary, types: Sequence[str], result: Check) -> None:
+    faults: dict[tuple[str, str], list[str]] = {}
+    compared, kernels = set(), {}
+    for image, kernel in ((i, k) for i in binary.images for k in i.kernels or ()):
+        kernels[kernel.symbol] = kernel
+        if kernel.params is None or kernel.takes_one_pointer:
+            continue
+        compared.add(kernel.symbol)
+        if fault := _first_difference(types, kernel.params):
+            faults.setdefault((kernel.symbol, fault), []).append(target_name(image))
+        elif any(caller_types.kind_in_image(param.type) is None for param in kernel.params):
+            result.caveats.append("where an image records no type, only an argument's size and offset were compared")
+    result.judged["call"] += len(compared)
+    for symbol in kernels.keys() - compared:
+        result.problems.append(Problem(binary.path, None, f"no image records the parameters of {kernels[symbol].name}"))
+    for (symbol, fault), archs in faults.items():
+        message = (
+            f"{kernels[symbol].name}, on {' '.join(in_order(archs))}: {fault} kabi inspect --emit c prints the block."
+        )
+        result.findings.append(Finding("call-mismatch", "error", message, binary.path, symbol))
+
+
+def _passed(spelling: str, param: Param) -> caller_types.Type | None:
+    """None where the caller names the kernel's own type."""
+    # A declaration may be pasted with its parameter's name.
+    found = caller_types.parse(spelling) or caller_types.parse(spelling.rpartition(" ")[0])
+    own = re.sub(r"\b(?:const|struct)\b", "", spelling).split()
+    if found is None and (param.type or "").replace(" ", "") not in ("".join(own), "".join(own[:-1]) or None):
+        raise KabiError(f"the size of {spelling!r} is unknown; write a struct as bytes[N], or as an array: double[3]")
+    return found
+
+
+def _first_difference(types: Sequence[str], params: Sequence[Param]) -> str | None:
+    end = 0
+    for index, (spelling, param) in enumerate(zip(types, params, strict=False)):
+        passed, argument = _passed(spelling, param), f"argument {index} ({spelling})"
+        own = param.type or "a value"
+        if passed and param.size is not None:
+            if passed.size != param.size:
+                return (
+                    f"{argument} has {counted(passed.size, 'byte')}, but the kernel takes {own} of {param.size}. "
+                    "It will read the wrong bytes, here and after."
+                )
+            if caller_types.conflict(passed.kind, caller_types.kind_in_image(param.type)):
+                return f"{argument} has the right size, but the kernel takes {own}, and will misread its bits."
+            # bytes[N] gives a size and says nothing of alignment.
+            offset = align_up(end, passed.alignment)
+            if param.offset not in (None, offset) and not spelling.lower().startswith("bytes"):
+                return (
+                    f"{argument} is packed at offset {offset}, but the kernel reads it at {param.offset}. "
+                    "In a buffer that you pack yourself, it will arrive shifted."
+                )
+        end = (param.offset or 0) + (param.size or 0)
+    if len(types) == len(params):
+        return None
+    index = min(len(types), len(params))
+    first = (
+        f"argument {index} is missing, and will be garbage" if index < len(params) else f"argument {index} is surplus"
+    )
+    return f"the call has {counted(len(types), 'argument')}, but the kernel takes {len(params)}: {first}."
+
+
+def judge_host_sizes(binary: Binary, result: Check) -> None:
+    faults: dict[tuple[str, str], list[str]] = {}
+    compared = set()
+    for image in binary.images if binary.debug else ():
+        for kernel in image.kernels or ():
+            for index, host, size in _host_structs(binary, image, kernel):
+                compared.add((kernel.symbol, index))
+                if host.size != size:
+                    words = (
+                        f"Parameter {index} of {kernel.name} is a {host.name}, which has {host.size} bytes on the host"
+                    )
+                    faults.setdefault((kernel.symbol, f"{words} and {size}"), []).append(target_name(image))
+    result.judged["by-value struct"] += len(compared)
+    for (symbol, fault), archs in faults.items():
+        message = (
+            f"{fault} on {' '.join(in_order(archs))}. Its fields, and perhaps later arguments, will be misread. "
+            "Look for a member under #if, a long double, or empty base classes."
+        )
+        result.findings.append(Finding("host-device-size", "error", message, binary.path, symbol))
+
+
+def _host_structs(binary: Binary, image: Image, kernel: Kernel) -> Iterator[tuple[int, DebugType, int]]:
+    """nvcc gives the host a function of the kernel's name. HIP does not, so there the type is found by its name."""
+    assert binary.debug
+    params = kernel.params or ()
+    host, device = (debug.functions.get(kernel.symbol, ()) if debug else () for debug in (binary.debug, image.debug))
+    for index, param in enumerate(params):
+        described = device[index] if len(device) == len(params) else None
+        name = described.name if described else param.type
+        struct = host[index] if len(host) == len(params) else binary.debug.structs.get(name or "")
+        if struct and param.size is not None:
+            yield index, struct, param.size
