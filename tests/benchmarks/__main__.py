@@ -57,6 +57,16 @@ def small_library():
     return f"FORCE_COLOR=1 {KABI} inspect {q(DATA / 'diff' / 'libcuda-v2.so')}", peer
 
 
+def cusparse_check():
+    library = q(inputs.cusparse())
+    return f"{KABI} check --gpu H100 {library}", f"{KABI} inspect --json {library}"
+
+
+def cusparse_diff():
+    library = q(inputs.cusparse())
+    return f"{KABI} diff {library} {library}", f"{KABI} inspect --json {library}"
+
+
 # Each job, its rounds, and for each cost the ratio that it may reach and the one that we aim at.
 JOBS = [
     (cusparse_layouts, 5, {"wall": (1.0, 0.5), "cpu": (1.5, 1.0), "memory": (1 / 6, 1 / 10)}),
@@ -64,6 +74,8 @@ JOBS = [
     (rocsparse_batched, 1, {"cpu": (inf, 1 / 10)}),
     (cupy_wheel, 3, {"wall": (1.0, 0.6)}),
     (cusparse_targets, 5, {"wall": (1 / 4, 1 / 15)}),
+    (cusparse_check, 3, {"wall": (1.5, 1.0)}),
+    (cusparse_diff, 3, {"wall": (2.5, 2.0)}),
     (small_library, 21, {"wall": (1.6, 1.2)}),
 ]
 

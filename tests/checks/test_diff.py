@@ -1,0 +1,49 @@
+import kabi
+from tests.support import DATA, FIELD, OPENMP
+from tests.writers import fatbin, ptx, zipped
+
+OLD, NEW = DATA / "diff" / "libcuda-v1.so", DATA / "diff" / "libcuda-v2.so"
+
+
+def test_every_detectable_change_and_no_other(cli):
+    outcome = cli("diff", OLD, NEW, "--json")
+    findings = {finding.get("kernel") or finding["arch"]: finding for finding in outcome.json["findings"]}
+    changed = ["_Z8insertediPf", "inserted_c", "_Z7swappedifPf", "swapped_c", "_Z5grown7OptionsPf"]
+    assert {key: finding["code"] for key, finding in findings.items()} == {
+        **dict.fromkeys(changed, "layout-changed"),
+        **{"_Z7removedPf": "kernel-removed", "_Z5addedPd": "kernel-added", "sm_75": "target-dropped"},
+    }
+    assert "parameter 1 (long of 8 bytes) is inserted" in findings["_Z8insertediPf"]["message"]
+    assert (outcome.status, bool(outcome.json["caveats"])) == (1, True)
+
+
+def test_fields_that_moved():
+    (finding,) = kabi.diff(FIELD / "moved-v1.cubin", FIELD / "moved-v2.cubin").findings
+    assert "field rows moves from offset 8 to 12" in finding.message
+
+
+def test_additions_are_no_break_and_versions_in_names_do_not_matter(write, cli):
+    def wheel(version, *kernels):
+        members = {f"fx/libk.so.{version}": fatbin((1, 80, ptx(*kernels), 0, 0)), "fx/other.so": OLD.read_bytes()}
+        return write(zipped(members), version)
+
+    outcome = cli("diff", wheel("1.0", "a()"), wheel("1.1", "a()", "b()"), "--json")
+    assert (outcome.status, [finding["code"] for finding in outcome.json["findings"]]) == (0, ["kernel-added"])
+
+
+def test_kernels_that_changed_alike_are_grouped(write, cli):
+    old, new = (write(ptx(*(f"k{n}(.param .{type} a)" for n in range(50))), type) for type in ("u32", "u64"))
+    out = cli("diff", old, new).out
+    assert (out.count("changes from"), "and 47 other kernels" in out) == (1, True)
+
+
+def test_what_is_unreadable_is_not_called_removed(write, cli):
+    outcome = cli(
+        "diff", write(zipped({"x": OLD.read_bytes()}), "a"), write(zipped({"x": OLD.read_bytes()[:999]})), "--json"
+    )
+    assert (outcome.status, outcome.json["findings"]) == (3, [])
+
+
+def test_a_moved_dyn_ptr():
+    findings = kabi.diff(OPENMP / "members-clang22-O2-g", OPENMP / "members-clang23-O1-g-stock").findings
+    assert ["now takes dyn_ptr last" in finding.message for finding in findings] == [True] * 4
