@@ -12,9 +12,6 @@ DYN_PTR: Final = "dyn_ptr"
 Source = int | Literal["dyn_ptr"]
 
 
-PLACE_WORDS: dict[DynPtr, str] = {"first": "dyn_ptr first", "last": "dyn_ptr last", "none": "no dyn_ptr"}
-
-
 def sent_place(launch: Launch, kernel: Kernel | None) -> DynPtr | None:
     """Where the runtime puts dyn_ptr for this launch. Under label 2, only the kernel can say."""
     places = VERSIONS[launch.version].dyn_ptr if launch.version in VERSIONS else ()

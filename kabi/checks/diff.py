@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from kabi.abi import caller_types
-from kabi.abi.delivery import PLACE_WORDS
 from kabi.formats.demangle import parameter_list
 from kabi.model.binary import Binary, DebugType, Image, Kernel, Param, in_order, target_name
 from kabi.model.findings import Diff, Finding
-from kabi.model.wording import counted, listed
+from kabi.model.wording import PLACE_WORDS, counted, listed
 
 _CHANGES_NAMED = 3
 

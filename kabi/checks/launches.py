@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from kabi.abi import delivery, kernel_names
-from kabi.abi.delivery import DYN_PTR, PLACE_WORDS, Source
+from kabi.abi.delivery import DYN_PTR, Source
 from kabi.abi.versions import VERSIONS
 from kabi.images.kernels import readable_name
 from kabi.model.binary import Binary, Kernel
 from kabi.model.errors import Problem
 from kabi.model.findings import Check, Finding
 from kabi.model.launch import Launch
-from kabi.model.wording import counted, listed, offer
+from kabi.model.wording import PLACE_WORDS, counted, listed, offer
 
 _REBUILD = "Build the host code and the kernel from the same source, with the same compiler release."
 

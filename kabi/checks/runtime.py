@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 
 from kabi.abi import runtimes
-from kabi.abi.delivery import PLACE_WORDS
 from kabi.abi.runtimes import RELEASES, Program, Release
 from kabi.abi.versions import VERSIONS
 from kabi.checks.launches import kernels_by_target
 from kabi.model.binary import Binary
 from kabi.model.findings import Check, Finding
 from kabi.model.launch import Launch
-from kabi.model.wording import listed
+from kabi.model.wording import PLACE_WORDS, listed
 
 _GPU_PREFIXES = ("gfx", "sm_", "amdgpu", "cubin", "ptx", "spirv", "llvm-ir")
 

@@ -76,6 +76,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     except OSError:
         # Otherwise Python tries the same write again as it exits, and prints the error.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    # Collecting every object on the way out would take a tenth of a small job's time.
+    gc.freeze()
     sys.exit(int(status))
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+PLACE_WORDS = {"first": "dyn_ptr first", "last": "dyn_ptr last", "none": "no dyn_ptr"}
+
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
@@ -26,3 +28,7 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def known(value: object) -> str:
+    return "?" if value is None else str(value)

@@ -8,9 +8,8 @@ from kabi.abi.versions import VERSIONS
 from kabi.api.upgrade import launch_title
 from kabi.model.launch import Launch
 from kabi.model.results import Upgrade
-from kabi.model.wording import counted
+from kabi.model.wording import counted, known
 from kabi.render.cases import show_failures, tally
-from kabi.render.launches import known
 from kabi.render.names import shortened
 from kabi.render.page import Cell, Page, bad, bold, dim, good
 

@@ -1,23 +1,18 @@
 """What `inspect` shows: a summary of each binary, then its kernels."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from kabi.abi.delivery import sent_place
-from kabi.abi.versions import VERSIONS
 from kabi.images.kernels import bare_names
 from kabi.model.binary import Binary, Image, Inspection, in_order
-from kabi.model.wording import counted, listed
-from kabi.render import joined, overview
+from kabi.model.wording import counted, known, listed
+from kabi.render import overview
 from kabi.render.catalog import Listing, listings
 from kabi.render.kernels import show_kernel
-from kabi.render.launches import known
 from kabi.render.names import shortened, tidy
 from kabi.render.page import Cell, Page, bad, bold, dim, warn
 
 _KERNELS_IN_FULL, _FILES_IN_FULL = 8, 3
-_ARRIVAL = {"first": "dyn_ptr arrives first", "last": "dyn_ptr arrives last", "none": "there is no dyn_ptr"}
 
 
 def show_inspection(page: Page, result: Inspection, everything: bool, targets_only: bool, is_narrowed: bool) -> None:
@@ -90,7 +85,12 @@ def _description(binary: Binary) -> Iterator[str]:
 
 
 def _summary(binary: Binary, found: list[Listing], is_narrowed: bool) -> Iterator[tuple[Cell, Cell]]:
-    yield from _labelled("launch ABI", _launch_abis(binary, found))
+    if binary.launches:
+        from kabi.render.launched import count_mismatched, launch_abis
+
+        yield from _labelled("launch ABI", launch_abis(binary, found))
+        if faulty := count_mismatched(found):
+            yield dim("mismatch"), bad(f"{counted(faulty, 'kernel')} would not get the right values")
     if runtimes := [name for name in binary.needed or () if "omptarget" in name]:
         yield dim("runtime"), ", ".join(runtimes)
     if binary.images:
@@ -110,12 +110,6 @@ def _summary(binary: Binary, found: list[Listing], is_narrowed: bool) -> Iterato
             "none" if binary.kind == "args file" else "no device code",
         )
     yield from _runtime_functions(binary)
-    faulty = sum(
-        any(joined.disagreement(launch, v.kernel) for launch in each.launches for v in each.variants.values())
-        for each in found
-    )
-    if faulty:
-        yield dim("mismatch"), bad(f"{counted(faulty, 'kernel')} would not get the right values")
 
 
 def _runtime_functions(binary: Binary) -> Iterator[tuple[Cell, Cell]]:
@@ -131,24 +125,6 @@ def _runtime_functions(binary: Binary) -> Iterator[tuple[Cell, Cell]]:
         which = "all twelve entry points" if len(names) == 12 else ", ".join(names)
         yield dim("static loops"), f"generation {known(generation)}: {role} {which}"
     yield from ((dim("note"), warn(f"{function.name}: {function.note}")) for function in functions if function.note)
-
-
-def _launch_abis(binary: Binary, found: list[Listing]) -> Iterator[str]:
-    counts = Counter(launch.version for launch in binary.launches)
-    noun = ("launch", "launches") if binary.kind == "args file" else ("launch site", "launch sites")
-    for version, count in counts.most_common():
-        sites = counted(count, *noun)
-        sites = f"all {sites}" if len(counts) == 1 and count > 1 else sites
-        places = {
-            sent_place(launch, kernel)
-            for each in found
-            for launch in each.launches
-            if launch.version == version
-            for kernel in [*(variant.kernel for variant in each.variants.values()), *[None] * (not each.variants)]
-        }
-        place = places.pop() if len(places) == 1 else None
-        unclear = "the label does not say whether there is a dyn_ptr" if version in VERSIONS else "dyn_ptr ?"
-        yield f"version {known(version)} at {sites}: {_ARRIVAL[place] if place else unclear}"
 
 
 def _kernels(binary: Binary, found: list[Listing], is_narrowed: bool) -> str:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from kabi.abi import delivery
-from kabi.abi.delivery import DYN_PTR, PLACE_WORDS, Source, sent_place
+from kabi.abi.delivery import DYN_PTR, Source, sent_place
 from kabi.model.binary import DynPtr, Kernel, Param
 from kabi.model.launch import Launch
-from kabi.render.launches import entry_words, known
+from kabi.model.wording import PLACE_WORDS, known
+from kabi.render.launches import entry_words
 from kabi.render.page import Cell, bad, dim
 
 HEADER = ("offset", "size", "parameter", "comes from", "")

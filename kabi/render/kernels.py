@@ -3,16 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from kabi.abi.c_types import struct_sizes
-from kabi.abi.delivery import PLACE_WORDS
 from kabi.model.binary import Kernel, in_order
-from kabi.model.launch import Launch
-from kabi.model.wording import counted
-from kabi.render import joined
+from kabi.model.wording import PLACE_WORDS, counted, known
 from kabi.render.catalog import Listing, Variant
-from kabi.render.launches import known, launch_words, places
-from kabi.render.page import Cell, Page, bad, bold, dim, warn
-
-_FORMS_SHOWN = 3
+from kabi.render.page import Cell, Page, bold, dim, warn
 
 
 def show_kernel(page: Page, listing: Listing, title: str, has_images: bool, everything: bool) -> None:
@@ -23,45 +17,20 @@ def show_kernel(page: Page, listing: Listing, title: str, has_images: bool, ever
     if listing.differs:
         page.line(warn("the layout differs between targets"), indent=2)
     variants, forms = list(listing.variants.values()), listing.launch_forms()
-    for form in forms if everything else forms[:_FORMS_SHOWN]:
-        _show_launch(page, form, variants, everything)
-    if len(forms) > _FORMS_SHOWN and not everything:
-        page.line(
-            dim(f"{counted(len(forms) - _FORMS_SHOWN, 'other launch', 'other launches')} (--all shows them)"), indent=2
-        )
-    if forms and not variants and has_images and listing.symbol:
-        page.line(bad("no image here has this kernel"), indent=2)
+    if forms:
+        from kabi.render.launched import show_launches
+
+        show_launches(page, listing, has_images, everything)
     for variant in () if forms else variants:
-        page.line(*_variant_words(variant), indent=2)
-        _table(
+        page.line(*variant_words(variant), indent=2)
+        known_columns(
             page,
             ("offset", "size", "parameter", "type"),
-            [*_own_rows(variant.kernel), *_hidden_rows(variant, everything)],
+            [*_own_rows(variant.kernel), *hidden_rows(variant, everything)],
         )
 
 
-def _show_launch(page: Page, form: list[Launch], variants: list[Variant], everything: bool) -> None:
-    launch = form[0]
-    page.line(launch_words(launch), dim(places(form, everything)), indent=2)
-    # A kernel that records no parameters adds nothing to the table of one that does.
-    recorded = [variant for variant in variants if variant.kernel.value_count is not None]
-    for variant in sorted(variants, key=lambda variant: variant in recorded):
-        page.line(*_variant_words(variant), indent=2)
-        if variant in recorded or (not recorded and variant is variants[-1]):
-            hidden = [(*row[:3], "", row[3]) for row in _hidden_rows(variant, everything)]
-            _table(page, joined.HEADER, _with_hidden(list(joined.rows(launch, variant.kernel)), hidden))
-        if fault := joined.disagreement(launch, variant.kernel):
-            page.line(bad(f"mismatch: {fault}"), indent=2)
-    if not variants:
-        _table(page, joined.HEADER, list(joined.rows(launch, None)))
-
-
-def _with_hidden(rows: list[joined.Row], hidden: Sequence[Sequence[Cell]]) -> list[Sequence[Cell]]:
-    placed = sum(1 for row in rows if row[0])
-    return [*rows[:placed], *hidden, *rows[placed:]]
-
-
-def _variant_words(variant: Variant) -> Iterator[Cell]:
+def variant_words(variant: Variant) -> Iterator[Cell]:
     kernel = variant.kernel
     yield " ".join(in_order(variant.copies))
     if kernel.dyn_ptr or "dyn_ptr" in kernel.unknown:
@@ -111,7 +80,7 @@ def _own_rows(kernel: Kernel) -> Iterator[tuple[Cell, ...]]:
         end = (param.offset or 0) + (param.size or 0)
 
 
-def _hidden_rows(variant: Variant, everything: bool) -> Iterator[tuple[Cell, ...]]:
+def hidden_rows(variant: Variant, everything: bool) -> Iterator[tuple[Cell, ...]]:
     blocks: dict[object, list[str]] = {}
     for target, kernel in variant.copies.items():
         if kernel.hidden:
@@ -128,7 +97,7 @@ def _hidden_rows(variant: Variant, everything: bool) -> Iterator[tuple[Cell, ...
         yield dim(known(start)), dim(known(size)), dim("(hidden)"), dim(words)
 
 
-def _table(page: Page, header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
+def known_columns(page: Page, header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
     """Leaves out the columns in which nothing is known."""
     kept = [index for index in range(len(header)) if any(row[index] not in ("", "?", dim("")) for row in rows)]
     if rows:

@@ -5,13 +5,9 @@ from collections.abc import Sequence
 from kabi.abi import bits, delivery
 from kabi.abi.versions import NO_TEAMS
 from kabi.model.launch import Arg, Launch
-from kabi.model.wording import counted
+from kabi.model.wording import counted, known
 
 _PLACES_SHOWN = 2
-
-
-def known(value: object) -> str:
-    return "?" if value is None else str(value)
 
 
 def entry_words(arg: Arg) -> str:

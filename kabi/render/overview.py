@@ -8,7 +8,6 @@ from kabi.images.kernels import bare_names
 from kabi.model.binary import Binary, Image, in_order, target_name
 from kabi.model.wording import counted
 from kabi.render.catalog import Listing
-from kabi.render.launches import launch_words
 from kabi.render.names import shortened
 from kabi.render.page import Cell, Page, dim
 
@@ -70,6 +69,8 @@ def show_kernel_list(page: Page, found: Sequence[Listing]) -> None:
         shown = found[:_ROWS]
         names = shortened({listing.name for listing in shown})
         if any(listing.launches for listing in shown):
+            from kabi.render.launches import launch_words
+
             page.table((), ((names[e.name], launch_words(e.launches[0]) if e.launches else "") for e in shown))
         else:
             page.table(("bytes", "kernel"), ((_sizes([e]), page.clipped(names[e.name], 14)) for e in shown), right=[0])

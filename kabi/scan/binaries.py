@@ -8,7 +8,6 @@ from kabi.formats.elf import Elf
 from kabi.host.entry_points import ENTRY_SECTIONS, imports_a_launch
 from kabi.model.binary import Binary, Image
 from kabi.model.errors import KabiError, collected
-from kabi.scan import deep
 from kabi.scan.parts import Opened, Part, Place, Reference, is_container, laid_end_to_end, payload
 from kabi.scan.sections import CONTAINER_SECTIONS, Section, add_sections
 
@@ -59,6 +58,8 @@ def _open_elf(file: Elf, opened: Opened, search_data: bool) -> None:
     is_program = file.type == elf.ET_DYN and file.named(".interp")
     binary.kind = f"{file.processor or 'ELF'} {'executable' if is_program else _FILE_TYPES.get(file.type, 'file')}"
     if not file.sections:
+        from kabi.scan import deep
+
         binary.deep = True
         opened.parts += deep.search(file.data[1:], Place(offset=1), opened.units)
         with collected(binary.problems, path=binary.path):

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from kabi.formats import bundle
 from kabi.formats.cursor import skip_zeros, take
 from kabi.model.errors import KabiError, collected
-from kabi.scan import deep
 from kabi.scan.parts import Opened, Place, laid_end_to_end, payload
 
 # The sections that hold containers, and whether their code still needs a device link. PE cuts names to 8 bytes.
@@ -45,6 +44,8 @@ def add_sections(data: memoryview, sections: list[Section], opened: Opened, sear
                     section.name, take(data, section.offset, section.size, "the section"), opened, bundled, names
                 )
     if search_data or _GCC_TABLE in names or not (opened.parts or binary.problems):
+        from kabi.scan import deep
+
         binary.deep = True
         for section in (section for section in sections if section.is_data and section not in usual):
             with collected(binary.problems, section.name, binary.path):

@@ -10,7 +10,7 @@ from kabi.isolate import Crash
 from kabi.jit.plan import Probe, RealRun
 from kabi.model.launch import Launch
 from kabi.model.results import Case
-from kabi.model.wording import listed
+from kabi.model.wording import PLACE_WORDS, listed
 from kabi.suites import runner
 from kabi.suites.order import emitted
 from kabi.suites.runner import Judges, Planned
@@ -62,7 +62,7 @@ def _plans(path: str, release: Release) -> Iterator[Planned]:
         names = [v if isinstance(v, str) else f"e{v}" if (modelled.args or ())[v].base else "null" for v in values]
         work = RealRun(path, release.number, sent, Probe(len(names), "none", release.host_form))
         is_refused = label < release.lowest_host_label
-        outcome = "is refused" if is_refused else f"gets {delivery.PLACE_WORDS[release.dyn_ptr(label)]}"
+        outcome = "is refused" if is_refused else f"gets {PLACE_WORDS[release.dyn_ptr(label)]}"
         title = f"libomptarget {release.number}, {name.format(outcome)}"
         return Planned(title, "kabi.jit.libomptarget:launch", work, _REFUSED if is_refused else names)
 
