@@ -177,7 +177,12 @@ def _judge_runtime(binary: Binary, its_launches: list[Launch], runtime: Runtime 
 
 
 def _with_ignored(finding: Finding, patterns: list[str]) -> Finding:
-    kernel = (finding.kernel, name := readable_name(finding.kernel), *bare_names(name)) if finding.kernel else ()
-    names = (finding.code, finding.path, re.split("[!/]", finding.path)[-1], *kernel)
-    is_ignored = any(fnmatchcase(each, pattern) for each in names for pattern in patterns)
+    """A finding about several kernels is ignored once all of them are."""
+
+    def matches(*names: str) -> bool:
+        return any(fnmatchcase(name, pattern) for name in names for pattern in patterns)
+
+    symbols = finding.kernels or tuple(filter(None, [finding.kernel]))
+    by_kernel = (matches(symbol, readable_name(symbol), *bare_names(readable_name(symbol))) for symbol in symbols)
+    is_ignored = matches(finding.code, finding.path, re.split("[!/]", finding.path)[-1]) or (symbols and all(by_kernel))
     return replace(finding, severity="note") if is_ignored else finding

@@ -1,7 +1,7 @@
 """Will a library's kernels load on a GPU? The driver picks one image of each unit, and never tries a second."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import combinations
 from typing import NamedTuple
@@ -67,7 +67,7 @@ class _Outcome(NamedTuple):
 
 def judge(files: Sequence[Binary], gpus: dict[str, Target], driver: Version | None, result: Check) -> None:
     libraries = list(_libraries(files))
-    result.judged["library"] += len(libraries)
+    result.judged["library"] += sum(not library.is_damaged for library in libraries)
     for name, gpu in gpus.items():
         verdicts = [FileVerdict(each.path, _judge_library(each, gpu, driver, result)) for each in libraries]
         found = {each.verdict for each in verdicts}
@@ -113,7 +113,9 @@ def _judge_library(library: _Library, gpu: Target, driver: Version | None, resul
         result.problems.append(Problem(library.path, None, message))
         return "unknown"
     outcome = max(outcomes.values(), key=lambda each: VERDICTS.index(each.verdict))
-    result.findings += _findings(library, gpu, driver, outcome)
+    only = next(iter(outcome.lost)) if len(outcome.lost) == 1 else None
+    findings = _findings(library, gpu, driver, outcome)
+    result.findings += [replace(finding, kernel=only, kernels=tuple(outcome.lost)) for finding in findings]
     if driver and gpu.sm and any(i.format == "cubin" and not i.toolkit for u in library.units for i in u.images):
         result.caveats.append(f"{library.path}: some cubins do not name their toolkit, so not the driver they need")
     return outcome.verdict

@@ -28,6 +28,8 @@ class Finding:
     sent: tuple[str, ...] | None = field(default=None, metadata=OPTIONAL)
     expected: tuple[str, ...] | None = field(default=None, metadata=OPTIONAL)
     cause: str | None = field(default=None, metadata=OPTIONAL)
+    # Every symbol that it is about, where that can be thousands.
+    kernels: tuple[str, ...] = field(default=(), metadata=PRIVATE, repr=False)
 
 
 @dataclass(slots=True, frozen=True)

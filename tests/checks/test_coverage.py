@@ -95,6 +95,12 @@ def test_strict_and_ignore(write, cli):
     assert (outcome.status, cli("check", WHEEL, "--gpu", "sm_110", "--ignore", "libquant*").status) == (1, 0)
 
 
+def test_ignoring_a_kernel_accepts_only_that_kernel(write):
+    path = write(fatbin((2, 90, CUBIN, 0, 0), (1, 80, ptx("first()", "second()"), 0, 0)))
+    ignored = (["first"], ["first", "sec*"])
+    assert [kabi.check(path, gpus="H100", ignore=patterns).fails() for patterns in ignored] == [True, False]
+
+
 def test_an_unreadable_library_is_never_a_pass(write, cli):
     assert cli("check", write(zipped({"good": CUBIN, "bad": CUBIN[:3000]})), "--gpu", "sm_86").status == 3
 

@@ -55,7 +55,9 @@ def test_sent_and_expected_stand_side_by_side():
     assert finding.expected == ("entry 0", "entry 1", "entry 2", "dyn_ptr")
 
 
-def test_sound_programs_have_no_finding():
+def test_sound_programs_have_no_finding(monkeypatch):
+    # Whatever this machine has installed, each program is held to the release that it asks for.
+    monkeypatch.setattr("kabi.api.check.find_library", lambda *_: None)
     result = kabi.check(*(path for path in binaries_with_truth() if path.parent == OPENMP))
     assert result.findings == []
     assert result.judged["launch"] > 100
