@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache, cached_property
+from itertools import compress, repeat
 from operator import itemgetter
 from struct import Struct
 from typing import NamedTuple
@@ -80,6 +81,7 @@ class Elf:
         self.type, self.machine, self.version, _, segments, table, self.flags = header[:7]
         segment_size, segment_count, entry_size, count, self._names_index = header[8:]
         self.sections = self._read_sections(table, entry_size, count) if table else []
+        self._types = list(map(itemgetter(1), self.sections))
         self._tables_end = max(table + entry_size * len(self.sections), segments + segment_size * segment_count)
 
     def _read_sections(self, table: int, entry_size: int, count: int) -> list[Section]:
@@ -91,7 +93,7 @@ class Elf:
             count = count or first.size
             self._names_index = first.link if self._names_index == SHN_XINDEX else self._names_index
         rows = record.iter_unpack(take(self.data, table, count * record.size, "the section table"))
-        return [tuple.__new__(Section, row) for row in rows]
+        return list(map(tuple.__new__, repeat(Section), rows))
 
     @property
     def processor(self) -> str | None:
@@ -129,7 +131,7 @@ class Elf:
         return [section for section, name in zip(self.sections, self.names, strict=True) if name in names]
 
     def of_type(self, kind: int) -> list[Section]:
-        return [section for section in self.sections if section.type == kind]
+        return list(compress(self.sections, map(kind.__eq__, self._types)))
 
     def contents(self, section: Section) -> memoryview:
         if section.type == SHT_NOBITS:

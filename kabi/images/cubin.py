@@ -37,12 +37,12 @@ def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
     if not tables:
         raise KabiError("the cubin has no symbol table")
     names = bytes(file.strings(tables[0]))
-    for name, info, other, section, _, _ in file.symbol_rows(tables[0]):
-        if other & _ENTRY_POINT and info & 0xF == elf.STT_FUNC and section != elf.SHN_UNDEF:
+    for name, info, _, section, _, _ in [row for row in file.symbol_rows(tables[0]) if row[2] & _ENTRY_POINT]:
+        if info & 0xF == elf.STT_FUNC and section != elf.SHN_UNDEF:
             end = names.find(b"\0", name)
             if end < 0 or section not in infos:
                 raise KabiError(f"the kernel in section {section} has no name, or no .nv.info section")
-            kernel = _kernel(names[name:end], _launch_records(file.contents(infos[section])))
+            kernel = _kernel(names[name:end], _launch_records(bytes(file.contents(infos[section]))))
             kernels.append(with_dyn_ptr(kernel, elf_symbol_size(file)) if is_openmp(kernel) else kernel)
     image.kernels = kernels
 
@@ -58,7 +58,7 @@ def _arch(file: Elf) -> str:
 def _is_arch_specific(records: bytes) -> bool:
     offset = 0
     while offset < len(records) and not records.startswith(_ARCH_SPECIFIC, offset):
-        offset = _after(memoryview(records), offset)
+        offset = _after(records, offset)
     return offset < len(records)
 
 
@@ -68,7 +68,7 @@ def _toolkit(file: Elf) -> str | None:
     return f"{number // 10}.{number % 10}" if 10 < number < 1000 else None
 
 
-def _after(records: memoryview, offset: int) -> int:
+def _after(records: bytes, offset: int) -> int:
     """The end of the record at an offset."""
     size = int.from_bytes(records[offset + 2 : offset + 4], "little") if records[offset] == _SIZED else 0
     if not 1 <= records[offset] <= _SIZED or offset + 4 + size > len(records):
@@ -76,13 +76,14 @@ def _after(records: memoryview, offset: int) -> int:
     return offset + 4 + size
 
 
-def _launch_records(records: memoryview) -> bytes:
+def _launch_records(records: bytes) -> bytes:
     wanted, offset, end = b"", 0, len(records)
     while offset < end:
         run = _NEXT_RUN.match(records, offset)
         assert run
-        wanted, offset = wanted + run[1], run.end()
-        if offset < end and not run[1]:
+        found, offset = run[1], run.end()
+        wanted += found
+        if offset < end and not found:
             if offset + 1 < end and records[offset + 1] in (_KPARAM_INFO, _KPARAM_INFO_V2):
                 raise KabiError(f"the parameter record at {offset:#x} does not have 12 bytes")
             offset = _after(records, offset)

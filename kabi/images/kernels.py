@@ -15,6 +15,7 @@ from kabi.model.binary import Hidden, Kernel, Param
 # A library repeats each kernel for every target, in neighbouring images, so the copies share one record.
 KERNELS_CACHED = 4096
 _param = lru_cache(maxsize=KERNELS_CACHED)(Param)
+_types = lru_cache(maxsize=KERNELS_CACHED // 4)(split_types)
 # By the identity of a reader's shared layout, which is held here so that its id is not used again.
 _typed: dict[tuple[int, str], tuple[tuple[Param, ...], tuple[Param, ...], int | None]] = {}
 # The size of the image's symbol of this name; None if it has none.
@@ -48,7 +49,7 @@ def new_kernel(
     if key not in _typed:
         if len(_typed) > KERNELS_CACHED:
             _typed.clear()
-        _typed[key] = params, *_with_types(params, split_types(key[1]))
+        _typed[key] = params, *_with_types(params, _types(key[1]))
     _, params, struct_size = _typed[key]
     return Kernel(symbol, name, params, hidden, buffer_size(params), struct_size, **facts)
 

@@ -14,7 +14,7 @@ Result = TypeVar("Result")
 
 # In bytes of input: below the first, starting workers costs more than it saves.
 _WORTH_SHARING, _BATCH = 24 << 20, 8 << 20
-_LARGEST_BATCH = 64 << 20
+_LARGEST_BATCH = 128 << 20
 _MOST_WORKERS = 8
 _BATCHES_AHEAD = 6
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
