@@ -1,6 +1,6 @@
 """Which entry of a launch becomes which parameter of a kernel."""
 
-from typing import Final, Literal
+from typing import Final, Literal, NamedTuple
 
 from kabi.abi.bits import TARGET_PARAM
 from kabi.abi.versions import VERSIONS
@@ -59,3 +59,20 @@ def received(values: list[Source], dyn_ptr: DynPtr) -> dict[Source, Source | Non
     """For each value that a kernel expects, the one that it finds in that place."""
     expected = wanted(values, dyn_ptr)
     return {role: values[place] if place < len(values) else None for place, role in enumerate(expected)}
+
+
+class Mismatch(NamedTuple):
+    """Where dyn_ptr is sent and where it is taken. If those agree, it is the number of values that does not."""
+
+    sent: DynPtr
+    taken: DynPtr
+    values: list[Source] | None
+
+
+def mismatch(launch: Launch, kernel: Kernel) -> Mismatch | None:
+    sent = sent_place(launch, kernel)
+    if sent is None:
+        return None
+    taken, values = kernel.dyn_ptr or sent, delivered(launch, sent)
+    is_miscounted = values is not None and kernel.value_count not in (None, len(values))
+    return Mismatch(sent, taken, values) if taken != sent or is_miscounted else None

@@ -94,24 +94,23 @@ def _judge_launch(path: str, launch: Launch, copies: dict[str, Kernel], result: 
 
 
 def _disagreement(path: str, launch: Launch, kernel: Kernel) -> Finding | None:
-    sent = delivery.sent_place(launch, kernel)
-    if sent is None:
+    mismatch = delivery.mismatch(launch, kernel)
+    if mismatch is None:
         return None
-    taken, values = kernel.dyn_ptr or sent, delivery.delivered(launch, sent)
+    sent, taken, values = mismatch
     if taken != sent:
         code = "dyn-ptr-position"
         message = (
             f"version {launch.version} passes {PLACE_WORDS[sent]}, but the kernel takes {PLACE_WORDS[taken]}. "
             f"It will find other values in its parameters, and crash or compute garbage. {_REBUILD}"
         )
-    elif values is not None and kernel.value_count not in (None, len(values)):
+    else:
+        assert values is not None
         code, too_few = "argument-count", len(values) < (kernel.value_count or 0)
         message = (
             f"the launch passes {counted(len(values), 'value')}, but the kernel takes {kernel.value_count}. "
             f"{'It will read garbage for the rest' if too_few else 'It may take one value for another'}. {_REBUILD}"
         )
-    else:
-        return None
     if values is None:
         return Finding(code, "error", message, path, kernel.symbol)
     return Finding(code, "error", message, path, kernel.symbol, None, *_side_by_side(launch, values, kernel, taken))

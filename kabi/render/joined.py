@@ -66,12 +66,10 @@ def _parameter_rows(launch: Launch, kernel: Kernel | None, values: list[Source],
 
 
 def disagreement(launch: Launch, kernel: Kernel) -> str | None:
-    place = sent_place(launch, kernel)
-    if place and kernel.dyn_ptr and place != kernel.dyn_ptr:
-        return (
-            f"version {launch.version} passes {PLACE_WORDS[place]}, but the kernel takes {PLACE_WORDS[kernel.dyn_ptr]}"
-        )
-    values = delivery.delivered(launch, place) if place else None
-    if values is not None and (count := len(_slots(kernel, len(values)))) != len(values):
-        return f"the launch passes {len(values)} values, but the kernel takes {count}"
-    return None
+    mismatch = delivery.mismatch(launch, kernel)
+    if mismatch is None:
+        return None
+    sent, taken, values = mismatch
+    if sent != taken:
+        return f"version {launch.version} passes {PLACE_WORDS[sent]}, but the kernel takes {PLACE_WORDS[taken]}"
+    return f"the launch passes {len(values or ())} values, but the kernel takes {kernel.value_count}"
