@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from kabi.api.inspect import StrPath, inspect_all
 from kabi.checks.diff import compare
+from kabi.checks.pairing import unique_pairs
 from kabi.model.binary import Binary
 from kabi.model.findings import Diff, by_severity
 from kabi.scan.scanner import Progress, Question
@@ -47,10 +48,7 @@ def _paired(before: dict[str, Binary], after: dict[str, Binary]) -> Iterator[tup
     if len(before) == len(after) == 1:
         yield before.popitem()[1], after.popitem()[1]
     for key in (str, unversioned, lambda name: unversioned(re.split("[!/]", name)[-1])):
-        groups: dict[str, tuple[list[str], list[str]]] = {}
-        for side, names in enumerate((before, after)):
-            for name in names:
-                groups.setdefault(key(name), ([], []))[side].append(name)
-        yield from ((before.pop(a[0]), after.pop(b[0])) for a, b in groups.values() if len(a) == len(b) == 1)
+        pairs = unique_pairs({name: key(name) for name in before}, {name: key(name) for name in after})
+        yield from ((before.pop(old), after.pop(new)) for old, new in pairs.items())
     yield from ((binary, Binary(binary.path)) for binary in before.values())
     yield from ((Binary(binary.path), binary) for binary in after.values())

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from kabi.abi import caller_types
+from kabi.checks.pairing import unique_pairs
 from kabi.formats.demangle import parameter_list
 from kabi.model.binary import Binary, DebugType, Image, Kernel, Param, in_order, target_name
 from kabi.model.findings import Diff, Finding
@@ -70,11 +71,9 @@ def _paired(before: dict[str, _Copies], after: dict[str, _Copies]) -> dict[str, 
     """By symbol; then by name, where only one kernel on each side has it; then by the name without its parameters."""
     pairs = {symbol: symbol for symbol in before if symbol in after}
     for key in (str, _without_parameters):
-        groups: dict[str, tuple[list[str], list[str]]] = {}
-        for side, (kernels, done) in enumerate(((before, set(pairs)), (after, set(pairs.values())))):
-            for symbol in kernels.keys() - done:
-                groups.setdefault(key(kernels[symbol].name), ([], []))[side].append(symbol)
-        pairs |= {olds[0]: news[0] for olds, news in groups.values() if len(olds) == len(news) == 1}
+        olds = {symbol: key(before[symbol].name) for symbol in before.keys() - pairs.keys()}
+        news = {symbol: key(after[symbol].name) for symbol in after.keys() - pairs.values()}
+        pairs |= unique_pairs(olds, news)
     return pairs
 
 
