@@ -12,16 +12,22 @@ from kabi.abi.layout import Member, Struct
 I32, I64, POINTER, VOID = ir.IntType(32), ir.IntType(64), ir.PointerType(), ir.VoidType()
 
 
+def verified(module: ir.Module | str) -> binding.ModuleRef:
+    """The module, parsed and ready for this processor's back end."""
+    binding.initialize_native_target()
+    binding.initialize_native_asmprinter()
+    parsed = binding.parse_assembly(str(module))
+    parsed.verify()
+    return parsed
+
+
 class Compiled:
     """Its functions can be called for as long as the object lives."""
 
     def __init__(self, module: ir.Module | str, externals: Mapping[str, int] | None = None) -> None:
         for name, address in (externals or {}).items():
             binding.add_symbol(name, address)
-        binding.initialize_native_target()
-        binding.initialize_native_asmprinter()
-        parsed = binding.parse_assembly(str(module))
-        parsed.verify()
+        parsed = verified(module)
         machine = binding.Target.from_triple(binding.get_process_triple()).create_target_machine(opt=0)
         self._engine = binding.create_mcjit_compiler(parsed, machine)
         self._engine.finalize_object()

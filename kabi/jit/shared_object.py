@@ -11,6 +11,7 @@ from kabi.formats import elf
 from kabi.formats.cursor import c_string
 from kabi.formats.elf import Elf
 from kabi.host.relocations import STATIC, Terms
+from kabi.jit.engine import verified
 
 _PAGE, _HEADERS, _STUB = 0x1000, 0x200, 8
 _ABSOLUTE, _GLOB_DAT, _RELATIVE = 1, 6, 8
@@ -32,10 +33,7 @@ class _Section:
 
 
 def link(module: ir.Module | str, needed: Sequence[str] = ()) -> bytes:
-    binding.initialize_native_target()
-    binding.initialize_native_asmprinter()
-    parsed = binding.parse_assembly(str(module))
-    parsed.verify()
+    parsed = verified(module)
     target = binding.Target.from_triple("x86_64-pc-linux-gnu")
     machine = target.create_target_machine(opt=1, reloc="pic", codemodel="small")
     return _Linker(Elf(memoryview(machine.emit_object(parsed))), needed).library()

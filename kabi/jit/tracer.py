@@ -109,6 +109,20 @@ done:
 }}
 """
 
+
+def _reserve(counter: int, start: int, end: int) -> str:
+    """Takes %size bytes of one part of %memory, as %record at %offset. Goes to %done if the part is full."""
+    return f"""\
+  %used = getelementptr i8, ptr %memory, i64 {counter}
+  %before = atomicrmw add ptr %used, i64 %size monotonic
+  %offset = add i64 %before, {start}
+  %end = add i64 %offset, %size
+  %fits = icmp ule i64 %end, {end}
+  br i1 %fits, label %write, label %done
+write:
+  %record = getelementptr i8, ptr %memory, i64 %offset"""
+
+
 _REGISTRATION = f"""
 define internal void @note.kernel(ptr %region, ptr %name) {{
 entry:
@@ -122,14 +136,7 @@ reserve:
   %length = call i64 @strlen(ptr %name)
   %padded = add i64 %length, {buffer.KERNEL.size + 7}
   %size = and i64 %padded, -8
-  %used = getelementptr i8, ptr %memory, i64 {buffer.KERNEL_BYTES}
-  %before = atomicrmw add ptr %used, i64 %size monotonic
-  %offset = add i64 %before, {buffer.HEADER_SIZE}
-  %end = add i64 %offset, %size
-  %fits = icmp ule i64 %end, {buffer.KERNELS_END}
-  br i1 %fits, label %write, label %done
-write:
-  %record = getelementptr i8, ptr %memory, i64 %offset
+{_reserve(buffer.KERNEL_BYTES, buffer.HEADER_SIZE, buffer.KERNELS_END)}
   %length.at = getelementptr i64, ptr %record, i64 1
   store i64 %length, ptr %length.at
   %text = getelementptr i8, ptr %record, i64 {buffer.KERNEL.size}
@@ -231,14 +238,7 @@ reserve:
   %bytes = mul i64 %entries, 8
   %all.bytes = mul i64 %bytes, {len(buffer.COPIED_ARRAYS)}
   %size = add i64 %all.bytes, {buffer.LAUNCH.size + buffer.STRUCT_SIZE}
-  %used = getelementptr i8, ptr %memory, i64 {buffer.LAUNCH_BYTES}
-  %before = atomicrmw add ptr %used, i64 %size monotonic
-  %offset = add i64 %before, {buffer.KERNELS_END}
-  %end = add i64 %offset, %size
-  %fits = icmp ule i64 %end, {buffer.SIZE}
-  br i1 %fits, label %write, label %done
-write:
-  %record = getelementptr i8, ptr %memory, i64 %offset
+{_reserve(buffer.LAUNCH_BYTES, buffer.KERNELS_END, buffer.SIZE)}
   store volatile i64 %size, ptr %record
   %kernel.at = getelementptr i64, ptr %record, i64 2
   store i64 %kernel, ptr %kernel.at

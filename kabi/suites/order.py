@@ -79,7 +79,7 @@ def emitted(label: int, map_types: Sequence[int]) -> Launch:
     return with_probe_values(Launch(version=label, args=(*args, *slot)), len(args))
 
 
-def _in_order(label: int, entries: Sequence[int], dyn_ptr: DynPtr) -> dict[str, object]:
+def all_in_place(label: int, entries: Sequence[int], dyn_ptr: DynPtr) -> dict[str, object]:
     """What a kernel reports when every value has reached its own parameter."""
     values = {f"p{place}": f"e{entry}" for place, entry in enumerate(entries)}
     values |= {} if dyn_ptr == "none" else {"dyn_ptr": "dyn_ptr"}
@@ -111,7 +111,7 @@ def _as_compiled() -> Iterator[Planned]:
         for name, (map_types, entries) in _LISTS.items():
             work = Run(emitted(label, map_types), Probe(len(entries), dyn_ptr, form), runtime)
             title = f"version {label}, {_kernel_name(dyn_ptr, form)}: {name}"
-            yield Planned(title, RUN_LAUNCH, work, _in_order(label, entries, dyn_ptr))
+            yield Planned(title, RUN_LAUNCH, work, all_in_place(label, entries, dyn_ptr))
 
 
 def _converted() -> Iterator[Planned]:
@@ -125,7 +125,7 @@ def _converted() -> Iterator[Planned]:
     for source, target, dyn_ptr, form in routes:
         for name, (map_types, entries) in _LISTS.items():
             title = f"version {source} converted to {target}, {_kernel_name(dyn_ptr, form)}: {name}"
-            expected = _in_order(target, entries, dyn_ptr)
+            expected = all_in_place(target, entries, dyn_ptr)
             try:
                 work = Run(passes.convert(emitted(source, map_types), target), Probe(len(entries), dyn_ptr, form))
             except KabiError as error:

@@ -8,7 +8,7 @@ from kabi.jit.plan import Probe, Run
 from kabi.model.launch import Launch
 from kabi.model.results import Case
 from kabi.suites import runner
-from kabi.suites.order import RUN_LAUNCH, with_probe_values
+from kabi.suites.order import RUN_LAUNCH, all_in_place, with_probe_values
 from kabi.suites.runner import Planned
 
 # A GPU's parameter block holds no more, and the JIT slows down beyond it.
@@ -38,8 +38,6 @@ def _plans(name: str, before: Launch, target: int, entries: list[int]) -> Iterat
     probed = with_probe_values(before, len(before.args or ()) - old.has_slot)
     for moment, launch, version in (("before", probed, old), ("after", passes.convert(probed, new.label), new)):
         dyn_ptr = version.dyn_ptr[0]
-        values = {f"p{place}": f"e{entry}" for place, entry in enumerate(own)}
-        values |= {} if dyn_ptr == "none" else {"dyn_ptr": "dyn_ptr"}
         work = Run(launch, Probe(len(own), dyn_ptr))
         title = f"{name}: {moment}, on a version {version.label} kernel"
-        yield Planned(title, RUN_LAUNCH, work, {"label": version.label, "passed": len(values), **values})
+        yield Planned(title, RUN_LAUNCH, work, all_in_place(version.label, own, dyn_ptr))
