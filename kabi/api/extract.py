@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from kabi.api.inspect import StrPath, question
+from kabi.formats.ir import is_bitcode
 from kabi.model.binary import Image
 from kabi.model.errors import located, nested
 from kabi.model.results import ExtractedFile, Extraction
@@ -63,7 +64,7 @@ def _contents(image: Image, data: memoryview | None) -> tuple[Image, bytes | Non
 def _name(source: str, number: int, image: Image, contents: bytes) -> str:
     """The number makes it distinct, and nothing from the input can make it a path or an option."""
     stem = _safe(re.split(r"[!/\\]", source)[-1]).lstrip(".-") or "image"
-    suffix = _SUFFIXES.get(image.format) or ("bc" if contents.startswith((b"BC", b"\xde\xc0")) else "ll")
+    suffix = _SUFFIXES.get(image.format) or ("bc" if is_bitcode(memoryview(contents)) else "ll")
     suffix = "o" if image.format == "host-elf" and image.relocatable else suffix
     return ".".join(filter(None, (stem, str(number), _safe(image.arch or ""), suffix)))
 

@@ -8,7 +8,7 @@ from typing import Any, overload
 from kabi.abi import bits, delivery, passes
 from kabi.argsfile import fresh, reader, writer
 from kabi.argsfile.schema import Fault, read_launch
-from kabi.images.kernels import readable_name
+from kabi.images.kernels import launch_title
 from kabi.model.errors import KabiError, located
 from kabi.model.launch import Launch
 from kabi.model.results import Upgrade
@@ -84,10 +84,6 @@ def _convert(launch: Launch, to: int | None) -> Launch:
 
 def _has_map_types(launch: Launch) -> bool:
     return delivery.parameter_entries(launch) is not None
-
-
-def launch_title(launch: Launch, index: int) -> str:
-    return readable_name(launch.kernel) if launch.kernel else f"launch {index + 1}"
 
 
 def _upgrade_file(path: str, to: int | None, from_version: int | None, verify: bool) -> Upgrade:

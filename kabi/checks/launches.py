@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from kabi.abi import delivery, kernel_names
+from kabi.abi import delivery
 from kabi.abi.delivery import DYN_PTR, Source
 from kabi.abi.versions import VERSIONS
-from kabi.images.kernels import readable_name
+from kabi.images.kernels import is_openmp, readable_name
 from kabi.model.binary import Binary, Kernel
 from kabi.model.errors import Problem
 from kabi.model.findings import Check, Finding
 from kabi.model.launch import Launch
-from kabi.model.wording import PLACE_WORDS, counted, listed, offer
+from kabi.model.wording import PLACE_WORDS, counted, listed, nearest
 
 _REBUILD = "Build the host code and the kernel from the same source, with the same compiler release."
 
@@ -21,7 +21,7 @@ def kernels_by_target(binary: Binary) -> dict[str, dict[str, Kernel]]:
     targets: dict[str, dict[str, Kernel]] = {}
     for image in binary.images:
         for kernel in image.kernels or ():
-            if kernel.symbol.startswith(kernel_names.PREFIX):
+            if is_openmp(kernel):
                 targets.setdefault(image.arch or image.format, {})[kernel.symbol] = kernel
     return targets
 
@@ -59,10 +59,10 @@ def _missing(path: str, symbol: str, targets: dict[str, dict[str, Kernel]]) -> F
     lacking = [arch for arch, kernels in targets.items() if symbol not in kernels]
     others = {name for arch in lacking for name in targets[arch]}
     which = listed(lacking, "or") if lacking else ""
-    hint = offer(symbol, others).removeprefix("; did you mean ").removesuffix("?")
+    hint = nearest(symbol, others)
     message = (
         f"The host launches {readable_name(symbol)}, but no image{f' for {which}' if which else ''} has "
-        f"{symbol}{f' (the nearest is {hint})' if hint else ''}. The runtime will abort as it loads the image. "
+        f"{symbol}{f' (the nearest is {hint[0]!r})' if hint else ''}. The runtime will abort as it loads the image. "
         f"A kernel's name holds its source file's inode and its line. {_REBUILD}"
     )
     return Finding("missing-kernel", "error", message, path, symbol, lacking[0] if len(lacking) == 1 else None)

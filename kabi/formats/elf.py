@@ -133,6 +133,10 @@ class Elf:
     def of_type(self, kind: int) -> list[Section]:
         return list(compress(self.sections, map(kind.__eq__, self._types)))
 
+    def linking_tables(self) -> list[Section]:
+        """The symbol tables through which the file imports and exports."""
+        return self.of_type(SHT_SYMTAB if self.type == ET_REL else SHT_DYNSYM)
+
     def contents(self, section: Section) -> memoryview:
         if section.type == SHT_NOBITS:
             return self.data[:0]

@@ -28,7 +28,7 @@ LAUNCH_CALLS = {
 
 
 def imports_a_launch(file: Elf) -> bool:
-    for table in file.of_type(elf.SHT_SYMTAB if file.type == elf.ET_REL else elf.SHT_DYNSYM):
+    for table in file.linking_tables():
         if contains(file.strings(table), b"__tgt_target_"):
             return any(s.name in LAUNCH_CALLS and s.section == elf.SHN_UNDEF for s in file.symbols(table))
     return False

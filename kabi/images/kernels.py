@@ -11,6 +11,7 @@ from kabi.abi.c_types import struct_sizes
 from kabi.formats.demangle import demangle, parameter_list, split_types
 from kabi.formats.elf import Elf
 from kabi.model.binary import Hidden, Kernel, Param
+from kabi.model.launch import Launch
 
 # A library repeats each kernel for every target, in neighbouring images, so the copies share one record.
 KERNELS_CACHED = 4096
@@ -28,6 +29,10 @@ def readable_name(symbol: str) -> str:
         return demangle(symbol)
     ordinal = f", region {int(region['ordinal']) + 1}" if region["ordinal"] else ""
     return f"{demangle(region['function'])}, line {region['line']}{ordinal}"
+
+
+def launch_title(launch: Launch, index: int) -> str:
+    return readable_name(launch.kernel) if launch.kernel else f"launch {index + 1}"
 
 
 def buffer_size(params: Sequence[Param] | None) -> int | None:

@@ -14,13 +14,17 @@ def listed(words: Iterable[object], conjunction: str = "and") -> str:
     return f"{', '.join(most)} {conjunction} {last}" if most else last
 
 
-def offer(word: str, known: Iterable[str], most: int = 1) -> str:
-    """A question that offers the known words nearest to a mistyped one; empty if none is near."""
+def nearest(word: str, known: Iterable[str], most: int = 1) -> list[str]:
     import difflib
 
     by_lower_case = {name.lower(): name for name in known}
-    nearest = difflib.get_close_matches(word.lower(), by_lower_case, most, cutoff=0.5)
-    return f"; did you mean {listed((repr(by_lower_case[n]) for n in nearest), 'or')}?" if nearest else ""
+    return [by_lower_case[name] for name in difflib.get_close_matches(word.lower(), by_lower_case, most, cutoff=0.5)]
+
+
+def offer(word: str, known: Iterable[str], most: int = 1) -> str:
+    """A question that offers the known words nearest to a mistyped one; empty if none is near."""
+    words = nearest(word, known, most)
+    return f"; did you mean {listed(map(repr, words), 'or')}?" if words else ""
 
 
 def printable(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from kabi.images.kernels import readable_name
+from kabi.images.kernels import launch_title
 from kabi.model.binary import Binary, Kernel, target_name
 from kabi.model.launch import Launch
 
@@ -50,7 +50,7 @@ def listings(binary: Binary) -> list[Listing]:
     """Launched kernels come first, in the order of their launches."""
     found: dict[object, Listing] = {}
     for index, launch in enumerate(binary.launches):
-        name = readable_name(launch.kernel) if launch.kernel else f"launch {index + 1}"
+        name = launch_title(launch, index)
         found.setdefault(launch.kernel or index, Listing(name, launch.kernel)).launches.append(launch)
     # Images share their kernels' records, so each is classified once.
     variants: dict[int, Variant] = {}

@@ -1,11 +1,11 @@
 """What `check` shows: the verdict, then each finding."""
 
-import os
 from collections import Counter
 from itertools import zip_longest
 
 from kabi.model.findings import VERDICTS, Check, Coverage, Finding
 from kabi.model.wording import counted, listed
+from kabi.render.names import shared_folder
 from kabi.render.page import Cell, Page, Styled, bad, bold, dim, good, warn
 
 _SHOWN, _FINDINGS_SHOWN = 12, 5
@@ -64,8 +64,7 @@ def _show_coverage(page: Page, coverage: list[Coverage], everything: bool) -> No
         )
     if len(coverage) > 1 and coverage[0].files:
         paths = [file.path for file in coverage[0].files]
-        shared = os.path.commonprefix(paths)  # noqa: RUF071
-        start = max(shared.rfind("/"), shared.rfind("!")) + 1
+        start = len(shared_folder(paths))
         table = zip(paths, *([file.verdict for file in each.files] for each in coverage), strict=True)
         worst_first = sorted(table, key=lambda row: -max(map(VERDICTS.index, row[1:])))
         rows = [

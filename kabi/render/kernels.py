@@ -16,12 +16,12 @@ def show_kernel(page: Page, listing: Listing, title: str, has_images: bool, ever
         page.line(dim(listing.symbol), indent=2)
     if listing.differs:
         page.line(warn("the layout differs between targets"), indent=2)
-    variants, forms = list(listing.variants.values()), listing.launch_forms()
-    if forms:
+    if listing.launches:
         from kabi.render.launched import show_launches
 
         show_launches(page, listing, has_images, everything)
-    for variant in () if forms else variants:
+        return
+    for variant in listing.variants.values():
         page.line(*variant_words(variant), indent=2)
         known_columns(
             page,

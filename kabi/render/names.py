@@ -1,5 +1,6 @@
-"""Shortens C++ names to what tells them apart."""
+"""Shortens C++ names and paths to what tells them apart."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -47,3 +48,9 @@ def shortened(names: Iterable[str]) -> dict[str, str]:
         distinct = [form for form in options if uses[form] == 1] or options[:1]
         short[name] = next((form for form in distinct if len(form) <= _SHORT_ENOUGH), distinct[-1])
     return short
+
+
+def shared_folder(paths: list[str]) -> str:
+    """The folder, wheel or archive that holds them all, with its separator."""
+    shared = os.path.commonprefix(paths)  # noqa: RUF071
+    return shared[: max(shared.rfind("/"), shared.rfind("!")) + 1]

@@ -1,6 +1,5 @@
 """Many images, kernels or files, folded to fit a screen."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -8,7 +7,7 @@ from kabi.images.kernels import bare_names
 from kabi.model.binary import Binary, Image, in_order, target_name
 from kabi.model.wording import counted
 from kabi.render.catalog import Listing
-from kabi.render.names import shortened
+from kabi.render.names import shared_folder, shortened
 from kabi.render.page import Cell, Page, dim
 
 _ROWS = 12
@@ -39,8 +38,7 @@ def show_targets(page: Page, images: Sequence[Image]) -> None:
 
 def show_files(page: Page, files: Sequence[Binary], everything: bool) -> None:
     """One line for each binary, under the path that they share."""
-    shared = os.path.commonprefix([file.path for file in files])  # noqa: RUF071
-    prefix = shared[: max(shared.rfind("/"), shared.rfind("!")) + 1]
+    prefix = shared_folder([file.path for file in files])
     kernels = [len({k.symbol for image in file.images for k in image.kernels or ()}) for file in files]
     largest = sorted(zip(kernels, files, strict=True), key=lambda pair: -pair[0])
     everywhere = {target_name(image) for file in files for image in file.images}

@@ -3,7 +3,7 @@
 from kabi import images
 from kabi.abi.dyn_ptr import compilers
 from kabi.formats import bundle, elf, ir, pe
-from kabi.formats.cursor import find_all, starts_with
+from kabi.formats.cursor import contains, find_all, starts_with
 from kabi.formats.elf import Elf
 from kabi.host.entry_points import ENTRY_SECTIONS, imports_a_launch
 from kabi.model.binary import Binary, Image
@@ -63,7 +63,7 @@ def _open_elf(file: Elf, opened: Opened, search_data: bool) -> None:
         binary.deep = True
         opened.parts += deep.search(file.data[1:], Place(offset=1), opened.units)
         with collected(binary.problems, path=binary.path):
-            if next(find_all(file.data, b"__tgt_target_"), None):
+            if contains(file.data, b"__tgt_target_"):
                 raise KabiError("it has no section headers, without which kabi cannot find its launches")
         return
     with collected(binary.problems, path=binary.path):
@@ -95,7 +95,7 @@ def _open_elf(file: Elf, opened: Opened, search_data: bool) -> None:
 
 def _defines_kernels(file: Elf) -> bool:
     """A host image exports its kernels. A program keeps its own copies of them local."""
-    for table in file.of_type(elf.SHT_SYMTAB if file.type == elf.ET_REL else elf.SHT_DYNSYM):
+    for table in file.linking_tables():
         names = set(find_all(file.strings(table), b"__omp_offloading_"))
         for name, info, _, section, _, _ in file.symbol_rows(table) if names else ():
             if name in names and info >> 4 and info & 0xF == elf.STT_FUNC and section != elf.SHN_UNDEF:

@@ -14,7 +14,7 @@ class Cost(NamedTuple):
     memory: float
 
 
-def once(command, allowed=(0,)):
+def once(command):
     """In an empty folder, since the peers write files. Memory is the peak of the largest process, in MiB."""
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
@@ -23,7 +23,7 @@ def once(command, allowed=(0,)):
         _, status, usage = os.wait4(process.pid, 0)
         wall = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode not in allowed:
+    if process.returncode:
         raise RuntimeError(f"exit status {process.returncode}: {command}")
     return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
