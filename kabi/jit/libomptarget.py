@@ -29,11 +29,12 @@ def _load(path: str, release: int) -> ctypes.CDLL:
         # 15 and 16 use libomp without naming it.
         ctypes.CDLL(next(filter(os.path.exists, beside), "libomp.so.5"), ctypes.RTLD_GLOBAL)
         runtime = ctypes.CDLL(path, ctypes.RTLD_GLOBAL)
-    except OSError:
+    except OSError as error:
+        # The library's own failure, if it has one, says more than libomp's.
         try:
             ctypes.CDLL(path)
         except OSError as own:
-            error = own
+            raise Unrunnable(f"it cannot be loaded here: {own}") from None
         raise Unrunnable(f"it cannot be loaded here: {error}") from None
     if release <= 18:
         runtime["__tgt_register_requires"](ctypes.c_int64(1))

@@ -39,3 +39,10 @@ def test_a_library_that_cannot_be_loaded_is_skipped(write, cli):
     outcome = cli("selftest", "runtime", "--json", "--runtime", write(link(RUNTIME, needed=["libabsent.so"])))
     assert (outcome.status, {case["status"] for case in outcome.json["cases"]}) == (3, {"skipped"})
     assert "libabsent.so: cannot open" in outcome.json["cases"][0]["received"]
+
+
+def test_a_library_whose_libomp_cannot_be_loaded_is_skipped(write):
+    write("no library", "libomp.so.5")
+    cases = kabi.selftest("runtime", runtimes=write(link(RUNTIME))).cases
+    assert {case.status for case in cases} == {"skipped"}
+    assert "libomp.so.5: file too short" in cases[0].received
