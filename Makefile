@@ -1,9 +1,10 @@
 PYTHON ?= python3
+FUZZ_SECONDS ?= 600
 BIN := .venv/bin
 READY := .venv/.installed
 DEMO := tests/data/openmp/basic-clang19-O2-gfx90a-sm80
 
-.PHONY: demo test bench lint format schemas examples clean
+.PHONY: demo test bench fuzz lint format schemas examples clean
 
 demo: $(READY)
 	$(BIN)/kabi inspect $(DEMO) -k axpy
@@ -20,6 +21,10 @@ test: $(READY)
 bench: $(READY)
 	$(BIN)/python -m compileall -q kabi
 	$(BIN)/python -m tests.benchmarks
+
+fuzz: $(READY)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[fuzz]'
+	$(BIN)/python -m tests.fuzz $(FUZZ_SECONDS) $(FAMILIES)
 
 lint: $(READY)
 	$(BIN)/ruff check .

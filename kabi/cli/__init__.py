@@ -70,7 +70,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     words = list(sys.argv[1:] if arguments is None else arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    status = _run(words or ["--help"], as_json="--json" in takewhile("--".__ne__, words))
+    status = run(words or ["--help"])
     try:
         sys.stdout.flush()
     except OSError:
@@ -81,7 +81,9 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     sys.exit(int(status))
 
 
-def _run(words: list[str], as_json: bool) -> int:
+def run(words: list[str]) -> int:
+    """One command line, and its exit status."""
+    as_json = "--json" in takewhile("--".__ne__, words)
     try:
         return int(kabi.main(words, "kabi", standalone_mode=False) or Status.DONE)
     except click.UsageError as error:

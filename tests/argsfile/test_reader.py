@@ -1,37 +1,13 @@
-import json
-
 import pytest
 
 import kabi
+from tests.argsfile.samples import AS_JSON, CLEAN, SPELLINGS
 from tests.support import entries
 
-CLEAN = "version: 3\nargs:\n  - {map_type: 0x320, size: 4}\n  - {map_type: 0x23, size: 32}\n"
-AS_JSON = json.dumps({"version": 3, "args": [{"map_type": 800, "size": 4}, {"map_type": "0x23", "size": 32}]})
-SAME = {
-    "crlf": CLEAN.replace("\n", "\r\n"),
-    "cr": CLEAN.replace("\n", "\r"),
-    "byte-order mark": CLEAN.encode("utf-8-sig"),
-    "utf-16": CLEAN.encode("utf-16"),
-    "comment on top": "# axpy\n\n---\n" + CLEAN,
-    "upper case": CLEAN.upper().replace("VERSION: 3", "Version: v3"),
-    "quoted": CLEAN.replace("0x320", '"800"').replace("32}", "'32'}"),
-    "names": CLEAN.replace("0x320", "target_param|literal|implicit").replace("0x23", "[tofrom, target_param]"),
-    "LLVM's names": CLEAN.replace("0x23", "OMP_TGT_MAPTYPE_TO | OMP_TGT_MAPTYPE_FROM | OMP_MAP_TARGET_PARAM"),
-    "json": AS_JSON,
-    "json in utf-16": AS_JSON.encode("utf-16"),
-    "json under a comment": "# axpy\n" + AS_JSON,
-    "json under a C comment": "// axpy\n" + AS_JSON.replace(": 4", ": 4.0"),
-    "pasted from a web page": "```yaml\n" + CLEAN.replace(": 3", ":\xa03") + "```\n",
-    "a list": f"[{AS_JSON}]",
-    "launches": f"launches:\n  - {AS_JSON}\n",
-    "struct": "Version: 3\nNumArgs: 2\nArgSizes: [4, 32]\nArgTypes: [0x320, 35]\nArgNames: 0x0\nArgMappers: null\n",
-    "merge key": "version: 3\nargs:\n- &a {map_type: 0x320, size: 4}\n- {<<: *a, map_type: 0x23, size: 32}\n",
-}
 
-
-@pytest.mark.parametrize("form", SAME)
+@pytest.mark.parametrize("form", SPELLINGS)
 def test_every_spelling_gives_the_same_launch(form, write):
-    (launch,) = kabi.inspect(write(SAME[form])).files[0].launches
+    (launch,) = kabi.inspect(write(SPELLINGS[form])).files[0].launches
     assert (launch.version, entries(launch)) == (3, [(0x320, 4), (0x23, 32)])
 
 

@@ -6,48 +6,13 @@ from hypothesis import strategies as st
 
 import kabi
 from kabi.argsfile import fresh, reader, writer
+from tests.argsfile.samples import REWRITES
 from tests.support import AXPY_V3
 
-PAIRS = {
-    "one entry to a line": (
-        "# top\nversion: 3   # old\nargs:\n  - {name: n, ptr: 1000, size: 4, map_type: 0X320}  # n\n# end\n",
-        "# top\nversion: 4   # old\nargs:\n  - {name: n, ptr: 1000, size: 4, map_type: 0X320}  # n\n"
-        "  - {ptr: 0, size: 0, map_type: 0X120}\n# end\n",
-    ),
-    "blocks, names and no final newline": (
-        "Version: v3\nNum_Args: '1'\nArgs:\n-   Size: 8\n    Map_Type: TO | TARGET_PARAM",
-        "Version: v4\nNum_Args: '2'\nArgs:\n-   Size: 8\n    Map_Type: TO | TARGET_PARAM\n"
-        "-   Size: 0\n    Map_Type: TARGET_PARAM | LITERAL",
-    ),
-    "crlf": (
-        "args:\r\n  - map_type: [to]\r\n    size: 1\r\nversion: 3\r\n",
-        "args:\r\n  - map_type: [to]\r\n    size: 1\r\n  - map_type: [target_param, literal]\r\n    size: 0\r\n"
-        "version: 4\r\n",
-    ),
-    "no entries": ("version: 3\nargs: []\n", "version: 4\nargs: [{map_type: 0x120, size: 0}]\n"),
-    "the struct's spelling": (
-        "Version: 3\nNumArgs: 1\nArgPtrs: [0x10]\nArgTypes:\n  - 35\nArgNames: [x]\nArgMappers: 0x0\n",
-        "Version: 4\nNumArgs: 2\nArgPtrs: [0x10, 0x0]\nArgTypes:\n  - 35\n  - 288\nArgNames: [x, null]\n"
-        "ArgMappers: 0x0\n",
-    ),
-    "comments in brackets": (
-        "version: 3\nArgTypes: [\n  0x23,  # a\n  0x21  # b\n]\n",
-        "version: 4\nArgTypes: [\n  0x23,  # a\n  0x21,  # b\n  0x120\n]\n",
-    ),
-    "a shared list": (
-        "- {version: 3, args: &a [{map_type: 1, size: 1}]}\n- {version: 3, args: *a}\n",
-        "- {version: 4, args: &a [{map_type: 1, size: 1}, {map_type: 288, size: 0}]}\n- {version: 4, args: *a}\n",
-    ),
-    "indented json": tuple(
-        json.dumps({"args": [{"size": 4, "map_type": "0x23"}, *slot], "version": version}, indent="\t")
-        for version, slot in ((3, []), (4, [{"size": 0, "map_type": "0x120"}]))
-    ),
-}
 
-
-@pytest.mark.parametrize("form", PAIRS)
+@pytest.mark.parametrize("form", REWRITES)
 def test_only_the_launch_changes_and_it_changes_back(form, write):
-    before, after = PAIRS[form]
+    before, after = REWRITES[form]
     assert kabi.upgrade(write(before)).text == after
     assert kabi.upgrade(write(after)).text == after
     assert kabi.upgrade(write(after), to=3).text == before

@@ -1,0 +1,151 @@
+"""Each family of readers: its seeds, all from `tests/data`, and the commands that reach it."""
+
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+import kabi
+from kabi.formats import compression, offload_binary
+from kabi.formats.elf import Elf
+from tests.argsfile.samples import REWRITES, SPELLINGS
+from tests.fuzz.oracle import run_checked
+from tests.support import ARGS, DATA, FIELD, GPU, OPENMP, binaries_with_truth
+from tests.writers import archived, elf, launching, ptx, zipped
+
+# In a command, these stand for the input's path, its bytes as one word, and a folder to write to.
+FILE, WORD, FOLDER = object(), object(), object()
+CUBIN = FIELD / "by-hand-sm86.cubin"
+
+
+class Family(NamedTuple):
+    seeds: Callable[[], Iterable[bytes]]
+    commands: list[tuple]
+    # Makes the file that kabi is given from the fuzzer's bytes.
+    wrap: Callable[[bytes], bytes] = bytes
+
+    def exercise(self, data, folder, commands=None):
+        # A new file each time, since the last one may still be mapped.
+        (path := folder / "input").unlink(missing_ok=True)
+        path.write_bytes(self.wrap(data))
+        values = {FILE: path, FOLDER: folder / "out", WORD: data.decode(errors="surrogateescape").replace("\0", "")}
+        return [run_checked(*(values.get(word, word) for word in command)) for command in commands or self.commands]
+
+
+def _files(*patterns):
+    paths = (path for pattern in patterns for path in sorted(DATA.glob(pattern)))
+    return [path.read_bytes() for path in paths if path.is_file() and not path.name.endswith(".expected.json")]
+
+
+def _extracted(*suffixes):
+    """Compression would absorb every mutation, so the images are taken out of their containers."""
+    with tempfile.TemporaryDirectory() as folder:
+        paths = (Path(file.path) for file in kabi.extract(DATA, folder).files)
+        return [path.read_bytes() for path in paths if path.suffix in suffixes and path.stat().st_size < 24_000]
+
+
+def _section(path, name):
+    file = Elf(memoryview(path.read_bytes()))
+    return bytes(file.contents(file.named(name)[0]))
+
+
+def _containers():
+    small, fatbin = ptx("k(.param .u64 p)"), (GPU / "layouts-zstd.fatbin").read_bytes()
+    yield from _files("gpu/*.fatbin", "gpu/*.hipfb", "gpu/*.o", "field/*.zip", "field/*.whl", "field/*.dll")
+    yield from _files("field/libsplit.so", "field/*.debug", "gpu/libcuda-rdc.so")
+    for method in (zipfile.ZIP_STORED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
+        yield zipped({"a/k.ptx": small, "k.a": archived({"k": small})}, method)
+    yield archived({"/": b"a long name.o/\n", "#1/4": b"name" + small}) + b"/0" + archived({"": small})[10:]
+    for name in ("windows-cuda.zip", "windows-hip.zip"):
+        with zipfile.ZipFile(FIELD / name) as archive:
+            yield from map(archive.read, archive.namelist())
+    offload = _section(OPENMP / "bare-clang23-O2-gfx90a.o", ".llvm.offloading")
+    assert offload.startswith(offload_binary.MAGIC)
+    yield offload
+    yield elf(rodata=fatbin + compression._zstd().compress(CUBIN.read_bytes()) + small + b"\0" + offload)
+    yield elf(rodata=(GPU / "opencl-32.spv").read_bytes() + (GPU / "hidden-v3.co").read_bytes())
+
+
+def _programs():
+    paths = (path for path in binaries_with_truth() if path.parent.name in ("openmp", "mismatch"))
+    return [data for path in paths if (data := path.read_bytes()).startswith(b"\x7fELF")]
+
+
+def _code():
+    """The first byte chooses the instruction set."""
+    for mark, name in enumerate(("wide-clang19-avx2.o", "members-clang19-O2-aarch64.o")):
+        for path in (OPENMP / name, OPENMP / ("basic-clang14-O0.o", "control-clang22-Oz-aarch64.o")[mark]):
+            text = _section(path, ".text")
+            yield from (bytes([mark]) + text[start : start + 96] for start in range(0, len(text), 96))
+
+
+def _args():
+    texts = (*SPELLINGS.values(), *(text for pair in REWRITES.values() for text in pair))
+    yield from (text if isinstance(text, bytes) else text.encode() for text in texts)
+    yield from _files(f"{ARGS.name}/*", "../../docs/examples/*")
+
+
+def _words():
+    words = "v3;0x320;to|from|member_of(1);sm_100f;RTX 5090;gfx90a:xnack-;12.8;575.57;19.1.7;*tail[0-9]?;4x4,0x10"
+    yield from words.encode().split(b";")
+    yield from (b"const float *x, unsigned long long n, np.float32, int4, double[3], bytes[24]", b"distribute_for")
+
+
+INSPECT = [("inspect", FILE), ("inspect", FILE, "--json"), ("inspect", FILE, "--all")]
+CHECK = ("check", FILE, "--gpu", "H100", "--gpu", "gfx90a", "--driver", "12.4")
+
+FAMILIES = {
+    "containers": Family(
+        _containers,
+        [*INSPECT, ("inspect", FILE, "--targets"), ("inspect", FILE, "--deep"), ("extract", FILE, "-o", FOLDER), CHECK],
+    ),
+    "images": Family(
+        lambda: _extracted(".cubin", ".ptx", ".co", ".spv", ".so", ".o"),
+        [
+            *INSPECT,
+            CHECK,
+            ("inspect", FILE, "--emit", "ctypes"),
+            ("diff", CUBIN, FILE),
+            ("check", FILE, "-k", "*", "--call", "ptr, int"),
+        ],
+    ),
+    "ir": Family(
+        lambda: [*_files("*/*.ll", "*/*.bc", "openmp/*-lto.o"), *_extracted(".bc")],
+        [*INSPECT, CHECK, ("upgrade", FILE), ("check", DATA / "device/generation-b.ll", "--device-lib", FILE)],
+    ),
+    "host": Family(_programs, [*INSPECT, ("check", FILE, "--runtime", "22"), ("upgrade", FILE)]),
+    "instructions": Family(_code, INSPECT[:1], lambda data: launching((62, 183)[sum(data[:1]) % 2], data[1:])),
+    "dwarf": Family(
+        lambda: [
+            *_files("field/moved-*", "field/*.dll", "field/libtwo-sides-cuda.so"),
+            *(data for data in _extracted(".so", ".o", ".co") if b".debug_info" in data),
+        ],
+        [("check", FILE), ("diff", FIELD / "moved-v1.cubin", FILE)],
+    ),
+    "args": Family(
+        _args,
+        [
+            *INSPECT[:2],
+            ("upgrade", FILE),
+            ("upgrade", FILE, "--to", "3"),
+            ("upgrade", FILE, "--to", "5", "--from", "3"),
+            ("upgrade", FILE, "--json"),
+        ],
+    ),
+    "words": Family(
+        _words,
+        [
+            ("explain", "--", WORD),
+            ("inspect", CUBIN, "-k", WORD),
+            ("inspect", CUBIN, "--arch", WORD),
+            ("check", CUBIN, "--gpu", WORD),
+            ("check", CUBIN, "--gpu", "A10", "--driver", WORD),
+            ("check", CUBIN, "-k", "short_tail", "--call", WORD),
+            ("check", CUBIN, "--gpu", "H100", "--ignore", WORD),
+            ("grid", "--global", WORD, "--local", "4"),
+            ("grid", "--global", "8", "--local", "4", "--iterations", "9", "--entry-point", WORD),
+            ("upgrade", DATA.parent.parent / "docs/examples/struct.json", "--to", WORD),
+        ],
+    ),
+}

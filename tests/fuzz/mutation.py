@@ -1,0 +1,31 @@
+"""Mutations that leave a binary's offsets valid. An inserted byte would make most inputs fail at their first table."""
+
+import random
+
+from kabi.formats.elf import Elf
+from kabi.model.errors import KabiError
+
+_EDGES = (0, 1, 0x7F, 0x80, 0xFF, 0xFFFF, 0x7FFF_FFFF, 0xFFFF_FFFF, (1 << 63) - 1, (1 << 64) - 1)
+
+
+def _region(data, choice):
+    """In an ELF file, each section is as likely as any other, however small."""
+    try:
+        sections = Elf(memoryview(data)).sections if data.startswith(b"\x7fELF") else []
+    except KabiError:
+        sections = []
+    regions = [range(s.offset, s.offset + s.size) for s in sections if 0 < s.size <= len(data) - s.offset]
+    tables = range(min(256, len(data))), range(max(0, len(data) - 64 * len(sections) - 64), len(data))
+    return choice.choice(regions if regions and choice.random() < 0.7 else [*tables, *[range(len(data))] * 3])
+
+
+def in_place(data, seed, mutate):
+    """Changes a few bytes. `mutate` is the fuzzer's own mutator, which knows the values that were compared."""
+    choice = random.Random(seed)
+    start = choice.choice(_region(data, choice))
+    size = min(choice.choice((1, 2, 4, 8, 32)), len(data) - start)
+    if choice.random() < 0.3:
+        new = choice.choice(_EDGES).to_bytes(32, "little")
+    else:
+        new = mutate(data[start : start + size], size) + data[start : start + size]
+    return data[:start] + new[:size] + data[start + size :]
