@@ -12,14 +12,14 @@ from kabi.api.inspect import StrPath, inspect, inspect_all
 from kabi.api.libraries import Paths, Runtime, as_list, read_device_library, read_runtime
 from kabi.checks import caller, coverage, device_runtime, launches
 from kabi.checks import runtime as runtime_rules
-from kabi.images.kernels import bare_names, readable_name
+from kabi.images.names import bare_names, readable_name
 from kabi.images.runtime_functions import runtime_functions
 from kabi.model.binary import Binary, RuntimeFunction
 from kabi.model.errors import KabiError, Problem, collected, located
 from kabi.model.findings import Check, Finding, JudgedRuntime, by_severity
 from kabi.model.launch import Launch
 from kabi.model.wording import listed
-from kabi.scan.scanner import Question
+from kabi.scan.question import Question
 from kabi.scan.selection import KernelPattern
 from kabi.system.loader import find_library
 

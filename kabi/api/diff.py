@@ -9,7 +9,8 @@ from kabi.checks.diff import compare
 from kabi.checks.pairing import unique_pairs
 from kabi.model.binary import Binary
 from kabi.model.findings import Diff, by_severity
-from kabi.scan.scanner import Progress, Question
+from kabi.scan.question import Question
+from kabi.scan.scanner import Progress
 
 
 def diff(old: StrPath, new: StrPath, *, deep: bool = False) -> Diff:

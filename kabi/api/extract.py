@@ -8,14 +8,15 @@ from pathlib import Path
 
 from kabi.api.inspect import StrPath, question
 from kabi.formats.ir import is_bitcode
+from kabi.images import FORMATS
 from kabi.model.binary import Image
 from kabi.model.errors import located, nested
 from kabi.model.results import ExtractedFile, Extraction
 from kabi.model.wording import counted
-from kabi.scan.scanner import Progress, Question, Scanner
+from kabi.scan.question import Question
+from kabi.scan.scanner import Progress, Scanner
 from kabi.system.files import replace_file
 
-_SUFFIXES = {"cubin": "cubin", "ptx": "ptx", "amdgpu-elf": "co", "spirv": "spv", "host-elf": "so"}
 _LONGEST_STEM = 100
 
 
@@ -64,7 +65,7 @@ def _contents(image: Image, data: memoryview | None) -> tuple[Image, bytes | Non
 def _name(source: str, number: int, image: Image, contents: bytes) -> str:
     """The number makes it distinct, and nothing from the input can make it a path or an option."""
     stem = _safe(re.split(r"[!/\\]", source)[-1]).lstrip(".-") or "image"
-    suffix = _SUFFIXES.get(image.format) or ("bc" if is_bitcode(memoryview(contents)) else "ll")
+    suffix = "bc" if is_bitcode(memoryview(contents)) else FORMATS[image.format].suffix
     suffix = "o" if image.format == "host-elf" and image.relocatable else suffix
     return ".".join(filter(None, (stem, str(number), _safe(image.arch or ""), suffix)))
 

@@ -8,7 +8,9 @@ from typing import Generic
 
 from kabi.model.binary import Binary, Image, Inspection
 from kabi.model.errors import KabiError, Problem, located
-from kabi.scan.scanner import Digest, Progress, Question, Scanned, Scanner
+from kabi.scan.question import Question
+from kabi.scan.reading import Digest
+from kabi.scan.scanner import Progress, Scanned, Scanner
 from kabi.scan.selection import KernelPattern
 
 StrPath = str | os.PathLike[str]

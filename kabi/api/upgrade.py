@@ -8,11 +8,12 @@ from typing import Any, overload
 from kabi.abi import bits, delivery, passes
 from kabi.argsfile import fresh, reader, writer
 from kabi.argsfile.schema import Fault, read_launch
-from kabi.images.kernels import launch_title
+from kabi.images.names import launch_title
 from kabi.model.errors import KabiError, located
 from kabi.model.launch import Launch
 from kabi.model.results import Upgrade
-from kabi.scan.scanner import Question, Scanner, is_scannable
+from kabi.scan.question import Question
+from kabi.scan.scanner import Scanner, is_scannable
 from kabi.scan.source import open_bytes
 
 DEFAULT_TARGET = 4

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from kabi.abi import targets
 from kabi.abi.targets import Target, Version
-from kabi.images.kernels import bare_names
+from kabi.images import FORMATS
+from kabi.images.names import bare_names
 from kabi.model.binary import Binary, Image, in_order, target_name
 from kabi.model.errors import Problem
 from kabi.model.findings import VERDICTS, Check, Coverage, FileVerdict, Finding, Verdict
 from kabi.model.wording import counted, listed
 
-_COMPILED_LATER = ("ptx", "spirv", "llvm-ir")
 _NAMED = 3
 Signature = frozenset[tuple[Target, bool]]
 
@@ -41,7 +41,7 @@ class _Unit:
 
         def rank(candidate: tuple[Target, Image]) -> tuple[object, ...]:
             target, image = candidate
-            is_compiled, is_own = image.format not in _COMPILED_LATER, target.processor == gpu.processor
+            is_compiled, is_own = not FORMATS[image.format].is_compiled_later, target.processor == gpu.processor
             return is_compiled, is_own, target.sm or 0, target.suffix == "a", len(target.features)
 
         fitting = [pair for pair in self.loadable if targets.fits(pair[0], pair[1].format == "ptx", gpu)]
@@ -144,7 +144,7 @@ def _outcome(library: _Library, gpu: Target, driver: Version | None) -> _Outcome
         missing = {symbol: name for symbol, name in unit.kernels.items() if symbol not in present}
         lost |= missing
         loads, has_hole = loads or bool(present), has_hole or bool(chosen and missing)
-        is_jit |= any(image.format in _COMPILED_LATER for image in chosen)
+        is_jit |= any(FORMATS[image.format].is_compiled_later for image in chosen)
     if not loads:
         return _Outcome("none", lost, failing, needs)
     if has_hole or (failing and not _are_excused(failing, units, gpu)):

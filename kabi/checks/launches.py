@@ -6,7 +6,8 @@ from dataclasses import replace
 from kabi.abi import delivery
 from kabi.abi.delivery import DYN_PTR, Source
 from kabi.abi.versions import VERSIONS
-from kabi.images.kernels import is_openmp, readable_name
+from kabi.images.kernels import is_openmp
+from kabi.images.names import readable_name
 from kabi.model.binary import Binary, Kernel
 from kabi.model.errors import Problem
 from kabi.model.findings import Check, Finding

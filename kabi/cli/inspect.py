@@ -11,7 +11,7 @@ from kabi.model.codec import SCHEMA_VERSION, plain
 from kabi.model.errors import Problem
 
 if TYPE_CHECKING:
-    from kabi.scan.scanner import Question
+    from kabi.scan.question import Question
 
 
 @click.command(short_help="Show the kernels and launches in a binary.")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from struct import Struct
 
-from kabi.formats.cursor import c_string, starts_with, take, unpack
+from kabi.formats.cursor import c_string, take, unpack
 from kabi.model.errors import KabiError
 
 MAGIC = b"\x10\xff\x10\xad"
@@ -21,8 +21,6 @@ class Member:
 
 def size(data: memoryview) -> int:
     """The length of the container that starts the data."""
-    if not starts_with(data, MAGIC):
-        raise KabiError(f"expected an offload container, but found the bytes {data[:4].hex(' ')}")
     total: int = unpack(_HEADER, data, 0, "the offload container's header")[1]
     if total < _HEADER.size:
         raise KabiError(f"the offload container gives its size as {total}, less than its header")

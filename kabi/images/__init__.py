@@ -1,7 +1,9 @@
 """One reader for each kind of device image. Each fills in an `Image`, its kernels included."""
 
 import re
+from collections.abc import Callable
 from importlib import import_module
+from typing import NamedTuple
 
 from kabi.formats import elf, ir
 from kabi.formats.cursor import starts_with
@@ -9,29 +11,41 @@ from kabi.formats.spirv import is_spirv
 from kabi.model.binary import Image, ImageFormat
 from kabi.model.errors import Problem
 
-_READERS: dict[ImageFormat, str] = {
-    "cubin": "cubin",
-    "ptx": "ptx",
-    "amdgpu-elf": "amdgpu",
-    "spirv": "spirv",
-    "llvm-ir": "llvm_ir",
-    "host-elf": "host_elf",
-}
-_ELF_FORMATS: dict[int, ImageFormat] = {elf.EM_CUDA: "cubin", elf.EM_AMDGPU: "amdgpu-elf"}
+
+class Format(NamedTuple):
+    title: str
+    # The module here that reads it, and the suffix of the file that `extract` writes.
+    reader: str | None
+    suffix: str | None
+    recognises: Callable[[memoryview], object]
+    # Whether a driver or a runtime compiles it as it loads it.
+    is_compiled_later: bool = False
+
+
+def _elf(machine: int | None = None) -> Callable[[memoryview], bool]:
+    return lambda data: starts_with(data, elf.MAGIC) and machine in (None, int.from_bytes(data[18:20], "little"))
+
+
 _PTX = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s++|//[^\n]*+|/\*.*?\*/)*+\.version\s+\d", re.S)
+
+# The first format that recognises the bytes has them.
+FORMATS: dict[ImageFormat, Format] = {
+    "cubin": Format("cubin", "cubin", "cubin", _elf(elf.EM_CUDA)),
+    "amdgpu-elf": Format("code object", "amdgpu", "co", _elf(elf.EM_AMDGPU)),
+    "host-elf": Format("host ELF", "host_elf", "so", _elf()),
+    "spirv": Format("SPIR-V", "spirv", "spv", is_spirv, is_compiled_later=True),
+    "ptx": Format("PTX", "ptx", "ptx", _PTX.match, is_compiled_later=True),
+    "llvm-ir": Format("LLVM IR", "llvm_ir", "ll", ir.is_module, is_compiled_later=True),
+    # Only its fatbin says what it is, and only NVIDIA's linker reads it.
+    "lto-ir": Format("LTO-IR", None, None, lambda _: False),
+}
 
 
 def identify(data: memoryview) -> ImageFormat | None:
     """Goes by the content alone: containers mislabel their payloads."""
-    if starts_with(data, elf.MAGIC):
-        return _ELF_FORMATS.get(int.from_bytes(data[18:20], "little"), "host-elf")
-    if is_spirv(data):
-        return "spirv"
-    if _PTX.match(data):
-        return "ptx"
-    return "llvm-ir" if ir.is_module(data) else None
+    return next((name for name, format in FORMATS.items() if format.recognises(data)), None)
 
 
 def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
     """Raises if the kernels cannot be read. Damage that costs less than that is added to `problems`."""
-    import_module(f"{__name__}.{_READERS[image.format]}").read(data, image, problems)
+    import_module(f"{__name__}.{FORMATS[image.format].reader}").read(data, image, problems)

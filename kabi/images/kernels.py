@@ -1,6 +1,5 @@
-"""What the readers share: a kernel's name, and the facts that only OpenMP kernels have."""
+"""What the readers share: a kernel from its parameters, and the facts that only OpenMP kernels have."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -8,10 +7,10 @@ from typing import Any
 
 from kabi.abi import dyn_ptr, kernel_names
 from kabi.abi.c_types import struct_sizes
-from kabi.formats.demangle import demangle, parameter_list, split_types
+from kabi.formats.demangle import parameter_list, split_types
 from kabi.formats.elf import Elf
+from kabi.images.names import readable_name
 from kabi.model.binary import Hidden, Kernel, Param
-from kabi.model.launch import Launch
 
 # A library repeats each kernel for every target, in neighbouring images, so the copies share one record.
 KERNELS_CACHED = 4096
@@ -21,18 +20,6 @@ _types = lru_cache(maxsize=KERNELS_CACHED // 4)(split_types)
 _typed: dict[tuple[int, str], tuple[tuple[Param, ...], tuple[Param, ...], int | None]] = {}
 # The size of the image's symbol of this name; None if it has none.
 SymbolSize = Callable[[str], int | None]
-
-
-def readable_name(symbol: str) -> str:
-    region = kernel_names.parse(symbol)
-    if region is None:
-        return demangle(symbol)
-    ordinal = f", region {int(region['ordinal']) + 1}" if region["ordinal"] else ""
-    return f"{demangle(region['function'])}, line {region['line']}{ordinal}"
-
-
-def launch_title(launch: Launch, index: int) -> str:
-    return readable_name(launch.kernel) if launch.kernel else f"launch {index + 1}"
 
 
 def buffer_size(params: Sequence[Param] | None) -> int | None:
@@ -100,10 +87,3 @@ def with_one_pointer(kernel: Kernel, slots: int | None) -> Kernel:
     """A host kernel of LLVM 23, whose only parameter leads to its values."""
     params = (Param(None, 8, "ptr", "__context"),)
     return replace(kernel, params=params, slots=slots, unknown=kernel.unknown | {"slots"})
-
-
-@lru_cache(maxsize=1 << 12)
-def bare_names(name: str) -> list[str]:
-    """A function's name without its result and arguments: with its namespaces, and without."""
-    qualified = re.split(r"[<(,]", name.replace("(anonymous namespace)::", ""), maxsplit=1)[0].rpartition(" ")[2]
-    return [qualified, qualified.rpartition("::")[2]]

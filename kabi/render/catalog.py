@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from kabi.images.kernels import launch_title
+from kabi.images.names import launch_title
 from kabi.model.binary import Binary, Kernel, target_name
 from kabi.model.launch import Launch
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from kabi.images.kernels import readable_name
+from kabi.images.names import readable_name
 from kabi.model.findings import Diff, Finding
 from kabi.model.wording import counted
 from kabi.render.findings import STYLES

@@ -5,7 +5,7 @@ from collections import Counter
 from kabi.abi import delivery
 from kabi.abi.delivery import value_name
 from kabi.abi.versions import VERSIONS
-from kabi.images.kernels import launch_title
+from kabi.images.names import launch_title
 from kabi.model.launch import Launch
 from kabi.model.results import Upgrade
 from kabi.model.wording import counted, known

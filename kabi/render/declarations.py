@@ -6,7 +6,7 @@ from itertools import count
 from typing import NamedTuple
 
 from kabi.abi.caller_types import kind_in_image
-from kabi.images.kernels import bare_names
+from kabi.images.names import bare_names
 from kabi.model.binary import Inspection, Kernel, Param, in_order
 from kabi.model.errors import Problem
 from kabi.render.catalog import listings

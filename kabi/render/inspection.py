@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from kabi.images.kernels import bare_names
+from kabi.images.names import bare_names
 from kabi.model.binary import Binary, Image, Inspection, in_order
 from kabi.model.wording import counted, known, listed
 from kabi.render import overview

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from kabi.images.kernels import bare_names
+from kabi.images import FORMATS
+from kabi.images.names import bare_names
 from kabi.model.binary import Binary, Image, in_order, target_name
 from kabi.model.wording import counted
 from kabi.render.catalog import Listing
@@ -12,13 +13,11 @@ from kabi.render.page import Cell, Page, dim
 
 _ROWS = 12
 _FEWEST_FAMILIES = 4
-_FORMATS = {"amdgpu-elf": "code object", "ptx": "PTX", "llvm-ir": "LLVM IR", "host-elf": "host ELF"}
-_FORMATS |= {"spirv": "SPIR-V", "lto-ir": "LTO-IR"}
 
 
 def format_name(image: Image) -> str:
     version = f" v{image.isa_version}" if image.format == "amdgpu-elf" and image.isa_version else ""
-    return _FORMATS.get(image.format, image.format) + version
+    return FORMATS[image.format].title + version
 
 
 def targets_by_format(images: Sequence[Image]) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import signal
 
-from kabi.images.kernels import readable_name
+from kabi.images.names import readable_name
 from kabi.model.results import Trace
 from kabi.model.wording import counted
 from kabi.render.launches import launch_words

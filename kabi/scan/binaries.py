@@ -8,8 +8,9 @@ from kabi.formats.elf import Elf
 from kabi.host.entry_points import ENTRY_SECTIONS, imports_a_launch
 from kabi.model.binary import Binary, Image
 from kabi.model.errors import KabiError, collected
-from kabi.scan.parts import Opened, Part, Place, Reference, is_container, laid_end_to_end, payload
-from kabi.scan.sections import CONTAINER_SECTIONS, Section, add_sections
+from kabi.scan.containers import SECTIONS, is_container, laid_end_to_end, payload
+from kabi.scan.parts import Opened, Part, Place, Reference
+from kabi.scan.sections import Section, add_sections
 
 _FILE_TYPES = {elf.ET_REL: "object", elf.ET_EXEC: "executable", elf.ET_DYN: "shared library"}
 _SHT_PROGBITS = 1
@@ -87,7 +88,7 @@ def _open_elf(file: Elf, opened: Opened, search_data: bool) -> None:
         )
         for section, name in zip(file.sections, file.names, strict=True)
     ]
-    if not binary.launches and not file.named(*CONTAINER_SECTIONS) and _defines_kernels(file):
+    if not binary.launches and not file.named(*SECTIONS) and _defines_kernels(file):
         _open_bare(file.data, opened, Image("host-elf", None))
     else:
         add_sections(file.data, sections, opened, search_data)
@@ -124,9 +125,9 @@ def _open_module(data: memoryview, opened: Opened) -> None:
         return
     for variable in module.variables.values():
         with collected(binary.problems, f"@{variable.name}", binary.path):
-            if variable.section in CONTAINER_SECTIONS and variable.initializer:
+            if variable.section in SECTIONS and variable.initializer:
                 value = variable.initializer()
-                place = Place(f"@{variable.name}", relocatable=CONTAINER_SECTIONS[variable.section])
+                place = Place(f"@{variable.name}", relocatable=SECTIONS[variable.section])
                 contents = memoryview(value.data if value.kind == "bytes" else b"")
                 opened.parts += laid_end_to_end(contents, place, opened.units)
     with collected(binary.problems, path=binary.path):

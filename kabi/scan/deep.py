@@ -4,26 +4,18 @@ import re
 from collections.abc import Iterator
 
 from kabi import images
-from kabi.formats import bundle, compression, elf, fatbin, offload_binary, spirv
+from kabi.formats import compression, elf, spirv
 from kabi.formats.cursor import contains, find_any, starts_with, take
 from kabi.formats.elf import Elf
 from kabi.model.errors import KabiError
-from kabi.scan.parts import Part, Place, in_container, is_container, payload
+from kabi.scan.containers import MAGICS, in_container, is_container, payload
+from kabi.scan.parts import Part, Place
 from kabi.scan.source import release
 
 _PTX_MAGIC, _GCC_PREAMBLE = b".version ", b"// BEGIN PREAMBLE"
-_MAGICS = (
-    fatbin.MAGIC + b"\x01\x00\x10\x00",
-    bundle.MAGIC,
-    bundle.COMPRESSED_MAGIC,
-    offload_binary.MAGIC,
-    elf.MAGIC,
-    spirv.MAGIC,
-    compression.ZSTD_MAGIC,
-    _GCC_PREAMBLE,
-    _PTX_MAGIC,
-)
+_MAGICS = (*MAGICS, elf.MAGIC, spirv.MAGIC, compression.ZSTD_MAGIC, _GCC_PREAMBLE, _PTX_MAGIC)
 _PTX = re.compile(rb"(?://[^\n]*\s+)*\.version \d+\.\d+\s+\.target sm_\d+[^\0]*+")
+_PTX_KERNEL = re.compile(rb"\.entry\s+[\w$]+\s*\([^)%]*\)[^{]*\{")
 _KERNEL_CAPABILITY = 6
 _HEAD = 64
 
@@ -66,9 +58,7 @@ def _image_size(data: memoryview) -> int:
     if text is None:
         return 0
     # A compiler's own strings hold the start of a module, but no whole kernel.
-    is_whole = re.search(rb"\.entry\s+[\w$]+\s*\([^)%]*\)[^{]*\{", text[0]) and text[0].count(b"{") == text[0].count(
-        b"}"
-    )
+    is_whole = _PTX_KERNEL.search(text[0]) and text[0].count(b"{") == text[0].count(b"}")
     return text.end() if is_whole or starts_with(data, _GCC_PREAMBLE) else 0
 
 

@@ -1,61 +1,25 @@
 """Walks a path down to its images, and gives each to the caller's function where it was read."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
-from typing import Generic, TypeVar
+from typing import Generic
 
-from kabi import images
-from kabi.images.kernels import bare_names, readable_name
-from kabi.model.binary import Binary, Image
-from kabi.model.errors import KabiError, Problem, collected, located
+from kabi.model.binary import Binary
+from kabi.model.errors import KabiError, collected, located
 from kabi.scan import members, workers
 from kabi.scan.binaries import is_binary, open_binary
 from kabi.scan.debug import read_debug
 from kabi.scan.members import Member
-from kabi.scan.parts import MAX_DEPTH, TOO_DEEP, Opened, Part, Reference
-from kabi.scan.selection import KernelPattern, arch_matches, no_such_arch
+from kabi.scan.parts import MAX_DEPTH, TOO_DEEP, Opened, Part
+from kabi.scan.question import Passed, Question
+from kabi.scan.reading import Digest, Digester, Reading, read_part
 from kabi.scan.source import STANDARD_INPUT, open_bytes, release
 
-Digest = TypeVar("Digest")
 # Takes the bytes done, and the bytes in all, of the file or collection that is being read.
 Progress = Callable[[int, int], None]
-
-
-@dataclass(frozen=True)
-class Question:
-    kernel: KernelPattern | None = None
-    archs: Sequence[str] = ()
-    targets_only: bool = False
-    deep: bool = False
-    # Whether to read the DWARF of images, and of the host files that hold them.
-    image_debug: bool = False
-    host_debug: bool = False
-
-    @property
-    def narrows(self) -> bool:
-        return bool(self.kernel or self.archs)
-
-    def wants(self, arch: str | None) -> bool:
-        return not self.archs or any(arch_matches(wanted, arch) for wanted in self.archs)
-
-
-@dataclass
-class Passed:
-    """What the question left out, kept in case nothing matches."""
-
-    archs: set[str | None] = field(default_factory=set)
-    names: set[str] = field(default_factory=set)
-    matched_arch: bool = False
-    matched_kernel: bool = False
-
-    def update(self, other: "Passed") -> None:
-        self.archs |= other.archs
-        self.names |= other.names
-        self.matched_arch |= other.matched_arch
-        self.matched_kernel |= other.matched_kernel
 
 
 @dataclass
@@ -71,15 +35,9 @@ def is_scannable(data: memoryview) -> bool:
 
 
 class Scanner(Generic[Digest]):
-    """`digest` gets an image, and its bytes if they were read. It may run in a worker, so its result is small."""
-
-    def __init__(
-        self, question: Question, digest: Callable[[Image, memoryview | None], Digest], progress: Progress | None = None
-    ) -> None:
+    def __init__(self, question: Question, digest: Digester[Digest], progress: Progress | None = None) -> None:
         self.question, self._digest, self._progress = question, digest, progress
         self.passed = Passed()
-        # Whether the image that this process read last was damaged past reading.
-        self._unreadable = False
 
     def scan(self, path: str, otherwise: Callable[[memoryview], Binary] | None = None) -> Iterator[Scanned[Digest]]:
         """Raises, before the first result, if nothing can be read. `otherwise` reads a file that is no binary."""
@@ -91,13 +49,12 @@ class Scanner(Generic[Digest]):
                 return self.scan_bytes(path, data)
             if otherwise is None:
                 raise KabiError("this is no binary that kabi knows" if data else "the file is empty")
-            return iter([Scanned(self._with_matching_launches(otherwise(data)))])
+            binary = otherwise(data)
+            self.question.narrow_launches(binary, self.passed)
+            return iter([Scanned(binary)])
 
     def check_matched(self) -> None:
-        if self.question.archs and not self.passed.matched_arch:
-            raise no_such_arch(self.question.archs, self.passed.archs)
-        if self.question.kernel and not self.passed.matched_kernel:
-            raise self.question.kernel.no_match(self.passed.names)
+        self.question.check_matched(self.passed)
 
     def scan_bytes(self, path: str, data: memoryview, depth: int = 0) -> Iterator[Scanned[Digest]]:
         if kind := members.collection_kind(data):
@@ -105,26 +62,13 @@ class Scanner(Generic[Digest]):
                 raise KabiError(TOO_DEEP)
             return self._collection(Binary(path, kind), list(members.in_collection(path, data)), depth + 1)
         opened = open_binary(path, data, self.question.deep)
-        self._with_matching_launches(opened.binary)
+        self.question.narrow_launches(opened.binary, self.passed)
         if self.question.host_debug and opened.parts and not opened.is_bare and not opened.binary.launches:
             # Debug information that cannot be read says no more than its absence would.
             with suppress(KabiError):
                 opened.binary.debug = read_debug(data)
-        digests: Iterable[Digest] = self._images(opened, data)
-        if opened.is_bare:
-            earlier, digests = len(opened.binary.problems), list(digests)
-            if self._unreadable:
-                first = opened.binary.problems[earlier]
-                raise KabiError(first.message, first.where)
-        return iter([Scanned(opened.binary, digests)])
-
-    def _with_matching_launches(self, binary: Binary) -> Binary:
-        if pattern := self.question.kernel:
-            names = {launch.kernel: readable_name(launch.kernel) for launch in binary.launches if launch.kernel}
-            kept = {symbol for symbol, name in names.items() if pattern.matches(symbol, name)}
-            binary.launches = [launch for launch in binary.launches if launch.kernel in kept]
-            self.passed.update(Passed(names={bare_names(n)[-1] for n in names.values()}, matched_kernel=bool(kept)))
-        return binary
+        digests = self._images(opened, data)
+        return iter([Scanned(opened.binary, list(digests) if opened.is_bare else digests)])
 
     def _collection(self, whole: Binary, listed: list[Member], depth: int) -> Iterator[Scanned[Digest]]:
         total, done, is_empty = sum(member.size for member in listed), 0, True
@@ -164,65 +108,22 @@ class Scanner(Generic[Digest]):
             self._progress(done, total)
 
     def _images(self, opened: Opened, data: memoryview) -> Iterator[Digest]:
-        def read(part: Part) -> tuple[list[Digest], list[Problem], Passed]:
-            outcome = list[Digest](), list[Problem](), Passed()
-            self._read_part(part, opened, *outcome)
+        def read(part: Part) -> Reading[Digest]:
+            reading: Reading[Digest] = Reading()
+            read_part(part, opened.binary.path, self.question, self._digest, reading)
             release(data)
-            return outcome
+            return reading
 
-        sizes = [part.size for part in opened.parts]
+        parts = opened.parts
         # Under --targets, most parts are answered by their headers.
-        effort = [0 if self.question.targets_only and part.is_described else part.size for part in opened.parts]
-        done, total = 0, sum(sizes)
-        for size, (digests, problems, passed) in zip(
-            sizes, workers.ordered_map(read, opened.parts, effort, [part.unit for part in opened.parts]), strict=True
-        ):
-            opened.binary.problems += problems
-            self.passed.update(passed)
-            yield from digests
-            done += size
+        effort = [0 if self.question.targets_only and part.is_described else part.size for part in parts]
+        readings = workers.ordered_map(read, parts, effort, [part.unit for part in parts])
+        done, total = 0, sum(part.size for part in parts)
+        for part, reading in zip(parts, readings, strict=True):
+            if opened.is_bare and reading.failure:
+                raise KabiError(reading.failure.message, reading.failure.where)
+            opened.binary.problems += reading.problems
+            self.passed.update(reading.passed)
+            yield from reading.digests
+            done += part.size
             self._report(done, total)
-
-    def _read_part(
-        self, part: Part, opened: Opened, digests: list[Digest], problems: list[Problem], passed: Passed
-    ) -> None:
-        with collected(problems, part.where, opened.binary.path):
-            for item in part.open():
-                if isinstance(item, Part):
-                    self._read_part(item, opened, digests, problems, passed)
-                    continue
-                inner: list[Problem] = []
-                data = self._read_image(item, inner)
-                self._unreadable = data is None and bool(inner)
-                problems += [KabiError(p.message, p.where).at(item.image.where, opened.binary.path) for p in inner]
-                if self._keep(item.image, passed, is_damaged=bool(inner)):
-                    digests.append(self._digest(item.image, data))
-
-    def _read_image(self, reference: Reference, problems: list[Problem]) -> memoryview | None:
-        image, question = reference.image, self.question
-        names_only = question.targets_only and not question.kernel
-        if image.format == "lto-ir" or (image.arch and (names_only or not question.wants(image.arch))):
-            return None
-        with collected(problems):
-            data = reference.load()
-            images.read(data, image, problems)
-            if question.image_debug and image.format in ("cubin", "amdgpu-elf"):
-                with suppress(KabiError):
-                    image.debug = read_debug(data)
-            return data
-        return None
-
-    def _keep(self, image: Image, passed: Passed, is_damaged: bool) -> bool:
-        passed.archs.add(image.arch)
-        if not self.question.wants(image.arch):
-            return False
-        passed.matched_arch = True
-        if pattern := self.question.kernel:
-            passed.names.update(bare_names(kernel.name)[-1] for kernel in image.kernels or ())
-            image.kernels = image.kernels and [k for k in image.kernels if pattern.matches(k.symbol, k.name)]
-            passed.matched_kernel |= bool(image.kernels)
-            if not image.kernels and not is_damaged:
-                return False
-        if self.question.targets_only:
-            image.kernels = None
-        return True

@@ -6,14 +6,9 @@ from typing import NamedTuple
 from kabi.formats import bundle
 from kabi.formats.cursor import skip_zeros, take
 from kabi.model.errors import KabiError, collected
-from kabi.scan.parts import Opened, Place, laid_end_to_end, payload
+from kabi.scan.containers import SECTIONS, laid_end_to_end, payload
+from kabi.scan.parts import Opened, Place
 
-# The sections that hold containers, and whether their code still needs a device link. PE cuts names to 8 bytes.
-CONTAINER_SECTIONS = {
-    **dict.fromkeys((".nv_fatbin", ".nv_fatb", ".hip_fatbin", ".hip_fat"), False),
-    **dict.fromkeys(("__nv_relfatbin", "__nv_rel"), True),
-    **dict.fromkeys((".llvm.offloading", ".llvm.of"), None),
-}
 _BUNDLE_PREFIX = bundle.MAGIC.decode()
 _KPACK_SECTIONS = (".rocm_kpack_ref", ".kpackrf")
 _GCC_TABLE = ".gnu.offload_funcs"
@@ -29,7 +24,7 @@ class Section(NamedTuple):
 
 def add_sections(data: memoryview, sections: list[Section], opened: Opened, search_data: bool) -> None:
     binary, names = opened.binary, {section.name for section in sections}
-    usual = [s for s in sections if s.name in CONTAINER_SECTIONS or s.name.startswith(_BUNDLE_PREFIX)]
+    usual = {s for s in sections if s.name in SECTIONS or s.name.startswith(_BUNDLE_PREFIX)}
     bundled = next(opened.units) if any(s.name.startswith(_BUNDLE_PREFIX) for s in usual) else 0
     for section in sections:
         with collected(binary.problems, section.name, binary.path):
@@ -60,7 +55,7 @@ def _add_section(name: str, contents: memoryview, opened: Opened, bundled: int, 
     elif skip_zeros(contents, 0) == len(contents):
         _note_absence(names, "the device code lives elsewhere: the section has been emptied")
     else:
-        opened.parts += laid_end_to_end(contents, Place(name, relocatable=CONTAINER_SECTIONS[name]), opened.units)
+        opened.parts += laid_end_to_end(contents, Place(name, relocatable=SECTIONS[name]), opened.units)
 
 
 def _note_absence(names: set[str], message: str) -> None:

@@ -4,7 +4,7 @@ import fnmatch
 import re
 from collections.abc import Iterable
 
-from kabi.images.kernels import bare_names
+from kabi.images.names import bare_names
 from kabi.model.errors import KabiError
 from kabi.model.wording import listed, offer
 
