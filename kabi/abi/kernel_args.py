@@ -1,16 +1,24 @@
 """`KernelArgsTy`, the struct that describes a launch to LLVM's OpenMP runtime, in every version."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from pydantic import Field
 
 from kabi.abi.layout import U32, U64, I64Array, PointerArray, Struct, U32x3
+from kabi.abi.versions import VERSIONS
+
+_MODELS: dict[int, type["KernelArgs"]] = {}
 
 
 class KernelArgs(Struct):
     """The common base. A field's title is its name in LLVM."""
 
     label: ClassVar[int]
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        if "label" in vars(cls):
+            _MODELS[cls.label] = cls
 
 
 class _Labelled(KernelArgs):
@@ -71,10 +79,8 @@ class KernelArgsV5(KernelArgsV4):
     thread_limit: U32x3 = Field((0, 0, 0), title="UserThreadLimit", description="0 unspecified")
 
 
-STRUCTS: dict[int, type[KernelArgs]] = {
-    struct.label: struct
-    for struct in (KernelArgsV0, KernelArgsV1, KernelArgsV2, KernelArgsV3, KernelArgsV4, KernelArgsV5)
-}
+# A version without a model of its own has that of the one before it.
+STRUCTS = {label: _MODELS[max(own for own in _MODELS if own <= label)] for label in VERSIONS}
 
 # The struct's arrays, and the attribute of an `Arg` that each one holds.
 ARRAYS = {

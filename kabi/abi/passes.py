@@ -10,20 +10,14 @@ from kabi.model.launch import Arg, Launch
 from kabi.model.wording import listed
 
 Pass = Callable[[Launch], Launch]
-TARGETS = (3, 4, 5)
-
-
-def relabel(label: int) -> Pass:
-    """The step between two versions whose lists are the same."""
-    return lambda launch: replace(launch, version=label)
+TARGETS = tuple(label for label in VERSIONS if label >= 3)
 
 
 def append_slot(launch: Launch) -> Launch:
     """3 to 4: the compiler, not the runtime, now provides the entry that dyn_ptr is written to."""
     args = _known_args(launch)
     null = 0 if any(arg.ptr is not None for arg in args) else None
-    slot = Arg(map_type=bits.DYN_PTR_SLOT, size=0, base=null, ptr=null)
-    return replace(launch, version=4, args=(*args, slot))
+    return replace(launch, version=4, args=(*args, Arg(map_type=bits.DYN_PTR_SLOT, size=0, base=null, ptr=null)))
 
 
 def drop_slot(launch: Launch) -> Launch:
@@ -31,15 +25,8 @@ def drop_slot(launch: Launch) -> Launch:
     return replace(launch, version=3, args=_known_args(launch)[:-1])
 
 
-PASSES: dict[tuple[int, int], Pass] = {
-    (0, 1): relabel(1),
-    (1, 2): relabel(2),
-    (2, 3): relabel(3),
-    (3, 4): append_slot,
-    (4, 5): relabel(5),
-    (5, 4): relabel(4),
-    (4, 3): drop_slot,
-}
+# Any other step changes only the label.
+PASSES: dict[tuple[int, int], Pass] = {(3, 4): append_slot, (4, 3): drop_slot}
 
 
 def convert(launch: Launch, to: int) -> Launch:
@@ -50,7 +37,8 @@ def convert(launch: Launch, to: int) -> Launch:
         _check_convertible(launch, label)
     step = 1 if to > label else -1
     for current in range(label, to, step):
-        launch = PASSES[current, current + step](launch)
+        change = PASSES.get((current, current + step))
+        launch = change(launch) if change else replace(launch, version=current + step)
     return bits.decode(launch)
 
 
