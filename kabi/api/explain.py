@@ -6,6 +6,7 @@ from functools import partial
 
 from kabi.abi import products, spelling, targets
 from kabi.abi.bits import MAP_TYPES
+from kabi.abi.gpus import AMD_GPUS, GENERIC, SMS
 from kabi.abi.static_loops import ENTRY_POINTS
 from kabi.abi.versions import VERSIONS
 from kabi.model.errors import KabiError
@@ -24,7 +25,7 @@ _NAMED: dict[str, Callable[[], Topic]] = {
     **dict.fromkeys(("acc_on_device", "openacc"), device_side.acc_on_device),
     **{code: partial(findings.finding, code) for code in findings.CODES},
 }
-_VERSION = re.compile(r"(?:v|version ?)(\d{1,4})|([0-5])", re.I)
+_VERSION = re.compile(rf"(?:v|version ?)(\d{{1,4}})|({'|'.join(map(str, VERSIONS))})", re.I)
 
 
 def explain(*topics: str) -> Explanation:
@@ -48,7 +49,7 @@ def _topic(word: str) -> Topic:
             return make()
     # A number alone is a map type, although some products are numbers too.
     target = None if spelling.is_number(word) else targets.parse(products.target_of(word) or word.lower())
-    if target and (target.sm in targets.SMS or target.processor in (*targets.AMD_GPUS, *targets.GENERIC)):
+    if target and (target.sm in SMS or target.processor in (*AMD_GPUS, *GENERIC)):
         return gpus.target(word, target)
     try:
         return launch_abi.map_type(word, spelling.map_type(word))

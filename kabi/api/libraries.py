@@ -3,10 +3,10 @@
 import os
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from kabi.abi import runtimes
 from kabi.api.inspect import StrPath
+from kabi.checks.request import Runtime
 from kabi.formats import elf, ir
 from kabi.formats.cursor import starts_with
 from kabi.formats.ir.module import Module
@@ -36,12 +36,6 @@ def read_shared_library(path: str) -> elf.Elf:
         # Read here, so that damage is reported with the file's name.
         _ = file.defined_symbols, file.dynamic_strings("soname")
         return file
-
-
-class Runtime(NamedTuple):
-    release: int
-    path: str | None = None
-    soname: str | None = None
 
 
 def read_runtime(choice: StrPath | int) -> Runtime:

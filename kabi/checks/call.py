@@ -1,15 +1,25 @@
-"""What a caller passes, and what the host's own types hold, against a kernel's parameters."""
+"""What a caller passes, against a kernel's parameters."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from kabi.abi import caller_types
 from kabi.abi.alignment import align_up
+from kabi.checks.request import Codes, Request
 from kabi.formats.demangle import split_types
-from kabi.model.binary import Binary, DebugType, Image, Kernel, Param, in_order, target_name
+from kabi.model.binary import Binary, Param, in_order, target_name
 from kabi.model.errors import KabiError, Problem
 from kabi.model.findings import Check, Finding
 from kabi.model.wording import counted
+
+CODES: Codes = {
+    "call-mismatch": (
+        "the types given to --call are not those that the kernel takes",
+        "No driver compares them. An argument of another size or offset shifts what follows it, and one of another "
+        "kind is misread: a Python float is 8 bytes, and an int4 after a pointer starts at 16.",
+        "Pass the kernel's own types. kabi inspect --emit c or --emit ctypes prints a block with the padding.",
+    ),
+}
 
 
 def split_call(call: str) -> list[str]:
@@ -20,7 +30,13 @@ def split_call(call: str) -> list[str]:
     return types
 
 
-def judge_call(binary: Binary, types: Sequence[str], result: Check) -> None:
+def judge(request: Request, result: Check) -> None:
+    if request.call is not None:
+        for binary in request.selected:
+            _judge_binary(binary, request.call, result)
+
+
+def _judge_binary(binary: Binary, types: Sequence[str], result: Check) -> None:
     faults: dict[tuple[str, str], list[str]] = {}
     compared, kernels = set(), {}
     for image, kernel in ((i, k) for i in binary.images for k in i.kernels or ()):
@@ -33,7 +49,7 @@ def judge_call(binary: Binary, types: Sequence[str], result: Check) -> None:
         elif any(caller_types.kind_in_image(param.type) is None for param in kernel.params):
             result.caveats.append("where an image records no type, only an argument's size and offset were compared")
     result.judged["call"] += len(compared)
-    for symbol in kernels.keys() - compared:
+    for symbol in (symbol for symbol in kernels if symbol not in compared):
         result.problems.append(Problem(binary.path, None, f"no image records the parameters of {kernels[symbol].name}"))
     for (symbol, fault), archs in faults.items():
         message = (
@@ -80,37 +96,3 @@ def _first_difference(types: Sequence[str], params: Sequence[Param]) -> str | No
         f"argument {index} is missing, and will be garbage" if index < len(params) else f"argument {index} is surplus"
     )
     return f"the call has {counted(len(types), 'argument')}, but the kernel takes {len(params)}: {first}."
-
-
-def judge_host_sizes(binary: Binary, result: Check) -> None:
-    faults: dict[tuple[str, str], list[str]] = {}
-    compared = set()
-    for image in binary.images if binary.debug else ():
-        for kernel in image.kernels or ():
-            for index, host, size in _host_structs(binary, image, kernel):
-                compared.add((kernel.symbol, index))
-                if host.size != size:
-                    words = (
-                        f"Parameter {index} of {kernel.name} is a {host.name}, which has {host.size} bytes on the host"
-                    )
-                    faults.setdefault((kernel.symbol, f"{words} and {size}"), []).append(target_name(image))
-    result.judged["by-value struct"] += len(compared)
-    for (symbol, fault), archs in faults.items():
-        message = (
-            f"{fault} on {' '.join(in_order(archs))}. Its fields, and perhaps later arguments, will be misread. "
-            "Look for a member under #if, a long double, or empty base classes."
-        )
-        result.findings.append(Finding("host-device-size", "error", message, binary.path, symbol))
-
-
-def _host_structs(binary: Binary, image: Image, kernel: Kernel) -> Iterator[tuple[int, DebugType, int]]:
-    """nvcc gives the host a function of the kernel's name. HIP does not, so there the type is found by its name."""
-    assert binary.debug
-    params = kernel.params or ()
-    host, device = (debug.functions.get(kernel.symbol, ()) if debug else () for debug in (binary.debug, image.debug))
-    for index, param in enumerate(params):
-        described = device[index] if len(device) == len(params) else None
-        name = described.name if described else param.type
-        struct = host[index] if len(host) == len(params) else binary.debug.structs.get(name or "")
-        if struct and param.size is not None:
-            yield index, struct, param.size

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from kabi.abi.static_loops import ENTRY_POINTS, FLAG
+from kabi.checks.request import Codes, Request
 from kabi.model.binary import Binary, Image, RuntimeFunction
 from kabi.model.errors import Problem
 from kabi.model.findings import Check, Finding
@@ -10,9 +11,23 @@ from kabi.model.wording import listed
 
 _CODE = "device-runtime-signature"
 _SURPLUS = "every loop runs one iteration too many, usually out of bounds"
+CODES: Codes = {
+    "device-runtime-signature": (
+        "a module calls a static loop function with other parameters than its device runtime defines",
+        "Pointers are opaque and the names never changed, so the link succeeds. An old caller leaves "
+        "one_iteration_per_thread undefined, and can lose iterations. A new caller's flag is dropped by an old "
+        "runtime, and generation A also runs one iteration too many.",
+        "Link the device runtime of the compiler's own release. kabi explain loops shows the generations.",
+    ),
+}
 
 
-def judge(binary: Binary, libraries: Mapping[str, Sequence[RuntimeFunction]], result: Check) -> None:
+def judge(request: Request, result: Check) -> None:
+    for binary, _ in request.launches:
+        _judge_binary(binary, request.device_libs, result)
+
+
+def _judge_binary(binary: Binary, libraries: Mapping[str, Sequence[RuntimeFunction]], result: Check) -> None:
     """A module that was linked with its runtime is held to the definitions that it has."""
     modules = [image for image in binary.images if image.format == "llvm-ir"]
     if libraries and binary.images and not modules:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from kabi.abi import delivery
 from kabi.abi.delivery import DYN_PTR, Source
 from kabi.abi.versions import VERSIONS
+from kabi.checks.request import Codes, Request
 from kabi.images.kernels import is_openmp
 from kabi.images.names import readable_name
 from kabi.model.binary import Binary, Kernel
@@ -14,7 +15,36 @@ from kabi.model.findings import Check, Finding
 from kabi.model.launch import Launch
 from kabi.model.wording import PLACE_WORDS, counted, listed, nearest
 
+# Finding the nearest name is slow, and every kernel of a program can be missing at once.
+_MOST_COMPARED = 100
 _REBUILD = "Build the host code and the kernel from the same source, with the same compiler release."
+CODES: Codes = {
+    "dyn-ptr-position": (
+        "a launch's version puts dyn_ptr in one place, and its kernel takes it in another",
+        "The counts can agree, so nothing complains. Every parameter holds its neighbour's value, and the kernel "
+        "crashes or computes garbage. A runtime older than the launch can hide the fault by ignoring its version.",
+        "Build both halves with one compiler release. kabi upgrade converts a launch, but cannot convert a kernel.",
+    ),
+    "argument-count": (
+        "a launch passes more or fewer values than its kernel takes",
+        "The kernel reads garbage for what is missing, or takes one value for another. Only entries with the "
+        "target_param bit count, and dyn_ptr. A host image records its count only if it was built with -g.",
+        "Build both halves from the same source with the same macros: the variables that a region uses are its "
+        "parameters.",
+    ),
+    "missing-kernel": (
+        "the host launches a kernel that an image does not have",
+        "The runtime aborts as it loads the image, because it cannot find a global. A kernel's name holds the "
+        "device and inode of its source file, and its line, so a copied or edited file renames it.",
+        "Rebuild the host code and every device image from the same file.",
+    ),
+    "unregistered-entry": (
+        "a kernel's offload entry is in a section that the program never registers",
+        'The launch aborts with "does not have a matching target pointer". Up to clang 20 entries go in '
+        "omp_offloading_entries, and later in llvm_offload_entries; a link registers only its own release's.",
+        "Compile every object with the release that links them, and link with the offload flags.",
+    ),
+}
 
 
 def kernels_by_target(binary: Binary) -> dict[str, dict[str, Kernel]]:
@@ -27,13 +57,22 @@ def kernels_by_target(binary: Binary) -> dict[str, dict[str, Kernel]]:
     return targets
 
 
-def judge(binary: Binary, launches: Sequence[Launch], result: Check) -> None:
+def judge(request: Request, result: Check) -> None:
+    for binary, launches in request.launches:
+        if launches:
+            _judge_binary(binary, launches, result)
+
+
+def _judge_binary(binary: Binary, launches: Sequence[Launch], result: Check) -> None:
     targets, is_whole = kernels_by_target(binary), all(image.kernels is not None for image in binary.images)
+    sections: dict[str | None, set[str]] = {}
+    for entry in binary.entries or ():
+        sections.setdefault(entry.name, set()).add(entry.section)
     for launch in launches:
         if launch.kernel is None:
             result.problems.append(Problem(binary.path, launch.where, "the kernel of this launch is unknown"))
             continue
-        result.findings += _unregistered(binary, launch.kernel)
+        result.findings += _unregistered(binary, launch.kernel, sections.get(launch.kernel, set()))
         if not binary.images:
             result.problems.append(Problem(binary.path, None, "it has no device image to judge its launches against"))
             continue
@@ -43,8 +82,7 @@ def judge(binary: Binary, launches: Sequence[Launch], result: Check) -> None:
         result.judged["launch"] += _judge_launch(binary.path, launch, copies, result)
 
 
-def _unregistered(binary: Binary, symbol: str) -> Iterator[Finding]:
-    sections = {entry.section for entry in binary.entries or () if entry.name == symbol}
+def _unregistered(binary: Binary, symbol: str, sections: set[str]) -> Iterator[Finding]:
     if binary.registration and sections and sections.isdisjoint(binary.registration.sections):
         registered = sorted(binary.registration.sections)
         message = (
@@ -58,7 +96,7 @@ def _unregistered(binary: Binary, symbol: str) -> Iterator[Finding]:
 
 def _missing(path: str, symbol: str, targets: dict[str, dict[str, Kernel]]) -> Finding:
     lacking = [arch for arch, kernels in targets.items() if symbol not in kernels]
-    others = {name for arch in lacking for name in targets[arch]}
+    others = {name for arch in lacking if len(targets[arch]) <= _MOST_COMPARED for name in targets[arch]}
     which = listed(lacking, "or") if lacking else ""
     hint = nearest(symbol, others)
     message = (

@@ -3,18 +3,58 @@
 from collections.abc import Sequence
 
 from kabi.abi import runtimes
-from kabi.abi.runtimes import RELEASES, Program, Release
+from kabi.abi.runtimes import RELEASES, RULES, Program, Release
 from kabi.abi.versions import VERSIONS
 from kabi.checks.launches import kernels_by_target
+from kabi.checks.request import Codes, Request, Runtime
 from kabi.model.binary import Binary
-from kabi.model.findings import Check, Finding
+from kabi.model.errors import KabiError, collected
+from kabi.model.findings import Check, Finding, JudgedRuntime
 from kabi.model.launch import Launch
+from kabi.model.results import Table
 from kabi.model.wording import PLACE_WORDS, listed
 
 _GPU_PREFIXES = ("gfx", "sm_", "amdgpu", "cubin", "ptx", "spirv", "llvm-ir")
+CODES: Codes = {
+    "runtime-mismatch": (
+        "the program cannot run on this libomptarget",
+        "Usually the soname keeps the two apart. A link under another name, or a relinked object, does not. "
+        "These are the causes, in the order in which a run meets them:",
+        Table(("cause", "with such a runtime"), tuple((rule.cause, rule.consequence) for rule in RULES)),
+        "Use a release that the finding names, or rebuild the program with the runtime's own compiler.",
+    ),
+}
 
 
-def judge(binary: Binary, launches: Sequence[Launch], runtime: Release, name: str, result: Check) -> None:
+def judge(request: Request, result: Check) -> None:
+    for binary, launches in request.launches:
+        if launches:
+            with collected(result.problems, path=binary.path):
+                _judge_binary(binary, launches, request.runtime_of(binary), result)
+
+
+def needed_runtime(binary: Binary) -> str | None:
+    return next((name for name in binary.needed or () if name.startswith("libomptarget.so")), None)
+
+
+def _judge_binary(binary: Binary, launches: Sequence[Launch], runtime: Runtime | None, result: Check) -> None:
+    needed = needed_runtime(binary)
+    if runtime is None:
+        reason = f"the loader would find no {needed}" if needed else "it names no libomptarget"
+        result.caveats.append(f"{binary.path}: {reason}, so no runtime was judged; choose one with --runtime")
+        return
+    result.runtimes.append(JudgedRuntime(binary.path, needed, runtime.path, runtime.soname, runtime.release))
+    if runtime.release not in RELEASES:
+        raise KabiError(f"libomptarget {runtime.release} was never measured; kabi has rules for {listed(RELEASES)}")
+    if runtime.path is None and runtime.soname:
+        result.caveats.append(f"{binary.path}: the loader would find no {needed}, so that release's rules were used")
+    elif needed and runtimes.soname_release(needed) not in (None, runtime.release):
+        result.caveats.append(f"{binary.path}: it asks for {needed}, so this runtime loads only under that name")
+    name = f"libomptarget {runtime.release}" + (f" ({runtime.path})" if runtime.path else "")
+    _apply_rules(binary, launches, RELEASES[runtime.release], name, result)
+
+
+def _apply_rules(binary: Binary, launches: Sequence[Launch], runtime: Release, name: str, result: Check) -> None:
     programs = _programs(binary, launches)
     result.judged["runtime"] += bool(programs)
     if rule := runtimes.first_broken(programs, runtime):

@@ -1,8 +1,8 @@
 """Targets and products."""
 
 from kabi.abi import targets
-from kabi.abi.products import PRODUCTS
-from kabi.abi.targets import AMD_GPUS, GENERIC, SMS, Target
+from kabi.abi.gpus import AMD_GPUS, GENERIC, PRODUCTS, SMS, TEGRA
+from kabi.abi.targets import Target
 from kabi.model.results import Table, Topic
 from kabi.topics import topic
 
@@ -28,7 +28,7 @@ def target(name: str, target: Target) -> Topic:
         rows += [("its cubin runs on", _nvidia(target, False)), ("its PTX runs on", _nvidia(target, True))]
         rows += [("the GPU takes cubins for", takes), ("build with", targets.compiler_flag(target))]
         note = _SUFFIXES.get(target.suffix, "PTX is compiled by the driver, which must be as new as the toolkit.")
-        note += " A Tegra GPU shares cubins with no other." * (target.sm in targets.TEGRA)
+        note += " A Tegra GPU shares cubins with no other." * (target.sm in TEGRA)
     else:
         members = GENERIC.get(target.processor, (target.processor,))
         generics = [generic for generic, covered in GENERIC.items() if target.processor in covered]

@@ -1,0 +1,18 @@
+"""Every check, in the order in which its findings are shown."""
+
+from typing import Protocol
+
+from kabi.checks import call, coverage, device_runtime, host_sizes, launches, runtime
+from kabi.checks.request import Codes, Request
+from kabi.model.findings import Check
+
+
+class Checker(Protocol):
+    """A module. `judge` does nothing if the request does not concern it."""
+
+    CODES: Codes
+
+    def judge(self, request: Request, result: Check) -> None: ...
+
+
+CHECKS: tuple[Checker, ...] = (coverage, host_sizes, call, device_runtime, launches, runtime)
