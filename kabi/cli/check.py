@@ -1,7 +1,7 @@
 import click
 
 from kabi.cli.options import deep_option, device_lib_option, json_option, kernel_option
-from kabi.cli.output import Status, print_json, tell
+from kabi.cli.output import Status, present, tell
 
 
 @click.command(short_help="Judge whether a binary will load and get the right arguments.")
@@ -59,6 +59,7 @@ def check(
       kabi check solver.o --device-lib libomptarget-amdgpu.bc
     """
     from kabi.api.check import check
+    from kabi.render.findings import show_check
 
     result = check(
         *paths,
@@ -72,14 +73,7 @@ def check(
         ignore=ignore,
         deep=deep,
     )
-    if as_json:
-        print_json(result)
-    else:
-        from kabi.render.findings import show_check
-        from kabi.render.page import Page
-
-        with Page() as page:
-            show_check(page, result, everything)
+    present(result, as_json, lambda page: show_check(page, result, everything))
     tell(result.problems)
     tell(result.caveats, "caveat: ")
     if result.fails(strict):

@@ -1,7 +1,7 @@
 import click
 
 from kabi.cli.options import deep_option, json_option
-from kabi.cli.output import Status, print_json, tell
+from kabi.cli.output import Status, present, tell
 from kabi.cli.progress import progress_bar
 
 
@@ -22,17 +22,11 @@ def diff(old: str, new: str, everything: bool, deep: bool, as_json: bool) -> Sta
       kabi diff fx-1.0-py3-none-linux_x86_64.whl dist/fx-1.1-py3-none-linux_x86_64.whl
     """
     from kabi.api.diff import diff_all
+    from kabi.render.changes import show_diff
 
     with progress_bar() as progress:
         result = diff_all(old, new, deep, progress)
-    if as_json:
-        print_json(result)
-    else:
-        from kabi.render.changes import show_diff
-        from kabi.render.page import Page
-
-        with Page() as page:
-            show_diff(page, result, everything)
+    present(result, as_json, lambda page: show_diff(page, result, everything))
     tell(result.problems)
     tell(result.caveats, "caveat: ")
     return Status.FAULT if result.breaks else Status.INCOMPLETE if result.problems else Status.DONE

@@ -1,7 +1,7 @@
 import click
 
 from kabi.cli.options import json_option
-from kabi.cli.output import Status, print_json
+from kabi.cli.output import Status, present
 
 
 @click.command(short_help="Explain a version, a map type, a finding and more.")
@@ -27,14 +27,8 @@ def explain(topics: tuple[str, ...], as_json: bool) -> Status:
       kabi explain 0x320
     """
     from kabi.api.explain import explain
+    from kabi.render.explanation import show_explanation
 
     result = explain(*topics)
-    if as_json:
-        print_json(result)
-    else:
-        from kabi.render.explanation import show_explanation
-        from kabi.render.page import Page
-
-        with Page() as page:
-            show_explanation(page, result)
+    present(result, as_json, lambda page: show_explanation(page, result))
     return Status.DONE

@@ -1,7 +1,7 @@
 import click
 
 from kabi.cli.options import arch_option, deep_option, json_option, kernel_option
-from kabi.cli.output import Status, print_json, tell
+from kabi.cli.output import Status, present, tell
 from kabi.cli.progress import progress_bar
 
 
@@ -25,17 +25,11 @@ def extract(path: str, output: str, kernel: str | None, arch: tuple[str, ...], d
     """
     from kabi.api.extract import extract_all
     from kabi.api.inspect import question
+    from kabi.render.extraction import show_extraction
 
     with progress_bar() as progress:
         result = extract_all(path, output, question(kernel, arch, False, deep), progress)
-    if as_json:
-        print_json(result)
-    else:
-        from kabi.render.extraction import show_extraction
-        from kabi.render.page import Page
-
-        with Page() as page:
-            show_extraction(page, result, output)
+    present(result, as_json, lambda page: show_extraction(page, result, output))
     tell(result.problems)
     tell(result.notes, "note: ")
     return Status.INCOMPLETE if result.problems else Status.DONE

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from kabi.cli.options import json_option
-from kabi.cli.output import Status, print_json, tell
+from kabi.cli.output import Status, present, tell
 
 _NUMBER = re.compile(r"[+-]?(?:0x[0-9a-f]{1,32}|\d[\d_]{0,31})", re.I)
 
@@ -43,18 +43,12 @@ def grid(global_size: list[int], local_size: list[int], as_json: bool, **loop: A
       kabi grid --global 6 --local 3 --iterations 10 --one-iteration-per-thread
     """
     from kabi.api.grid import grid
+    from kabi.render.grid import show_grid
 
     given = {name: value for name, value in loop.items() if value is not None}
     if given and "iterations" not in given:
         raise click.UsageError(f"--{next(iter(given)).replace('_', '-')} needs --iterations.")
     result = grid(global_size, local_size, **given)
-    if as_json:
-        print_json(result)
-    else:
-        from kabi.render.grid import show_grid
-        from kabi.render.page import Page
-
-        with Page() as page:
-            show_grid(page, result)
+    present(result, as_json, lambda page: show_grid(page, result))
     tell(result.notes, "note: ")
     return Status.FAULT if result.loop and not result.loop.is_sound else Status.DONE

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 
 import click
@@ -10,6 +10,7 @@ import click
 from kabi.model.codec import to_json
 from kabi.model.errors import Problem
 from kabi.model.wording import printable
+from kabi.render.page import Page
 
 _MESSAGES_SHOWN = 20
 
@@ -29,6 +30,14 @@ def json_text(result: object) -> str:
 
 def print_json(result: object) -> None:
     sys.stdout.write(json_text(result))
+
+
+def present(result: object, as_json: bool, show: Callable[[Page], None]) -> None:
+    if as_json:
+        print_json(result)
+    else:
+        with Page() as page:
+            show(page)
 
 
 def tell(messages: Sequence[Problem | str], prefix: str = "") -> None:

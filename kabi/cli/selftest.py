@@ -1,7 +1,7 @@
 import click
 
 from kabi.cli.options import device_lib_option, json_option
-from kabi.cli.output import Status, print_json
+from kabi.cli.output import Status, present
 
 
 @click.command(short_help="Run JIT-compiled kernels and check what they receive.")
@@ -39,15 +39,9 @@ def selftest(
       kabi selftest loops --device-lib libomptarget-amdgpu.bc
     """
     from kabi.api.selftest import selftest
+    from kabi.render.cases import show_selftest
 
     result = selftest(*suites, runtimes=runtimes, device_libs=device_libs)
-    if as_json:
-        print_json(result)
-    else:
-        from kabi.render.cases import show_selftest
-        from kabi.render.page import Page
-
-        with Page() as page:
-            show_selftest(page, result, everything)
+    present(result, as_json, lambda page: show_selftest(page, result, everything))
     skipped = any(case.status == "skipped" for case in result.cases)
     return Status.FAULT if result.failed else Status.INCOMPLETE if skipped else Status.DONE
