@@ -1,22 +1,16 @@
 """`grid`: how many groups, which hidden values, and which thread runs which iteration?"""
 
-import re
 from collections.abc import Iterator, Sequence
 from math import prod
 
-from kabi.abi import hsa, static_loops
+from kabi.abi import hsa, loop_plans, static_loops
 from kabi.abi.static_loops import GENERATIONS, KINDS, EntryPoint, Generation, Loop
 from kabi.model.errors import KabiError
-from kabi.model.grid import Grid, LoopPlan, ThreadWork
+from kabi.model.grid import Grid
+from kabi.model.limits import MAX_ITERATIONS
 from kabi.model.wording import listed
 
-MAX_ITERATIONS = 10_000_000
-# Chunks can overlap, so a loop can run many more iterations than it has.
-_MAX_RUN = 3 * MAX_ITERATIONS
-# In a larger grid, threads with nothing to do are not listed.
-_IDLE_LISTED_UP_TO = 1 << 16
 _LARGEST_GROUP = 1024
-_AT_MOST_TWO = bytes([1, *[2] * 255])
 
 
 def grid(
@@ -52,8 +46,8 @@ def grid(
         _check_loop(entry, whole, local, iterations, {"block": block_chunk, "thread": thread_chunk})
         blocks = counts["openmp-22"][0]
         loop = Loop(entry.kind, era, iterations, blocks, local[0], block_chunk, thread_chunk, one_iteration_per_thread)
-        result.loop = _plan(entry, loop, groups[0], last[0])
-        result.notes += _loop_notes(loop, groups[0])
+        result.loop = loop_plans.plan(entry, loop, groups[0], last[0])
+        result.notes += loop_plans.notes(loop, groups[0])
     return result
 
 
@@ -101,45 +95,3 @@ def _check_loop(
             raise KabiError(f"a {name} chunk of {chunk} does not fit the {entry.bits}-bit parameter of {entry.symbol}")
         if chunk and f"{name}_chunk" not in entry.signature(static_loops.NEWEST):
             raise KabiError(f"{entry.symbol} takes no {name} chunk")
-
-
-def _threads(loop: Loop, groups: int, last: int) -> Iterator[tuple[int, int]]:
-    """Only a block's main thread calls distribute."""
-    lists_idle = groups * loop.num_threads <= _IDLE_LISTED_UP_TO
-    for block in range(groups):
-        size = 1 if loop.kind == "distribute" else last if block == groups - 1 else loop.num_threads
-        busy = min(size, loop.end - block * loop.block_step)
-        if busy <= 0 and not lists_idle:
-            return
-        yield from ((block, thread) for thread in range(size if lists_idle else busy))
-
-
-def _plan(entry: EntryPoint, loop: Loop, groups: int, last: int) -> LoopPlan:
-    runs, threads, total = bytearray(loop.end), [], 0
-    for block, thread in _threads(loop, groups, last):
-        strands = loop.strands(block, thread)
-        total += max(sum(map(len, strands)), 1)
-        if total > _MAX_RUN:
-            raise KabiError(f"the threads would run more than {_MAX_RUN:,} iterations in all, which is kabi's limit")
-        for strand in strands:
-            places = slice(strand.start, strand.stop, strand.step)
-            runs[places] = runs[places].translate(_AT_MOST_TWO)
-        threads.append(ThreadWork(block, thread, strands[0] if len(strands) == 1 else loop.iterations(block, thread)))
-
-    def having(pattern: bytes, start: int, end: int) -> list[int]:
-        return [index for run in re.compile(pattern).finditer(runs, start, end) for index in range(*run.span())]
-
-    lost, repeated = having(rb"\x00+", 0, loop.num_iters), having(rb"\x02+", 0, loop.end)
-    beyond = having(rb"[^\x00]+", loop.num_iters, loop.end)
-    return LoopPlan(entry.symbol, loop.generation.name, loop.num_iters, threads, lost, repeated, beyond)
-
-
-def _loop_notes(loop: Loop, groups: int) -> Iterator[str]:
-    if loop.kind == "for" and groups > 1:
-        yield "a for loop is shared within a block, so each block runs all of it"
-    elif loop.kind != "for" and groups != loop.blocks:
-        yield f"the runtime counts only whole groups: it strides by {loop.blocks}, although {groups} run"
-    if loop.one_iteration_per_thread and loop.generation.switch == "nothing":
-        yield f"generation {loop.generation.name} has no one-iteration mode"
-    if loop.one_iteration_per_thread and loop.generation.switch == "globals":
-        yield f"in generation {loop.generation.name}, the oversubscription globals switch the one-iteration mode on"

@@ -7,7 +7,7 @@ from kabi.model.errors import KabiError
 from kabi.model.results import Case, Selftest
 from kabi.model.wording import listed, offer
 from kabi.suites.runner import Judges
-from kabi.system.loader import require_linux_x86_64
+from kabi.system.platforms import require_linux_x86_64
 
 SUITES = ("order", "runtime", "loops", "groups", "openacc")
 

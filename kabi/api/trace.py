@@ -7,14 +7,13 @@ from collections.abc import Sequence
 from kabi.api.inspect import StrPath
 from kabi.jit import trace_buffer
 from kabi.model.errors import KabiError
+from kabi.model.limits import DEFAULT_TRACED
 from kabi.model.results import Trace
-from kabi.system.loader import require_linux_x86_64
+from kabi.system.platforms import require_linux_x86_64
 from kabi.system.process import run_transparently
 
-DEFAULT_MAX = 100_000
 
-
-def trace(command: Sequence[StrPath], *, max_launches: int = DEFAULT_MAX) -> Trace:
+def trace(command: Sequence[StrPath], *, max_launches: int = DEFAULT_TRACED) -> Trace:
     """Runs a program, and records each OpenMP launch that it or its children make until it ends.
 
     The first `max_launches` are kept, and later ones only counted.
@@ -28,10 +27,10 @@ def trace(command: Sequence[StrPath], *, max_launches: int = DEFAULT_MAX) -> Tra
     with open(os.memfd_create("kabi-trace"), "r+b") as shared, open(os.memfd_create("kabi-tracer"), "wb") as library:
         # Named through kabi's own process, both reach children that close their descriptors.
         shared_path, library_path = (f"/proc/{os.getpid()}/fd/{file.fileno()}" for file in (shared, library))
-        shared.truncate(trace_buffer.SIZE)
-        library.write(tracer(shared_path, max_launches))
+        shared.truncate(size := trace_buffer.capacity())
+        library.write(tracer(shared_path, size, max_launches))
         library.flush()
         preload = ":".join(filter(None, (os.environ.get("LD_PRELOAD"), library_path)))
         status = run_transparently(words, os.environ | {"LD_PRELOAD": preload})
-        launches, counts = trace_buffer.read(memoryview(mmap.mmap(shared.fileno(), trace_buffer.SIZE)))
+        launches, counts = trace_buffer.read(memoryview(mmap.mmap(shared.fileno(), size)))
     return Trace(launches, counts, status)

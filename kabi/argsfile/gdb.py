@@ -8,7 +8,7 @@ from kabi.abi import spelling
 from kabi.abi.kernel_args import ARRAYS, KernelArgsV3
 from kabi.argsfile.tree import MAX_DEPTH, TOO_DEEP, line_of
 from kabi.model.errors import KabiError, located
-from kabi.model.launch import MAX_ARGS
+from kabi.model.limits import MAX_ARGS
 
 # Not in a comment, where someone may have kept the print that an args file was made from.
 MARK = re.compile(r"(?m)^[^#\r\n\"]{0,20}?\$\d+ = \{\s*Version = ")

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from kabi.model.launch import MAX_ARGS, Arg, Launch
+from kabi.model.launch import Arg, Launch
+from kabi.model.limits import MAX_ARGS
 
 MARK = " info: Entering OpenMP "
 _LINE = re.compile(

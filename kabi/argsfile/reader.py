@@ -12,7 +12,8 @@ from kabi.argsfile.schema import Fault, folded, read_launch
 from kabi.argsfile.tree import Node, Path, json_tree, line_of, spelled_path
 from kabi.formats.cursor import contains
 from kabi.model.errors import KabiError, Problem, nested
-from kabi.model.launch import MAX_ARGS, Launch
+from kabi.model.launch import Launch
+from kabi.model.limits import MAX_ARGS
 from kabi.model.wording import offer
 
 JSON_LIMIT, YAML_LIMIT = 512 << 20, 1 << 20

@@ -11,7 +11,8 @@ from kabi.abi import bits, spelling
 from kabi.abi.kernel_args import ARRAYS, SETTINGS, STRUCTS
 from kabi.argsfile.tree import Path, spelled_path
 from kabi.model.errors import KabiError
-from kabi.model.launch import MAX_ARGS, Arg, Dimensions, Launch
+from kabi.model.launch import Arg, Dimensions, Launch
+from kabi.model.limits import MAX_ARGS
 from kabi.model.wording import counted, offer
 
 

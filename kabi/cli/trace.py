@@ -4,6 +4,7 @@ import click
 
 from kabi.cli.output import tell
 from kabi.model.errors import KabiError
+from kabi.model.limits import DEFAULT_TRACED
 
 
 @click.command(
@@ -22,7 +23,7 @@ from kabi.model.errors import KabiError
     "most",
     metavar="N",
     type=click.IntRange(min=0),
-    default=100_000,
+    default=DEFAULT_TRACED,
     show_default=True,
     help="Keep this many launches; later ones are only counted.",
 )

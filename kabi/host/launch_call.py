@@ -11,7 +11,8 @@ from kabi.host.code import Call
 from kabi.host.entry_points import LAUNCH_CALLS, EntryPoint
 from kabi.host.library import is_in_task
 from kabi.host.state import State
-from kabi.model.launch import MAX_ARGS, Arg, Launch
+from kabi.model.launch import Arg, Launch
+from kabi.model.limits import MAX_ARGS
 
 # The compiler fixes these, so a value read back from the stack can only be one that it spilled itself.
 # Any other setting that has been in memory may be a variable of the program, and is unknown.

@@ -5,7 +5,7 @@ from llvmlite import ir
 from kabi.abi.bits import TARGET_PARAM
 from kabi.abi.kernel_args import KernelArgs, KernelArgsV0
 from kabi.abi.versions import HostForm
-from kabi.jit.engine import I64, POINTER, Builder, scalar_type
+from kabi.jit.builder import I64, POINTER, Builder, scalar_type
 from kabi.jit.plan import Runtime
 
 # The words of the launcher's scratch memory; the values follow them.

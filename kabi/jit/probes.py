@@ -2,7 +2,7 @@
 
 from llvmlite import ir
 
-from kabi.jit.engine import I64, POINTER, Builder
+from kabi.jit.builder import I64, POINTER, Builder
 from kabi.jit.plan import Probe
 
 

@@ -8,7 +8,8 @@ from llvmlite import ir
 
 from kabi.abi import openacc
 from kabi.isolate import Unrunnable
-from kabi.jit.engine import I32, I64, POINTER, Builder, Compiled
+from kabi.jit.builder import I32, I64, POINTER, Builder
+from kabi.jit.engine import Compiled
 from kabi.jit.execute import words
 from kabi.jit.plan import NOTHING, SignatureCall
 

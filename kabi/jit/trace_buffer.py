@@ -10,7 +10,7 @@ from kabi.formats.cursor import text
 from kabi.model.launch import Arg, Launch
 
 # Kernels, then launches. Only the pages that are touched take memory.
-KERNELS_END, SIZE = 64 << 20, 1 << 30
+KERNELS_END, _LARGEST = 64 << 20, 1 << 30
 # The header's words: launches seen, the bytes used by kernels and by launches, and launches of no known kernel.
 SEEN, KERNEL_BYTES, LAUNCH_BYTES, UNKNOWN_COUNT, HEADER_SIZE = 0, 8, 16, 24, 32
 # A kernel: its launches and the length of its name, which follows.
@@ -21,6 +21,14 @@ LAUNCH = Struct("<QQQqq")
 NOT_PASSED = -1
 STRUCT_SIZE = STRUCTS[max(STRUCTS)].size()
 COPIED_ARRAYS = ("bases", "ptrs", "sizes", "map_types", "mappers")
+
+
+def capacity() -> int:
+    """Under `ulimit -v` even untouched pages count, against the program too, so it is left three quarters."""
+    import resource
+
+    allowed = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return _LARGEST if allowed == resource.RLIM_INFINITY else min(_LARGEST, max(allowed // 4, 2 * KERNELS_END))
 
 
 def _word(buffer: memoryview, offset: int) -> int:
@@ -41,11 +49,11 @@ def read(buffer: memoryview) -> tuple[list[Launch], Counter[str | None]]:
 
 
 def _launches(buffer: memoryview, names: dict[int, str | None]) -> Iterator[Launch]:
-    offset, end = KERNELS_END, min(KERNELS_END + _word(buffer, LAUNCH_BYTES), SIZE - LAUNCH.size)
+    offset, end = KERNELS_END, min(KERNELS_END + _word(buffer, LAUNCH_BYTES), len(buffer) - LAUNCH.size)
     known: dict[bytes, Launch] = {}
     while offset < end:
         size, is_complete, kernel, teams, threads = LAUNCH.unpack_from(buffer, offset)
-        if is_complete == 1 and LAUNCH.size + STRUCT_SIZE <= size <= SIZE - offset:
+        if is_complete == 1 and LAUNCH.size + STRUCT_SIZE <= size <= len(buffer) - offset:
             # A loop launches the same thing again and again.
             record = bytes(buffer[offset : offset + size])
             if record not in known:

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 from kabi.model.codec import ADDRESS, OPTIONAL, PRIVATE
 
-MAX_ARGS = 65_536
 Dimensions = tuple[int | None, int | None, int | None]
 
 

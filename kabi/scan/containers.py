@@ -11,7 +11,8 @@ from kabi.formats import bundle, compression, fatbin, offload_binary
 from kabi.formats.cursor import skip_zeros, starts_with, take
 from kabi.model.binary import Image, ImageFormat
 from kabi.model.errors import KabiError
-from kabi.scan.parts import MAX_DEPTH, TOO_DEEP, Part, Place, Reference, damaged
+from kabi.model.limits import MAX_CONTAINER_DEPTH
+from kabi.scan.parts import TOO_DEEP, Part, Place, Reference, damaged
 from kabi.scan.source import release
 
 Add = Callable[[Part], None]
@@ -113,7 +114,7 @@ def _next_container(data: memoryview, start: int) -> int:
 
 def in_container(data: memoryview, place: Place, add: Add) -> int:
     """Adds the parts of the container that starts the data, and returns its length."""
-    if place.depth > MAX_DEPTH:
+    if place.depth > MAX_CONTAINER_DEPTH:
         raise KabiError(TOO_DEEP)
     for container in _CONTAINERS:
         if starts_with(data, container.magic):
@@ -146,7 +147,7 @@ def payload(data: memoryview, place: Place, arch: str | None = None) -> Part:
 
 
 def _identified(data: memoryview, place: Place, arch: str | None) -> Iterator[Reference | Part]:
-    if place.depth > MAX_DEPTH:
+    if place.depth > MAX_CONTAINER_DEPTH:
         raise KabiError(TOO_DEEP)
     if format := images.identify(data):
         yield Reference(Image(format, arch, place.where, place.unit, place.relocatable), lambda: data)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from kabi.formats.cursor import at
 from kabi.model.binary import Binary, Image
 from kabi.model.errors import KabiError, nested
+from kabi.model.limits import MAX_CONTAINER_DEPTH
 
-MAX_DEPTH = 8
-TOO_DEEP = f"containers are nested more than {MAX_DEPTH} deep, which is kabi's limit"
+TOO_DEEP = f"containers are nested more than {MAX_CONTAINER_DEPTH} deep, which is kabi's limit"
 
 
 class Reference(NamedTuple):

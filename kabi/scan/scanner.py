@@ -9,11 +9,12 @@ from typing import Generic
 
 from kabi.model.binary import Binary
 from kabi.model.errors import KabiError, collected, located
+from kabi.model.limits import MAX_CONTAINER_DEPTH
 from kabi.scan import members, workers
 from kabi.scan.binaries import is_binary, open_binary
 from kabi.scan.debug import read_debug
 from kabi.scan.members import Member
-from kabi.scan.parts import MAX_DEPTH, TOO_DEEP, Opened, Part
+from kabi.scan.parts import TOO_DEEP, Opened, Part
 from kabi.scan.question import Passed, Question
 from kabi.scan.reading import Digest, Digester, Reading, read_part
 from kabi.scan.source import STANDARD_INPUT, open_bytes, release
@@ -58,7 +59,7 @@ class Scanner(Generic[Digest]):
 
     def scan_bytes(self, path: str, data: memoryview, depth: int = 0) -> Iterator[Scanned[Digest]]:
         if kind := members.collection_kind(data):
-            if depth >= MAX_DEPTH:
+            if depth >= MAX_CONTAINER_DEPTH:
                 raise KabiError(TOO_DEEP)
             return self._collection(Binary(path, kind), list(members.in_collection(path, data)), depth + 1)
         opened = open_binary(path, data, self.question.deep)

@@ -14,7 +14,7 @@ from kabi.model.wording import PLACE_WORDS, listed
 from kabi.suites import runner
 from kabi.suites.order import emitted
 from kabi.suites.runner import Judges, Planned
-from kabi.system.loader import require_linux_x86_64
+from kabi.system.platforms import require_linux_x86_64
 
 _REFUSED = "refused"
 # Literals arrive as they are; a mapped entry would arrive as an address of the runtime's choosing.

@@ -1,22 +1,13 @@
 """Which library the dynamic loader would pick. Nothing is loaded to find out."""
 
 import os
-import platform
 import re
 import subprocess
-import sys
 from collections.abc import Iterator
 from functools import cache
 
-from kabi.model.errors import KabiError
-
 _MACHINE = slice(18, 20)
 _DEFAULT_FOLDERS = ("/lib64", "/usr/lib64", "/lib", "/usr/lib")
-
-
-def require_linux_x86_64(what: str) -> None:
-    if sys.platform != "linux" or platform.machine() != "x86_64":
-        raise KabiError(f"{what} needs Linux on x86-64, and this is {platform.system()} on {platform.machine()}")
 
 
 def find_library(name: str, program: str, rpath: str | None, runpath: str | None) -> str | None:

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from kabi import KabiError
 from kabi.abi.kernel_args import STRUCTS, KernelArgsV1, KernelArgsV3
-from kabi.jit.engine import struct_type
+from kabi.jit.builder import struct_type
 from tests.support import OPENMP
 
 MEASURED = {

@@ -1,0 +1,15 @@
+"""What kabi refuses to go past. Each refusal names its limit."""
+
+MAX_CONTAINER_DEPTH = 8
+MAX_DECOMPRESSED = 4 << 30
+MAX_ZIP_MEMBER = 16 << 30
+
+MAX_ARGS_FILE, MAX_YAML = 512 << 20, 1 << 20
+MAX_NESTING = 32
+MAX_ARGS = 65_536
+# Aliases can make a small file hold any number of entries, and of values.
+MAX_ALIASED_ENTRIES = 16 * MAX_ARGS
+MAX_ALIASED_VALUES = 32 * MAX_ALIASED_ENTRIES
+
+DEFAULT_TRACED = 100_000
+MAX_ITERATIONS = 10_000_000
