@@ -17,7 +17,6 @@ from kabi.scan.scanner import Scanner, is_scannable
 from kabi.scan.source import open_bytes
 
 DEFAULT_TARGET = 4
-_PLACED = 100
 _LACKING = {
     "log": "a log lacks the version, the values and the map types, and runtime 23's leaves out the last entry of "
     "versions 4 and 5; kabi trace records them all",
@@ -88,7 +87,7 @@ def _has_map_types(launch: Launch) -> bool:
 
 
 def _upgrade_file(path: str, to: int | None, from_version: int | None, verify: bool) -> Upgrade:
-    data, result, file = open_bytes(path), Upgrade([], [], []), None
+    data, result, file = open_bytes(path, is_scannable), Upgrade([], [], []), None
     if is_scannable(data):
         scanner = Scanner(Question(targets_only=True), lambda image, _: None)
         found = [scanned.binary for scanned in scanner.scan_bytes(path, data)]
@@ -106,9 +105,8 @@ def _upgrade_file(path: str, to: int | None, from_version: int | None, verify: b
             before = _with_version(launch, from_version)
             after = _convert(before, to)
         except KabiError as error:
-            # Finding a line costs a pass over the text, and only the first few are shown.
-            site = file.sites[index] if file and len(result.problems) < _PLACED else None
-            result.problems.append(error.at(file.place(site.root, site.path) if file and site else launch.where, path))
+            where = file.place(file.sites[index].root, file.sites[index].path) if file else launch.where
+            result.problems.append(error.at(where, path))
             before = after = launch
         else:
             converted.append((launch_title(launch, index), before, _target(before, to)))

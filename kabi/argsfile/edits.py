@@ -1,10 +1,12 @@
 """Changes to a YAML or JSON text that leave every other character where it is."""
 
 import re
+from bisect import bisect
 from collections.abc import Sequence
 
 from kabi.argsfile.tree import Node
 
+_BLANK = re.compile(r"\s*")
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
 _ONLY_A_COMMENT = re.compile(r"[ \t]*(,?)[ \t]*(#[^\r\n]*)?(?=[\r\n])")
 
@@ -14,6 +16,7 @@ class Editor:
         self.text = text
         first_break = re.search(r"\r\n?|\n", text)
         self.newline = first_break[0] if first_break else "\n"
+        self._line_starts = [0, *(end.end() for end in re.finditer(self.newline[-1], text))]
         # Launches that share a node through an alias ask for the same edit, which is made once.
         self._edits: dict[tuple[int, int, str], None] = {}
 
@@ -31,7 +34,7 @@ class Editor:
         return self.text[node.start : node.end]
 
     def _line_start(self, offset: int) -> int:
-        return self.text.rfind(self.newline[-1], 0, offset) + 1
+        return self._line_starts[bisect(self._line_starts, offset) - 1]
 
     def _line_end(self, offset: int) -> int:
         rest = _REST_OF_LINE.match(self.text, offset)
@@ -52,7 +55,7 @@ class Editor:
         """What the collection has between its parts, which are its items or its keys."""
         if not parts:
             return ", "
-        alone = not self.text[self._line_start(parts[-1].start) : parts[-1].start].strip()
+        alone = _BLANK.fullmatch(self.text, self._line_start(parts[-1].start), parts[-1].start)
         if alone or not collection.flow:
             return "," * collection.flow + self._new_line_at(parts[-1].start)
         return "," if self.text[parts[-1].start - 1] == "," else ", "

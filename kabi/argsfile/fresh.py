@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, takewhile
 from typing import Any
 
-from kabi.argsfile.reader import JSON_LIMIT, YAML_LIMIT
 from kabi.model.codec import SCHEMA_VERSION, plain
 from kabi.model.launch import Launch
+from kabi.model.limits import MAX_ARGS_FILE, MAX_YAML
 
 _REPEATS = ("map_bits", "member_of", "flag_bits")
 _ROOM = 200
@@ -22,7 +22,7 @@ def write(launches: Sequence[Launch]) -> str:
         lines += own
         size += sum(map(len, own))
         # Room is left for the entries that an upgrade adds.
-        if size > YAML_LIMIT // 2:
+        if size > MAX_YAML // 2:
             return as_json(launches)
     return "\n".join(lines) + "\n"
 
@@ -41,7 +41,7 @@ def as_json(launches: Sequence[Launch]) -> str:
 def fitting(launches: Sequence[Launch]) -> Sequence[Launch]:
     """As many as kabi can read again, with room for an upgrade."""
     sizes = accumulate(len(text) + _ROOM for text in _encoded(launches))
-    return launches[: sum(1 for _ in takewhile(lambda size: size < JSON_LIMIT, sizes))]
+    return launches[: sum(1 for _ in takewhile(lambda size: size < MAX_ARGS_FILE, sizes))]
 
 
 def _lines(launch: Launch) -> list[str]:

@@ -6,18 +6,22 @@ from typing import Any
 
 from kabi.abi import spelling
 from kabi.abi.kernel_args import ARRAYS, KernelArgsV3
-from kabi.argsfile.tree import MAX_DEPTH, TOO_DEEP, line_of
+from kabi.argsfile.tree import TOO_DEEP, line_of
 from kabi.model.errors import KabiError, located
-from kabi.model.limits import MAX_ARGS
+from kabi.model.limits import MAX_ARGS, MAX_NESTING
 
 # Not in a comment, where someone may have kept the print that an args file was made from.
-MARK = re.compile(r"(?m)^[^#\r\n\"]{0,20}?\$\d+ = \{\s*Version = ")
+_MARK = re.compile(r"(?m)^[^#\r\n\"]{0,20}?\$\d+ = \{\s*Version = ")
 _STRUCT = re.compile(r"\{\s*Version = ")
 _PRINT = re.compile(r"\$\d+ = (?=\{)")
 _TOKEN = re.compile(r'\s*("(?:\\.|[^"\\])*"|<[^<>]*(?:<[^<>]*>[^<>]*)*>|\.\.\.|[-\w]+|\S)')
 _ARRAY_NAMES = [KernelArgsV3.members()[name].c_name for name in ARRAYS]
 # The bit fields of Flags that are wider than one bit.
 _FLAG_WIDTHS = {"DynCGroupMemFallback": 2}
+
+
+def is_print(text: str) -> bool:
+    return "Version = " in text and bool(_MARK.search(text))
 
 
 def records(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -53,7 +57,7 @@ def _value(text: str, position: int, depth: int) -> tuple[Any, int]:
     word, position = _token(text, position)
     if word != "{":
         return word, position
-    if depth > MAX_DEPTH:
+    if depth > MAX_NESTING:
         raise KabiError(TOO_DEEP)
     items: list[Any] = []
     fields: dict[str, Any] = {}
@@ -72,7 +76,8 @@ def _value(text: str, position: int, depth: int) -> tuple[Any, int]:
         if word == "...":
             raise KabiError("gdb cut the array short; print it again after `set print elements unlimited`")
         if word not in (",", "}") or len(items) + count > MAX_ARGS:
-            raise KabiError(f"cannot read {word[:20]!r} here" if word not in ",}" else f"over {MAX_ARGS:,} entries")
+            too_many = f"it has more entries than kabi's limit of {MAX_ARGS:,}"
+            raise KabiError(too_many if word in (",", "}") else f"cannot read {word[:20]!r} here")
         items += [item] * count
     return fields or items, position
 

@@ -8,6 +8,8 @@ from kabi.model.launch import Arg, Launch
 from kabi.model.limits import MAX_ARGS
 
 MARK = " info: Entering OpenMP "
+# Not in a comment, where someone may have kept the lines that an args file was made from.
+_UNCOMMENTED_MARK = re.compile(rf"(?m)^(?![ \t]*#).*{MARK}")
 _LINE = re.compile(
     r" device -?\d+ info: (?:"
     r"(?:Entering|Exiting|Updating) [^\r\n]*?OpenMP (?P<block>kernel|data)[^\r\n]*?"
@@ -25,6 +27,10 @@ class _Block:
     args: list[Arg] = field(default_factory=list)
     is_tangled: bool = False
     kernel: str | None = None
+
+
+def is_log(text: str) -> bool:
+    return MARK in text and bool(_UNCOMMENTED_MARK.search(text))
 
 
 def launches(text: str) -> Iterator[tuple[int, Launch]]:

@@ -2,28 +2,24 @@
 
 import json
 import re
-from collections.abc import Iterator
+from bisect import bisect
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
-from kabi.abi.spelling import describe
 from kabi.argsfile import gdb, info_log
-from kabi.argsfile.schema import Fault, folded, read_launch
-from kabi.argsfile.tree import Node, Path, json_tree, line_of, spelled_path
-from kabi.formats.cursor import contains
+from kabi.argsfile.documents import documents
+from kabi.argsfile.envelope import entry_count, records
+from kabi.argsfile.schema import Fault, read_launch
+from kabi.argsfile.tree import Node, Path, spelled_path
 from kabi.model.errors import KabiError, Problem, nested
 from kabi.model.launch import Launch
-from kabi.model.limits import MAX_ARGS
-from kabi.model.wording import offer
+from kabi.model.limits import MAX_ALIASED_ENTRIES, MAX_YAML
 
-JSON_LIMIT, YAML_LIMIT = 512 << 20, 1 << 20
-# Aliases can make a small file hold any number of entries.
-_YAML_ENTRIES = 16 * MAX_ARGS
-# What kabi's own JSON has beside the launches.
-_ENVELOPE = ("schema", "launches", "files", "problems", "notes", "cases", "error")
-# What comes along when a launch is pasted: code fences, comment lines, no-break spaces before a value.
-_PASTED = re.compile(r"^[ \t]*(?:```|//)[^\r\n]*|(?:^ *|(?<=[:-]))\xa0[\xa0 ]*", re.M)
-_SIGN_OF_A_LAUNCH = re.compile(rb"(?i)(?:version|args|launches|files|kernel|types)[\"']?\s*[:=]")
+_UNKNOWN = "this is no binary that kabi knows, and no args file"
+_NO_LAUNCH_LOGGED = "the log has no kernel launch; LIBOMPTARGET_INFO=17 records them with their names"
+_SEARCHED = 8 * MAX_YAML
+_SIGN_OF_A_LAUNCH = re.compile(r"(?i)(?:version|args|launches|files|kernel|types)[\"']?\s*[:=]")
 
 
 @dataclass
@@ -53,28 +49,34 @@ class ArgsFile:
         return [site.launch for site in self.sites]
 
     def place(self, root: Node, path: Path) -> str | None:
-        return nested(line_of(self.text, root.nearest(path).start), spelled_path(path))
+        return nested(f"line {bisect(self._line_ends, root.nearest(path).start - 1) + 1}", spelled_path(path))
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return [end.start() for end in re.finditer("\n" if "\n" in self.text else "\r", self.text)]
 
 
 def read(data: memoryview) -> ArgsFile:
     """Raises if no launch can be read. A bad launch beside good ones is one of the file's problems."""
     if not data:
         raise KabiError("the file is empty")
-    encoding = json.detect_encoding(bytes(data[:4]))
-    # A log has the program's own output in it, which can be any bytes.
-    is_log = contains(data[:JSON_LIMIT], info_log.MARK.encode("utf-16-le" if "16" in encoding else "utf-8")[:-1])
-    if not is_log and not _SIGN_OF_A_LAUNCH.search(bytes(data[:YAML_LIMIT]).replace(b"\0", b"")):
-        raise KabiError("this is no binary that kabi knows, and no args file")
-    if len(data) > JSON_LIMIT:
-        raise KabiError(f"an args file may have {JSON_LIMIT >> 20} MiB at most")
-    if is_log and (log := _log(str(data, encoding, "replace"))).sites:
-        return log
-    if is_log and not _SIGN_OF_A_LAUNCH.search(data):
-        raise KabiError("the log has no kernel launch; LIBOMPTARGET_INFO=17 records them with their names")
     try:
-        return parse(str(data, encoding), encoding)
+        encoding = json.detect_encoding(bytes(data[:4]))
+        # A large binary of some other kind is not worth decoding.
+        if "\0" in (head := str(data[:MAX_YAML], encoding, "ignore")) and info_log.MARK not in head:
+            raise KabiError(_UNKNOWN)
+        # A log has the program's own output in it, which can be any bytes.
+        text = str(data, encoding, "surrogateescape")
     except UnicodeDecodeError as error:
-        raise KabiError(f"this is no binary that kabi knows, and no {encoding} text", f"byte {error.start}") from None
+        raise KabiError(
+            f"this is no binary that kabi knows, and no {error.encoding} text", f"byte {error.start}"
+        ) from None
+    is_log = info_log.is_log(text)
+    if is_log and (log := _log(text)).sites:
+        return log
+    if not _SIGN_OF_A_LAUNCH.search(text, 0, _SEARCHED):
+        raise KabiError(_NO_LAUNCH_LOGGED if is_log else _UNKNOWN)
+    return parse(text, encoding)
 
 
 def _log(text: str) -> ArgsFile:
@@ -83,21 +85,24 @@ def _log(text: str) -> ArgsFile:
 
 
 def parse(text: str, encoding: str = "utf-8") -> ArgsFile:
-    file, entries = ArgsFile(text, encoding), 0
-    if gdb.MARK.search(text):
+    file = ArgsFile(text, encoding)
+    if gdb.is_print(text):
         file.form, file.encoding = "gdb", "utf-8"
         roots = [Node(offset, offset, record) for offset, record in gdb.records(text)]
     else:
-        roots = _documents(text)
+        roots = documents(text)
+    found, entries = [], 0
     for root in roots:
         try:
-            for path, record in _records(root.value, ()):
-                _add(file, root, path, record)
-                entries += len(file.sites[-1].launch.args or ()) if file.sites else 0
-                if entries > max(_YAML_ENTRIES, len(text)):
-                    raise KabiError(f"its aliases expand to more than {_YAML_ENTRIES:,} entries, which is kabi's limit")
+            for path, record in records(root.value, ()):
+                found.append((root, path, record))
+                entries += 1 + entry_count(record)
+                if entries - len(found) > max(MAX_ALIASED_ENTRIES, len(text)) or len(found) > len(text):
+                    raise KabiError(f"it expands to more than {MAX_ALIASED_ENTRIES:,} entries, which is kabi's limit")
         except Fault as fault:
             raise KabiError(fault.message, file.place(root, fault.path)) from None
+    for root, path, record in found:
+        _add(file, root, path, record)
     if file.problems and not file.sites:
         raise KabiError(file.problems[0].message, file.problems[0].where)
     return file
@@ -108,56 +113,3 @@ def _add(file: ArgsFile, root: Node, path: Path, record: Any) -> None:
         file.sites.append(Site(read_launch(record), root, path))
     except Fault as fault:
         file.problems.append(Problem(None, file.place(root, path + fault.path), fault.message))
-
-
-def _documents(text: str) -> list[Node]:
-    # Blanks of the same length keep every position valid for the writer.
-    text = _PASTED.sub(lambda match: " " * len(match[0]), text)
-    json_error = None
-    if text.lstrip().startswith(("{", "[")):
-        try:
-            return [json_tree(text)]
-        except KabiError as error:
-            if error.problem.where is None or len(text) > YAML_LIMIT:
-                raise
-            json_error = error
-    if len(text) > YAML_LIMIT:
-        raise KabiError(f"YAML may have {YAML_LIMIT >> 20} MiB at most; use JSON, which may have {JSON_LIMIT >> 20}")
-    from kabi.argsfile.yaml_tree import yaml_trees
-
-    try:
-        trees = yaml_trees(text)
-    except KabiError as error:
-        raise json_error or error from None
-    if not trees:
-        raise KabiError("the file holds only comments")
-    return trees
-
-
-def _records(value: Any, path: Path) -> Iterator[tuple[Path, Any]]:
-    """One launch, a list of them, `launches:`, or the `files:` of `inspect --json`."""
-    if isinstance(value, list):
-        yield from (((*path, index), item) for index, item in enumerate(value))
-        return
-    keys = {folded(key): key for key in value} if isinstance(value, dict) else {}
-    if "launches" not in keys and "files" not in keys:
-        if len(keys) == 1 and (hint := offer(next(iter(keys)), ["launches"])):
-            raise Fault(f"unknown key {describe(*value)}{hint}", *value)
-        yield path, value
-        return
-    if unknown := [keys[key] for key in keys if key not in _ENVELOPE]:
-        raise Fault(f"unknown key {describe(unknown[0])} beside the launches{offer(unknown[0], _ENVELOPE)}", unknown[0])
-    if "schema" in keys and str(value[keys["schema"]]) != "1":
-        raise Fault(f"schema {describe(value[keys['schema']])} is unknown; this kabi reads schema 1", keys["schema"])
-    if "launches" in keys:
-        yield from _records(_list_at(value, keys["launches"], ()), (keys["launches"],))
-    for index, file in enumerate(_list_at(value, keys["files"], ()) if "files" in keys else ()):
-        place = (keys["files"], index)
-        yield from _records(_list_at(file, "launches", place), (*place, "launches"))
-
-
-def _list_at(mapping: Any, key: str, path: Path) -> list[Any]:
-    value = mapping.get(key) if isinstance(mapping, dict) else None
-    if not isinstance(value, list):
-        raise Fault(f"expected a list, but found {describe(value)}", *path, key)
-    return value

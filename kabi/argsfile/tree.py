@@ -8,14 +8,14 @@ from functools import cached_property
 from typing import Any
 
 from kabi.model.errors import KabiError
+from kabi.model.limits import MAX_NESTING
 
-MAX_DEPTH = 32
-TOO_DEEP = f"it is nested more than {MAX_DEPTH} deep, which is kabi's limit"
+TOO_DEEP = f"it is nested more than {MAX_NESTING} deep, which is kabi's limit"
 Path = tuple[str | int, ...]
 _BETWEEN_VALUES = re.compile(r"[\s,:]*")
 
 
-@dataclass
+@dataclass(eq=False)
 class Node:
     start: int
     end: int
@@ -25,6 +25,9 @@ class Node:
     find_children: Callable[[], list["Node"]] = list
     # For a YAML alias, the node that it stands for; for a mapping, those that `<<` merges into it.
     origins: tuple["Node", ...] = ()
+    # In YAML, with its aliases expanded: how many values it holds, and how deep the deepest lies.
+    weight: int = 1
+    height: int = 0
 
     @cached_property
     def children(self) -> list["Node"]:
@@ -37,10 +40,11 @@ class Node:
         return self.origins[0].written if self.origins and not self.children else self
 
     def pairs(self) -> Iterator[tuple["Node", "Node"]]:
-        own = self.written
-        yield from zip(own.children[::2], own.children[1::2], strict=False)
-        for merged in own.origins:
-            yield from merged.pairs()
+        own: Node | None = self
+        while own:
+            own = own.written
+            yield from zip(own.children[::2], own.children[1::2], strict=False)
+            own = own.origins[0] if own.origins else None
 
     def child(self, step: str | int) -> "Node | None":
         if isinstance(self.value, dict):
@@ -73,7 +77,17 @@ def json_tree(text: str) -> Node:
         raise KabiError(TOO_DEEP) from None
     except ValueError:
         raise KabiError("a number has thousands of digits") from None
+    _check_nesting(value)
     return _json_node(text, len(text) - len(text.lstrip()), len(text.rstrip()), value)
+
+
+def _check_nesting(value: Any) -> None:
+    level = [value]
+    for _ in range(MAX_NESTING):
+        contents = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [item for items in contents for item in items if isinstance(item, (dict, list))]
+    if any(level):
+        raise KabiError(TOO_DEEP)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

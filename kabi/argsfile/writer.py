@@ -23,7 +23,8 @@ def rewrite(file: ArgsFile, launches: Sequence[Launch]) -> str:
     editor = Editor(file.text)
     for site, launch in zip(file.sites, launches, strict=True):
         if launch != site.launch:
-            _Rewriter(editor, site.node.written, is_kabis_own="schema" in site.root.value).change(site.launch, launch)
+            is_kabis_own = isinstance(site.root.value, dict) and "schema" in site.root.value
+            _Rewriter(editor, site.node.written, is_kabis_own).change(site.launch, launch)
     text = editor.result()
     if text != file.text and list(map(_essence, reader.parse(text).launches)) != list(map(_essence, launches)):
         raise KabiError("launches that change differently share a value through a YAML alias; write it out in each")

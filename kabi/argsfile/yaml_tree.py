@@ -5,9 +5,11 @@ from typing import Any
 
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.reader import ReaderError
 
-from kabi.argsfile.tree import MAX_DEPTH, TOO_DEEP, Node, line_of
+from kabi.argsfile.tree import TOO_DEEP, Node, line_of
 from kabi.model.errors import KabiError
+from kabi.model.limits import MAX_ALIASED_VALUES, MAX_NESTING
 
 _NULLS = ("", "~", "null", "none")
 
@@ -22,6 +24,10 @@ def yaml_trees(text: str) -> list[Node]:
         mark = error.problem_mark or error.context_mark
         cause = "a tab is used for indentation" if "'\\t'" in str(error.problem) else error.problem
         raise KabiError(f"invalid YAML: {cause}", line_of(text, mark.index) if mark else None) from None
+    except ReaderError as error:
+        raise KabiError(
+            f"invalid YAML: it has the control character {error.character:#x}", line_of(text, error.position)
+        ) from None
     # ruamel asserts on a %YAML version that it does not know, and lets a bad escape's ValueError through.
     except (YAMLError, AssertionError, ValueError, OverflowError) as error:
         raise KabiError(f"invalid YAML: {str(error).splitlines()[0]}") from None
@@ -37,13 +43,13 @@ class _Builder:
 
     def node(self, event: Any, depth: int) -> Node:
         start, end = event.start_mark.index, event.end_mark.index
-        if depth > MAX_DEPTH:
+        if depth > MAX_NESTING:
             raise self._fail(TOO_DEEP, start)
         if isinstance(event, events.AliasEvent):
             if event.anchor not in self.anchors:
                 raise self._fail(f"the alias *{event.anchor} is not defined, or holds itself", start)
             origin = self.anchors[event.anchor]
-            return Node(start, end, origin.value, origins=(origin,))
+            return Node(start, end, origin.value, origins=(origin,), weight=origin.weight, height=origin.height)
         if isinstance(event, events.ScalarEvent):
             node = Node(start, end, None if not event.style and event.value.lower() in _NULLS else event.value)
         else:
@@ -62,6 +68,15 @@ class _Builder:
         node.children = children
         if isinstance(first, events.MappingStartEvent):
             self._make_mapping(node)
+        # What `<<` merges lies no deeper than the mapping's own values.
+        node.height = max((child.height + (child not in node.origins) for child in children), default=0)
+        node.weight += sum(child.weight for child in children)
+        if depth + node.height > MAX_NESTING:
+            raise self._fail(TOO_DEEP, node.start)
+        if node.weight > MAX_ALIASED_VALUES:
+            raise self._fail(
+                f"its aliases expand to more values than kabi's limit of {MAX_ALIASED_VALUES:,}", node.start
+            )
         return node
 
     def _make_mapping(self, node: Node) -> None:
