@@ -1,18 +1,20 @@
 """Decompression that trusts neither the stated size nor the decoder's silence."""
 
 import sys
+from contextlib import suppress
 from types import ModuleType
 from typing import Any, Literal
 
 from kabi.model.errors import KabiError
+from kabi.model.limits import MAX_DECOMPRESSED
 
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
-LIMIT = 4 << 30
+_BLOCK = 1 << 20
 # The most that one byte of an LZ4 block can stand for.
 _LZ4_RATIO = 255
 
 
-def _zstd() -> ModuleType:
+def zstd() -> ModuleType:
     if sys.version_info >= (3, 14):
         from compression import zstd
     else:
@@ -21,8 +23,8 @@ def _zstd() -> ModuleType:
 
 
 def _check_limit(size: int) -> None:
-    if size > LIMIT:
-        raise KabiError(f"it decompresses to {size:,} bytes, and kabi's limit is {LIMIT >> 30} GiB")
+    if size > MAX_DECOMPRESSED:
+        raise KabiError(f"it decompresses to {size:,} bytes or more, and kabi's limit is {MAX_DECOMPRESSED >> 30} GiB")
 
 
 def _exactly(plain: bytes, size: int, method: str) -> memoryview:
@@ -44,28 +46,41 @@ def lz4_block(data: memoryview, size: int) -> memoryview:
         raise KabiError("the LZ4 data is damaged") from None
 
 
-def stream(method: Literal["zstd", "zlib"], data: memoryview, size: int | None) -> tuple[memoryview, int]:
+def stream(method: Literal["zstd", "zlib"], data: memoryview, size: int) -> tuple[memoryview, int]:
     """The stream that starts the data, and how many bytes it took."""
     import zlib
 
-    _check_limit(size or 0)
-    decoder: Any = _zstd().ZstdDecompressor() if method == "zstd" else zlib.decompressobj()
+    _check_limit(size)
+    decoder: Any = zstd().ZstdDecompressor() if method == "zstd" else zlib.decompressobj()
     try:
-        plain = decoder.decompress(data, (LIMIT if size is None else size) + 1)
-    except (_zstd().ZstdError, zlib.error) as error:
+        plain = decoder.decompress(data, size + 1)
+    except (zstd().ZstdError, zlib.error) as error:
         raise KabiError(f"the {method} data is damaged ({str(error).rpartition(': ')[2]})") from None
-    _check_limit(len(plain))
-    if not decoder.eof and (size is None or len(plain) <= size):
+    if not decoder.eof and len(plain) <= size:
         raise KabiError(f"the {method} data is truncated")
-    return _exactly(plain, len(plain) if size is None else size, method), len(data) - len(decoder.unused_data)
+    return _exactly(plain, size, method), len(data) - len(decoder.unused_data)
+
+
+def whole_frame(frame: memoryview) -> memoryview:
+    """What a zstd frame holds. One that states no size is measured first, so that a bomb fills no memory."""
+    codec = zstd()
+    size = codec.get_frame_info(frame).decompressed_size
+    if size is None:
+        decoder, size = codec.ZstdDecompressor(), 0
+        # Damage ends the count; the second pass reports it.
+        with suppress(codec.ZstdError):
+            while not decoder.eof and (block := decoder.decompress(b"" if size else frame, _BLOCK)):
+                size += len(block)
+                _check_limit(size)
+    return stream("zstd", frame, size)[0]
 
 
 def zstd_frame(data: memoryview, head: int) -> tuple[memoryview, memoryview]:
     """The frame that starts the data, and the first bytes of what it holds."""
-    zstd = _zstd()
+    codec = zstd()
     try:
-        frame = data[: zstd.get_frame_size(data)]
+        frame = data[: codec.get_frame_size(data)]
         # A block holds at most 128 KiB, so this much input is enough.
-        return frame, memoryview(zstd.ZstdDecompressor().decompress(frame[: 1 << 18], head))
-    except zstd.ZstdError:
+        return frame, memoryview(codec.ZstdDecompressor().decompress(frame[: 1 << 18], head))
+    except codec.ZstdError:
         raise KabiError("the zstd frame is truncated or damaged") from None

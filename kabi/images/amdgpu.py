@@ -44,7 +44,7 @@ def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
         try:
             kernels += [_kernel(record) for record in _records(note, image, file.flags, version)]
         except (ValueError, TypeError, msgpack.UnpackException) as error:
-            raise KabiError(f"the metadata note is not valid msgpack ({error or 'it ends early'})") from None
+            raise KabiError(f"the metadata note is not valid msgpack ({str(error) or 'it ends early'})") from None
     image.kernels = [_with_dyn_ptr(kernel, file) if is_openmp(kernel) else kernel for kernel in kernels]
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+NO_MEMORY = "there is not enough memory"
+
 
 @dataclass(slots=True, frozen=True)
 class Problem:
@@ -48,6 +50,8 @@ def located(where: str | None = None, path: str | None = None) -> Iterator[None]
         raise KabiError(problem.message, problem.where, problem.path) from None
     except OSError as error:
         raise KabiError(error.strerror or str(error), where, path) from None
+    except MemoryError:
+        raise KabiError(NO_MEMORY, where, path) from None
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import count
 from typing import NamedTuple
 
 from kabi.abi.caller_types import kind_in_image
@@ -59,18 +58,20 @@ def _fields(params: tuple[Param, ...]) -> list[_Field] | None:
     return fields
 
 
-def _identifier(kernel: Kernel, targets: list[str], taken: set[str]) -> str:
+def _identifier(kernel: Kernel, targets: list[str], taken: dict[str, int]) -> str:
     """The ending keeps it from being a keyword, or another block's size."""
     stem = re.sub(r"[^A-Za-z0-9]+", "_", "_".join([bare_names(kernel.name)[-1][:_LONGEST_NAME], *targets])).strip("_")
     stem = stem if stem[:1].isalpha() else f"kernel_{stem}".rstrip("_")
-    numbered = (f"{stem}_{number}_params" if number > 1 else f"{stem}_params" for number in count(1))
-    name = next(name for name in numbered if name not in taken)
-    taken.add(name)
-    return name
+    name = stem
+    while name in taken:
+        taken[stem] += 1
+        name = f"{stem}_{taken[stem]}"
+    taken[name] = 1
+    return f"{name}_params"
 
 
 def _blocks(result: Inspection, problems: list[Problem]) -> Iterator[_Block]:
-    taken: set[str] = set()
+    taken: dict[str, int] = {}
     for file in result.files:
         for listing in (listing for listing in listings(file) if listing.variants):
             variants = [(v, _fields(v.kernel.params)) for v in listing.variants.values() if v.kernel.params is not None]

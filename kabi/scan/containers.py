@@ -157,7 +157,7 @@ def _identified(data: memoryview, place: Place, arch: str | None) -> Iterator[Re
         offset = 0
         while offset < len(data):
             frame, inner = compression.zstd_frame(data[offset:], 1)[0], place.after(offset).inside("decompressed")
-            yield payload(compression.stream("zstd", frame, None)[0], inner, arch)
+            yield payload(compression.whole_frame(frame), inner, arch)
             offset = skip_zeros(data, offset + len(frame))
     else:
         raise KabiError(f"the image's format is unknown; it starts with the bytes {data[:4].hex(' ')}")

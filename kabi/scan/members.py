@@ -5,6 +5,7 @@ import stat
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import filterfalse, islice
 
 from kabi import images
 from kabi.formats import ar
@@ -74,9 +75,8 @@ def in_collection(path: str, data: memoryview) -> Iterator[Member]:
 def in_directory(root: str) -> Iterator[Member]:
     """Each file once, under its own name if it has one here. Links to directories are not followed."""
     errors: list[OSError] = []
-    paths = [os.path.join(folder, name) for folder, _, names in os.walk(root, onerror=errors.append) for name in names]
     seen, members = set(), []
-    for path in sorted(paths, key=lambda path: (os.path.islink(path), path)):
+    for path in sorted(_files_under(root, errors), key=lambda path: (os.path.islink(path), path)):
         try:
             status = os.stat(path)
         except OSError as error:
@@ -88,6 +88,15 @@ def in_directory(root: str) -> Iterator[Member]:
             members.append(Member(path, status.st_size, partial(_load_file, path)))
     yield from sorted(members, key=lambda member: member.path)
     yield from (_failing(str(error.filename), KabiError(error.strerror or str(error))) for error in errors)
+
+
+def _files_under(root: str, errors: list[OSError]) -> Iterator[str]:
+    """Up to Python 3.11, os.walk recurses, and a deep tree overflows the stack."""
+    folders = [root]
+    while folders:
+        for folder, inner, names in islice(os.walk(folders.pop(), onerror=errors.append), 1):
+            folders += filterfalse(os.path.islink, (os.path.join(folder, name) for name in inner))
+            yield from (os.path.join(folder, name) for name in names)
 
 
 def _load_file(path: str) -> memoryview | None:

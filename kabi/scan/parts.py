@@ -7,10 +7,17 @@ from typing import NamedTuple
 
 from kabi.formats.cursor import at
 from kabi.model.binary import Binary, Image
-from kabi.model.errors import KabiError, nested
+from kabi.model.errors import KabiError, Problem, nested
 from kabi.model.limits import MAX_CONTAINER_DEPTH
 
 TOO_DEEP = f"containers are nested more than {MAX_CONTAINER_DEPTH} deep, which is kabi's limit"
+# Copies at every level would make millions of such refusals, so an inner container is left after this many.
+MOST_TOO_DEEP = 8
+LEFT_UNREAD = f"the rest was not read: {TOO_DEEP}"
+
+
+def count_too_deep(problems: Iterable[Problem]) -> int:
+    return sum(problem.message == TOO_DEEP for problem in problems)
 
 
 class Reference(NamedTuple):

@@ -9,7 +9,7 @@ from kabi import images
 from kabi.model.binary import Image
 from kabi.model.errors import KabiError, Problem, collected, nested
 from kabi.scan.debug import read_debug
-from kabi.scan.parts import Part, Reference
+from kabi.scan.parts import LEFT_UNREAD, MOST_TOO_DEEP, Part, Reference, count_too_deep
 from kabi.scan.question import Passed, Question
 
 Digest = TypeVar("Digest")
@@ -24,6 +24,7 @@ class Reading(Generic[Digest]):
     digests: list[Digest] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     passed: Passed = field(default_factory=Passed)
+    too_deep: int = 0
     # Why an image could not be read at all.
     failure: Problem | None = None
 
@@ -31,8 +32,11 @@ class Reading(Generic[Digest]):
 def read_part(part: Part, path: str, question: Question, digest: Digester[Digest], into: Reading[Digest]) -> None:
     with collected(into.problems, part.where, path):
         for item in part.open():
+            if into.too_deep > MOST_TOO_DEEP:
+                raise KabiError(LEFT_UNREAD)
             if isinstance(item, Part):
                 read_part(item, path, question, digest, into)
+                into.too_deep += count_too_deep(into.problems[-1:])
                 continue
             problems: list[Problem] = []
             data = _read_image(item, question, problems)

@@ -8,13 +8,13 @@ from functools import partial
 from typing import Generic
 
 from kabi.model.binary import Binary
-from kabi.model.errors import KabiError, collected, located
+from kabi.model.errors import KabiError, Problem, collected, located
 from kabi.model.limits import MAX_CONTAINER_DEPTH
 from kabi.scan import members, workers
 from kabi.scan.binaries import is_binary, open_binary
 from kabi.scan.debug import read_debug
 from kabi.scan.members import Member
-from kabi.scan.parts import TOO_DEEP, Opened, Part
+from kabi.scan.parts import LEFT_UNREAD, MOST_TOO_DEEP, TOO_DEEP, Opened, Part, count_too_deep
 from kabi.scan.question import Passed, Question
 from kabi.scan.reading import Digest, Digester, Reading, read_part
 from kabi.scan.source import STANDARD_INPUT, open_bytes, release
@@ -45,7 +45,7 @@ class Scanner(Generic[Digest]):
         with located(path=path):
             if path != STANDARD_INPUT and os.path.isdir(path):
                 return self._collection(Binary(path, "directory"), list(members.in_directory(path)), 0)
-            data = open_bytes(path)
+            data = open_bytes(path, is_scannable)
             if is_scannable(data):
                 return self.scan_bytes(path, data)
             if otherwise is None:
@@ -72,26 +72,33 @@ class Scanner(Generic[Digest]):
         return iter([Scanned(opened.binary, list(digests) if opened.is_bare else digests)])
 
     def _collection(self, whole: Binary, listed: list[Member], depth: int) -> Iterator[Scanned[Digest]]:
-        total, done, is_empty = sum(member.size for member in listed), 0, True
+        total, done, is_empty, too_deep = sum(member.size for member in listed), 0, True, 0
+        for member, results in zip(listed, self._members(depth, listed), strict=True):
+            for scanned in results:
+                is_empty, too_deep = False, too_deep + count_too_deep(scanned.binary.problems)
+                scanned.binary.archive = whole.path if whole.kind == "archive" else scanned.binary.archive
+                yield scanned
+            done += member.size
+            self._report(done, total)
+            if depth > 1 and too_deep > MOST_TOO_DEEP:
+                yield Scanned(Binary(whole.path, problems=[Problem(whole.path, None, LEFT_UNREAD)]))
+                return
+        if is_empty and depth <= 1:
+            yield Scanned(whole)
+
+    def _members(self, depth: int, listed: list[Member]) -> Iterator[Iterable[Scanned[Digest]]]:
+        total = sum(member.size for member in listed)
         # A member that is most of the work is better split by image than given to one worker.
         giant = next((index for index, member in enumerate(listed) if 4 * member.size > 3 * total), len(listed))
         for group in (listed[:giant], listed[giant : giant + 1], listed[giant + 1 :]):
             if len(group) == 1:
-                outcomes: Iterable[tuple[Iterable[Scanned[Digest]], Passed]] = [
-                    (self._member(depth, group[0]), Passed())
-                ]
-            else:
-                outcomes = workers.ordered_map(partial(self._whole_member, depth), group, [m.size for m in group])
-            for member, (results, passed) in zip(group, outcomes, strict=True):
+                yield self._member(depth, group[0])
+                continue
+            for results, passed in workers.ordered_map(
+                partial(self._whole_member, depth), group, [m.size for m in group]
+            ):
                 self.passed.update(passed)
-                for scanned in results:
-                    is_empty = False
-                    scanned.binary.archive = whole.path if whole.kind == "archive" else scanned.binary.archive
-                    yield scanned
-                done += member.size
-                self._report(done, total)
-        if is_empty and depth <= 1:
-            yield Scanned(whole)
+                yield results
 
     def _member(self, depth: int, member: Member) -> Iterator[Scanned[Digest]]:
         damaged = Binary(member.path)

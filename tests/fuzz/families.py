@@ -63,7 +63,7 @@ def _containers():
     offload = _section(OPENMP / "bare-clang23-O2-gfx90a.o", ".llvm.offloading")
     assert offload.startswith(offload_binary.MAGIC)
     yield offload
-    yield elf(rodata=fatbin + compression._zstd().compress(CUBIN.read_bytes()) + small + b"\0" + offload)
+    yield elf(rodata=fatbin + compression.zstd().compress(CUBIN.read_bytes()) + small + b"\0" + offload)
     yield elf(rodata=(GPU / "opencl-32.spv").read_bytes() + (GPU / "hidden-v3.co").read_bytes())
 
 

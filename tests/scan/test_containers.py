@@ -57,7 +57,7 @@ def test_code_that_lives_elsewhere_is_not_absent(name, words, cli):
 def test_data_is_searched_when_asked_or_when_nothing_else_is_found(write):
     decoys = b"\x7fELF\2\1 CCOB .version 1.0\n.target sm_%d\0" + FATBIN[:40]
     gcc = b"// BEGIN PREAMBLE\n" + ptx("main$_omp_fn$0(.param .u64 a)", target="sm_30") + b"\0"
-    frame = compression._zstd().compress(CUBIN)
+    frame = compression.zstd().compress(CUBIN)
     hidden = decoys + CUBIN + gcc + frame + (GPU / "opencl-64.spv").read_bytes() + b"trailing text"
     expected = [("cubin", "sm_86"), ("ptx", "sm_30"), ("cubin", "sm_86"), ("spirv", None)]
     alone = kabi.inspect(write(elf(rodata=hidden)))
@@ -71,8 +71,8 @@ def test_data_is_searched_when_asked_or_when_nothing_else_is_found(write):
     ("entry", "words"),
     [
         ((2, 90, b"not zstd", ZSTD, 100), "the zstd data is damaged"),
-        ((2, 90, compression._zstd().compress(CUBIN)[:-8], ZSTD, len(CUBIN)), "the zstd data is truncated"),
-        ((2, 90, compression._zstd().compress(CUBIN), ZSTD, 10), "should hold 10 bytes"),
+        ((2, 90, compression.zstd().compress(CUBIN)[:-8], ZSTD, len(CUBIN)), "the zstd data is truncated"),
+        ((2, 90, compression.zstd().compress(CUBIN), ZSTD, 10), "should hold 10 bytes"),
         ((2, 90, b"12345678", ZSTD, 1 << 40), "limit is 4 GiB"),
         ((2, 90, b"12345678", 0x2000, 1 << 30), "cannot hold"),
         ((2, 90, CUBIN[:4000], 0, 0), "the section table"),
