@@ -10,16 +10,12 @@ from kabi.checks.pairing import unique_pairs
 from kabi.model.binary import Binary
 from kabi.model.findings import Diff, by_severity
 from kabi.scan.question import Question
-from kabi.scan.scanner import Progress
 
 
 def diff(old: StrPath, new: StrPath, *, deep: bool = False) -> Diff:
     """Compares the kernels and targets of two files, wheels or directories."""
-    return diff_all(os.fspath(old), os.fspath(new), deep)
-
-
-def diff_all(old: str, new: str, deep: bool, progress: Progress | None = None) -> Diff:
-    before, after = (inspect_all([path], Question(deep=deep, image_debug=True), progress) for path in (old, new))
+    old, new = os.fspath(old), os.fspath(new)
+    before, after = (inspect_all([path], Question(deep=deep, image_debug=True)) for path in (old, new))
     result = Diff(problems=before.problems + after.problems)
     for was, now in _paired(_by_name(old, before.files), _by_name(new, after.files)):
         compare(was, now, result)

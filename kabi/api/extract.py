@@ -13,8 +13,7 @@ from kabi.model.binary import Image
 from kabi.model.errors import located, nested
 from kabi.model.results import ExtractedFile, Extraction
 from kabi.model.wording import counted
-from kabi.scan.question import Question
-from kabi.scan.scanner import Progress, Scanner
+from kabi.scan.scanner import Scanner
 from kabi.system.files import replace_file
 
 _LONGEST_STEM = 100
@@ -32,11 +31,8 @@ def extract(
 
     With `kernel`, only the images that hold a matching kernel are written, each whole.
     """
-    return extract_all(os.fspath(path), os.fspath(directory), question(kernel, arch, False, deep))
-
-
-def extract_all(path: str, directory: str, question: Question, progress: Progress | None = None) -> Extraction:
-    scanner, result, lto = Scanner(question, _contents, progress), Extraction([], [], []), 0
+    path, directory = os.fspath(path), os.fspath(directory)
+    scanner, result, lto = Scanner(question(kernel, arch, False, deep), _contents), Extraction([], [], []), 0
     for scanned in scanner.scan(path):
         for image, contents in scanned.digests:
             lto += image.format == "lto-ir"

@@ -10,7 +10,7 @@ from kabi.model.binary import Binary, Image, Inspection
 from kabi.model.errors import KabiError, Problem, located
 from kabi.scan.question import Question
 from kabi.scan.reading import Digest
-from kabi.scan.scanner import Progress, Scanned, Scanner
+from kabi.scan.scanner import Scanned, Scanner
 from kabi.scan.selection import KernelPattern
 
 StrPath = str | os.PathLike[str]
@@ -38,11 +38,11 @@ def question(kernel: str | None, arch: str | Iterable[str] | None, targets: bool
     return Question(None if kernel is None else KernelPattern(kernel), archs, targets, deep)
 
 
-def inspect_all(paths: Sequence[str], question: Question, progress: Progress | None = None) -> Inspection:
+def inspect_all(paths: Sequence[str], question: Question) -> Inspection:
     def keep(image: Image, _: memoryview | None) -> Image:
         return image
 
-    stream = Stream(paths, Scanner(question, keep, progress))
+    stream = Stream(paths, Scanner(question, keep))
     return Inspection([replace(each.binary, images=list(each.digests)) for each in stream], stream.error)
 
 

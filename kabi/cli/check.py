@@ -2,6 +2,7 @@ import click
 
 from kabi.cli.options import deep_option, device_lib_option, json_option, kernel_option
 from kabi.cli.output import Status, present, tell
+from kabi.cli.progress import progress_bar
 
 
 @click.command(short_help="Judge whether a binary will load and get the right arguments.")
@@ -61,18 +62,19 @@ def check(
     from kabi.api.check import check
     from kabi.render.findings import show_check
 
-    result = check(
-        *paths,
-        gpus=gpus,
-        driver=driver,
-        call=call,
-        runtime=runtime,
-        args=args,
-        kernel=kernel,
-        device_libs=device_libs,
-        ignore=ignore,
-        deep=deep,
-    )
+    with progress_bar():
+        result = check(
+            *paths,
+            gpus=gpus,
+            driver=driver,
+            call=call,
+            runtime=runtime,
+            args=args,
+            kernel=kernel,
+            device_libs=device_libs,
+            ignore=ignore,
+            deep=deep,
+        )
     present(result, as_json, lambda page: show_check(page, result, everything))
     tell(result.problems)
     tell(result.caveats, "caveat: ")

@@ -21,11 +21,11 @@ def diff(old: str, new: str, everything: bool, deep: bool, as_json: bool) -> Sta
       kabi diff libfx.so.1 libfx.so.2
       kabi diff fx-1.0-py3-none-linux_x86_64.whl dist/fx-1.1-py3-none-linux_x86_64.whl
     """
-    from kabi.api.diff import diff_all
+    from kabi.api.diff import diff
     from kabi.render.changes import show_diff
 
-    with progress_bar() as progress:
-        result = diff_all(old, new, deep, progress)
+    with progress_bar():
+        result = diff(old, new, deep=deep)
     present(result, as_json, lambda page: show_diff(page, result, everything))
     tell(result.problems)
     tell(result.caveats, "caveat: ")

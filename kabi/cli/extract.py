@@ -23,12 +23,11 @@ def extract(path: str, output: str, kernel: str | None, arch: tuple[str, ...], d
       kabi extract libfx.so -o images
       kabi extract fx-1.0-py3-none-linux_x86_64.whl -o images --arch sm_90 -k blend
     """
-    from kabi.api.extract import extract_all
-    from kabi.api.inspect import question
+    from kabi.api.extract import extract
     from kabi.render.extraction import show_extraction
 
-    with progress_bar() as progress:
-        result = extract_all(path, output, question(kernel, arch, False, deep), progress)
+    with progress_bar():
+        result = extract(path, output, kernel=kernel, arch=arch, deep=deep)
     present(result, as_json, lambda page: show_extraction(page, result, output))
     tell(result.problems)
     tell(result.notes, "note: ")

@@ -57,8 +57,8 @@ def inspect(
     if as_json and not sys.stdout.isatty():
         problems, error = _stream_json(paths, asked)
     else:
-        with progress_bar() as progress:
-            result = inspect_all(paths, asked, progress)
+        with progress_bar():
+            result = inspect_all(paths, asked)
         problems, error = result.problems, result.error
         if as_json:
             print_json(result)
@@ -84,8 +84,8 @@ def _stream_json(paths: tuple[str, ...], asked: "Question") -> tuple[list[Proble
     out, problems = sys.stdout.buffer, list[Problem]()
     # Nothing is written before the first binary has been opened, so that a failure is still one object.
     opening = f'{{"schema":{SCHEMA_VERSION},"files":['.encode()
-    with progress_bar() as progress:
-        stream = Stream(paths, Scanner(asked, lambda image, _: image_json(image), progress))
+    with progress_bar():
+        stream = Stream(paths, Scanner(asked, lambda image, _: image_json(image)))
         for scanned in stream:
             out.write(opening or b",\n")
             opening = b""

@@ -2,15 +2,17 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
+
+from kabi.scan.progress import listener
 
 _QUIET_SECONDS, _REFRESH_SECONDS = 0.5, 0.1
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
+def progress_bar() -> Iterator[None]:
     """Drawn by the caller's own thread, since a second one would rule out forking workers."""
     bar: Any = None
     due = time.monotonic() + _QUIET_SECONDS
@@ -29,4 +31,5 @@ def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
         bar.update(bar.task_ids[0], completed=done, total=total, refresh=True)
 
     with ExitStack() as stack:
-        yield report if sys.stderr.isatty() else None
+        stack.callback(listener.reset, listener.set(report if sys.stderr.isatty() else None))
+        yield

@@ -10,7 +10,7 @@ from typing import Generic
 from kabi.model.binary import Binary
 from kabi.model.errors import KabiError, Problem, collected, located
 from kabi.model.limits import MAX_CONTAINER_DEPTH
-from kabi.scan import members, workers
+from kabi.scan import members, progress, workers
 from kabi.scan.binaries import is_binary, open_binary
 from kabi.scan.debug import read_debug
 from kabi.scan.members import Member
@@ -18,9 +18,6 @@ from kabi.scan.parts import LEFT_UNREAD, MOST_TOO_DEEP, TOO_DEEP, Opened, Part, 
 from kabi.scan.question import Passed, Question
 from kabi.scan.reading import Digest, Digester, Reading, read_part
 from kabi.scan.source import STANDARD_INPUT, open_bytes, release
-
-# Takes the bytes done, and the bytes in all, of the file or collection that is being read.
-Progress = Callable[[int, int], None]
 
 
 @dataclass
@@ -36,8 +33,8 @@ def is_scannable(data: memoryview) -> bool:
 
 
 class Scanner(Generic[Digest]):
-    def __init__(self, question: Question, digest: Digester[Digest], progress: Progress | None = None) -> None:
-        self.question, self._digest, self._progress = question, digest, progress
+    def __init__(self, question: Question, digest: Digester[Digest], reports: bool = True) -> None:
+        self.question, self._digest, self._progress = question, digest, progress.listener.get() if reports else None
         self.passed = Passed()
 
     def scan(self, path: str, otherwise: Callable[[memoryview], Binary] | None = None) -> Iterator[Scanned[Digest]]:
@@ -108,7 +105,7 @@ class Scanner(Generic[Digest]):
         return iter([Scanned(damaged)])
 
     def _whole_member(self, depth: int, member: Member) -> tuple[list[Scanned[Digest]], Passed]:
-        scanner = Scanner(self.question, self._digest)
+        scanner = Scanner(self.question, self._digest, reports=False)
         return [Scanned(each.binary, list(each.digests)) for each in scanner._member(depth, member)], scanner.passed
 
     def _report(self, done: int, total: int) -> None:
