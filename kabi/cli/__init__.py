@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,7 +15,7 @@ import click
 
 from kabi import __version__
 from kabi.cli.output import Status, fail
-from kabi.model.errors import KabiError, Problem
+from kabi.model.errors import NO_MEMORY, KabiError, Problem
 from kabi.model.wording import offer
 
 _COMMANDS = ("inspect", "extract", "check", "diff", "trace", "upgrade", "selftest", "grid", "explain")
@@ -52,12 +53,12 @@ def kabi() -> None:
 
     \b
     Examples:
-      kabi inspect fx.so -k add  which argument sits where
-      kabi inspect ./axpy          kernels, launches and their ABI version
-      kabi check ./axpy            do its launches, kernels and runtime agree?
-      kabi upgrade launch.yaml     the same launch under version 4
-      kabi selftest                watch arguments arrive in real kernels
-      kabi explain v3 v4           two versions side by side
+      kabi inspect fx.whl -k add     which argument sits where
+      kabi check fx.whl --gpu H100   will it load on this GPU?
+      kabi check ./axpy              do its launches, kernels and runtime agree?
+      kabi diff fx-1.whl fx-2.whl    did the release change a launch ABI?
+      kabi upgrade launch.yaml       the same OpenMP launch under version 4
+      kabi explain v3 v4             two versions side by side
 
     Exit status: 0 done, 1 a fault was found, 2 bad usage or an unreadable input, 3 part of the input
     could not be read.
@@ -68,14 +69,20 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     # A library has millions of small records and no cycles among them.
     gc.set_threshold(100_000)
     words = list(sys.argv[1:] if arguments is None else arguments)
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+    # As an exception, it removes a half-written file and stops the workers.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     status = run(words or ["--help"])
-    try:
-        sys.stdout.flush()
-    except OSError:
-        # Otherwise Python tries the same write again as it exits, and prints the error.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            # Otherwise Python tries the same write again as it exits, and changes the status.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     # Collecting every object on the way out would take a tenth of a small job's time.
     gc.freeze()
     sys.exit(int(status))
@@ -93,6 +100,8 @@ def run(words: list[str]) -> int:
         problem = error.problem
     except OSError as error:
         problem = Problem(error.filename, None, f"cannot write the result: {error.strerror}")
+    except MemoryError:
+        problem = Problem(None, None, NO_MEMORY)
     except click.Abort:
         return Status.INTERRUPTED
     with suppress(OSError):

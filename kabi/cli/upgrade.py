@@ -1,3 +1,4 @@
+import re
 import sys
 
 import click
@@ -6,6 +7,7 @@ from kabi.cli.options import json_option
 from kabi.cli.output import Status, json_text, print_json, tell
 from kabi.model.errors import KabiError
 from kabi.model.results import Upgrade
+from kabi.model.wording import printable
 
 
 def _version(context: click.Context, option: click.Parameter, value: str | None) -> int | None:
@@ -84,7 +86,11 @@ def _show(result: Upgrade, with_text: bool, beside_text: bool) -> None:
     from kabi.render.page import Page
 
     if with_text:
-        sys.stdout.buffer.write(result.text.encode())
+        # A pipe gets the file exactly. On a terminal, a comment or a name in it must stay text.
+        shown = (
+            re.sub(r"[^\t\r\n]+", lambda part: printable(part[0]), result.text) if sys.stdout.isatty() else result.text
+        )
+        sys.stdout.buffer.write(shown.encode())
         sys.stdout.flush()
         if sys.stdout.isatty():
             click.echo(err=True)

@@ -1,10 +1,12 @@
 """Maps a function over pieces of work, on several processors when there is enough of it."""
 
 import os
+import signal
 import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from kabi.model.errors import KabiError
@@ -61,7 +63,8 @@ def _in_workers(
     waiting: deque[Future[list[Result]]] = deque()
     try:
         for batch in batches:
-            waiting.append(pool.submit(_run, batch))
+            with _interrupts_deferred():
+                waiting.append(pool.submit(_run, batch))
             if len(waiting) > _BATCHES_AHEAD * workers:
                 yield from waiting.popleft().result()
         while waiting:
@@ -74,12 +77,20 @@ def _in_workers(
         pool.shutdown(cancel_futures=True)
 
 
-def _start(function: Callable[[Any], Any], items: Sequence[Any]) -> None:
-    import signal
+@contextmanager
+def _interrupts_deferred() -> Iterator[None]:
+    """A worker inherits the mask as it is forked, so the terminal's Ctrl-C reaches only its parent."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
+
+def _start(function: Callable[[Any], Any], items: Sequence[Any]) -> None:
     global _inherited
     _inherited = function, items
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     _keep_freed_memory()
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

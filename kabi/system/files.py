@@ -3,6 +3,8 @@
 import os
 import secrets
 import shutil
+import stat
+from contextlib import suppress
 from pathlib import Path
 
 from kabi.model.errors import located
@@ -11,10 +13,12 @@ from kabi.model.errors import located
 def write_atomically(path: str, data: bytes | memoryview) -> None:
     """Follows a symbolic link and keeps the permissions, as editing the file would."""
     with located(path=path):
-        if Path(path).exists() and not Path(path).is_file():
-            Path(path).write_bytes(data)
-        else:
-            replace_file(Path(os.path.realpath(path)), data)
+        with suppress(FileNotFoundError):
+            # A device or a pipe cannot be replaced.
+            if not stat.S_ISREG(Path(path).stat().st_mode):
+                Path(path).write_bytes(data)
+                return
+        replace_file(Path(os.path.realpath(path)), data)
 
 
 def replace_file(target: Path, data: bytes | memoryview, durable: bool = True) -> None:

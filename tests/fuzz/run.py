@@ -16,8 +16,7 @@ with atheris.instrument_imports(include=["kabi"]):
 
     # kabi would import its readers as they are needed, outside this block.
     for module in pkgutil.walk_packages(kabi.__path__, "kabi."):
-        if module.name != "kabi.__main__":
-            import_module(module.name)
+        import_module(module.name)
 
     from tests.fuzz.families import FAMILIES
     from tests.fuzz.mutation import in_place
