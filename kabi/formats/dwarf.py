@@ -1,6 +1,7 @@
 """The parameters of functions, from DWARF."""
 
 import io
+import traceback
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -22,10 +23,16 @@ def parameter_names(elf: memoryview, functions: Container[str]) -> dict[str, lis
 
 @contextmanager
 def translated() -> Iterator[None]:
-    """pyelftools lets whatever damaged input provokes escape, from AssertionError to OverflowError."""
+    """pyelftools lets whatever damaged input provokes escape, from AssertionError to OverflowError.
+
+    Only what was raised inside it is taken for damage. An error of kabi's own code is a bug, and stays one.
+    """
     try:
         yield
     except Exception as error:
+        modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(error.__traceback__))
+        if not any(module.startswith("elftools.") for module in modules):
+            raise
         raise KabiError(f"the debug information cannot be read ({type(error).__name__}: {error})") from None
 
 
@@ -41,4 +48,5 @@ def _described(elf: memoryview, functions: Container[str]) -> Iterator[tuple[str
 
 
 def string_of(entry: Any, attribute: str) -> str | None:
-    return text(entry.attributes[attribute].value) if attribute in entry.attributes else None
+    value = entry.attributes[attribute].value if attribute in entry.attributes else None
+    return text(value) if isinstance(value, bytes) else None

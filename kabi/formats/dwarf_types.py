@@ -3,6 +3,7 @@
 import inspect
 import io
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 from elftools.dwarf.dwarfinfo import DebugSectionDescriptor, DwarfConfig, DWARFInfo
@@ -70,12 +71,12 @@ def _struct(entry: Any) -> DebugType | None:
     while scope is not None and scope.tag in (*_STRUCTS, "DW_TAG_namespace"):
         names.append(string_of(scope, "DW_AT_name") or "(anonymous namespace)")
         scope = scope.get_parent()
-    fields = zip(range(_MOST_FIELDS), _fields(entry, "", 0, 0), strict=False)
-    return DebugType("::".join(reversed(names)), size, dict(field for _, field in fields))
+    fields = islice(_fields(entry, "", 0, 0), _MOST_FIELDS)
+    return DebugType("::".join(reversed(names)), size, dict(filter(None, fields)))
 
 
-def _fields(struct: Any, prefix: str, base: int, depth: int) -> Iterator[tuple[str, tuple[int, int | None]]]:
-    """Those of nested structs and of base classes too."""
+def _fields(struct: Any, prefix: str, base: int, depth: int) -> Iterator[tuple[str, tuple[int, int | None]] | None]:
+    """Those of nested structs and of base classes too. None marks each of these, so that a cycle is counted."""
     for member in struct.iter_children() if depth < _MAX_DEPTH else ():
         location = member.attributes.get("DW_AT_data_member_location")
         if member.tag not in ("DW_TAG_member", "DW_TAG_inheritance") or location is None:
@@ -83,10 +84,11 @@ def _fields(struct: Any, prefix: str, base: int, depth: int) -> Iterator[tuple[s
         offset, name, type = location.value, string_of(member, "DW_AT_name"), _type_of(member)
         if not isinstance(offset, int):
             # DWARF 2, which nvcc writes, gives an expression.
-            if offset[:1] != [_PLUS_CONSTANT]:
+            if not isinstance(offset, list) or offset[:1] != [_PLUS_CONSTANT]:
                 continue
             offset = Cursor(memoryview(bytes(offset)), 1, "a member's offset").leb128()
         if type is not None and type.tag in _STRUCTS:
+            yield None
             yield from _fields(type, f"{prefix}{name}." if name else prefix, base + offset, depth + 1)
         elif name:
             yield prefix + name, (base + offset, _size(type))
