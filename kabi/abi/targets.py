@@ -45,6 +45,8 @@ def parse(text: str) -> Target | None:
 def gpu_named(name: str) -> Target:
     """From a target or a product's name. A GPU has no suffix: sm_90a code runs on an sm_90 GPU."""
     text, _, features = name.strip().lower().partition(":")
+    if products.target_of(text) and len(products.targets_in(text)) > 1:
+        raise KabiError(f"{name!r} names several GPUs; put commas between them")
     text = products.target_of(text) or text
     gpu = parse(f"{text}:{features}" if features else text)
     if gpu is None or not (gpu.sm in SMS or gpu.processor in AMD_GPUS):
