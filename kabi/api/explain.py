@@ -39,6 +39,10 @@ def explain(*topics: str) -> Explanation:
     return Explanation([launch_abi.versions(labels), *others] if labels else others)
 
 
+def topic_names() -> list[str]:
+    return [*_NAMED, *(f"v{label}" for label in VERSIONS), *(bit.name for bit in MAP_TYPES.bits)]
+
+
 def _folded(name: str) -> str:
     return re.sub(r"[-_ ]", "", name.lower()).removesuffix("s")
 
@@ -56,5 +60,5 @@ def _topic(word: str) -> Topic:
     except KabiError:
         if spelling.is_number(word) or "|" in word:
             raise
-    known = [*_NAMED, *products.TARGET_OF, *(f"v{label}" for label in VERSIONS), *(bit.name for bit in MAP_TYPES.bits)]
+    known = [*topic_names(), *products.TARGET_OF]
     raise KabiError(f"there is no topic {word!r}{offer(word, known) or '; see kabi explain --help'}")

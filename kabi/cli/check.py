@@ -1,6 +1,6 @@
 import click
 
-from kabi.cli.options import deep_option, device_lib_option, json_option, kernel_option
+from kabi.cli.options import deep_option, device_lib_option, gpu_names, json_option, kernel_option, offering
 from kabi.cli.output import Status, present, tell
 from kabi.cli.progress import progress_bar
 
@@ -8,12 +8,20 @@ from kabi.cli.progress import progress_bar
 @click.command(short_help="Judge whether a binary will load and get the right arguments.")
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False))
 @click.option(
-    "--gpu", "gpus", multiple=True, metavar="GPU", help="A target or product that it must run on; may be repeated."
+    "--gpu",
+    "gpus",
+    multiple=True,
+    metavar="GPU",
+    shell_complete=offering(gpu_names),
+    help="A target or product that it must run on. Repeat it, or use commas.",
 )
 @click.option("--driver", metavar="CUDA", help="The CUDA version that the NVIDIA driver knows, such as 12.4.")
 @click.option("--call", metavar="TYPES", help="The types that a caller passes to the kernel of -k, in C or NumPy.")
 @click.option(
-    "--runtime", metavar="LIB|RELEASE", help="The libomptarget to judge against, in place of the loader's choice."
+    "--runtime",
+    metavar="LIB|RELEASE",
+    type=click.Path(readable=False),
+    help="The libomptarget to judge against, in place of the loader's choice.",
 )
 @click.option(
     "--args",

@@ -1,11 +1,17 @@
 import click
 
-from kabi.cli.options import json_option
+from kabi.cli.options import gpu_names, json_option, offering
 from kabi.cli.output import Status, present
 
 
+def _topics() -> list[str]:
+    from kabi.api.explain import topic_names
+
+    return [*topic_names(), *gpu_names()]
+
+
 @click.command(short_help="Explain a version, a map type, a finding and more.")
-@click.argument("topics", metavar="TOPIC...", nargs=-1, required=True)
+@click.argument("topics", metavar="TOPIC...", nargs=-1, required=True, shell_complete=offering(_topics))
 @json_option
 def explain(topics: tuple[str, ...], as_json: bool) -> Status:
     """Explain a part of a launch ABI.

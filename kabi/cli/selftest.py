@@ -1,11 +1,17 @@
 import click
 
-from kabi.cli.options import device_lib_option, json_option
+from kabi.cli.options import device_lib_option, json_option, offering
 from kabi.cli.output import Status, present
 
 
+def _suites() -> tuple[str, ...]:
+    from kabi.api.selftest import SUITES
+
+    return SUITES
+
+
 @click.command(short_help="Run JIT-compiled kernels and check what they receive.")
-@click.argument("suites", metavar="[SUITE...]", nargs=-1)
+@click.argument("suites", metavar="[SUITE...]", nargs=-1, shell_complete=offering(_suites))
 @click.option(
     "--runtime",
     "runtimes",

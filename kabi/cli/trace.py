@@ -10,7 +10,7 @@ from kabi.model.limits import DEFAULT_TRACED
 @click.command(
     short_help="Record the OpenMP launches of a running program.", context_settings={"allow_interspersed_args": False}
 )
-@click.argument("command", metavar="-- PROGRAM [ARG...]", nargs=-1, required=True, type=click.UNPROCESSED)
+@click.argument("command", metavar="-- PROGRAM [ARG...]", nargs=-1, required=True, type=click.Path(readable=False))
 @click.option(
     "-o",
     "--output",

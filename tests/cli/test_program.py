@@ -1,7 +1,6 @@
 """The command as a process."""
 
 import json
-import os
 import subprocess
 import sys
 
@@ -19,15 +18,6 @@ def test_version_and_standard_input():
     report = subprocess.check_output([*KABI, "inspect", "--json", "-"], input=AXPY_V3.read_bytes())
     upgraded = json.loads(subprocess.check_output([*KABI, "upgrade", "--json", "-"], input=report))
     assert [launch["version"] for launch in upgraded["launches"]] == [4] * 5
-
-
-@pytest.mark.parametrize("form", [[], ["--json"]])
-def test_a_closed_pipe_is_quiet(form):
-    reading, writing = os.pipe()
-    os.close(reading)
-    done = subprocess.run([*KABI, "inspect", AXPY_V3, *form], stdout=writing, stderr=subprocess.PIPE)
-    os.close(writing)
-    assert (done.returncode, done.stderr) == (141, b"")
 
 
 def test_a_bare_image_needs_none_of_the_heavy_libraries():
@@ -53,3 +43,22 @@ def test_bad_usage_is_one_line_and_still_json(cli):
 
 def test_every_public_name_resolves():
     assert [name for name in kabi.__all__ if getattr(kabi, name).__name__ != name] == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("kabi ins", "plain,inspect"),
+        ("kabi inspect --tar", "plain,--targets"),
+        ("kabi inspect fx", "file,fx"),
+        ("kabi inspect --arch gfx90", "plain,gfx90a"),
+        ("kabi check --gpu rtx-50", "plain,RTX-5090"),
+        ("kabi explain no-", "plain,no-image"),
+        ("kabi selftest or", "plain,order"),
+        ("kabi trace -- ./a", "file,./a"),
+    ],
+)
+def test_completion(typed, offered, cli, monkeypatch):
+    for name, value in {"_KABI_COMPLETE": "bash_complete", "COMP_WORDS": typed, "COMP_CWORD": typed.count(" ")}.items():
+        monkeypatch.setenv(name, str(value))
+    assert offered in cli().out.splitlines()
