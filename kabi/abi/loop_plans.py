@@ -8,8 +8,8 @@ from kabi.model.errors import KabiError
 from kabi.model.grid import LoopPlan, ThreadWork
 from kabi.model.limits import MAX_ITERATIONS
 
-# Chunks can overlap, so a loop can run many more iterations than it has.
-_MAX_RUN = 3 * MAX_ITERATIONS
+# Each block repeats a for loop, and small chunks start many more threads than there are iterations.
+_MAX_WORK = 3 * MAX_ITERATIONS
 # In a larger grid, threads with nothing to do are not listed.
 _IDLE_LISTED_UP_TO = 1 << 16
 _AT_MOST_TWO = bytes([1, *[2] * 255])
@@ -26,13 +26,20 @@ def _threads(loop: Loop, groups: int, last: int) -> Iterator[tuple[int, int]]:
         yield from ((block, thread) for thread in range(size if lists_idle else busy))
 
 
+def _check_size(loop: Loop, groups: int) -> None:
+    if loop.kind == "for":
+        work = groups * loop.end
+    else:
+        work = min(groups, loop.end // loop.block_step) * (1 if loop.kind == "distribute" else loop.num_threads)
+    if work > _MAX_WORK:
+        raise KabiError(f"the plan would list more than {_MAX_WORK:,} threads or iterations, which is kabi's limit")
+
+
 def plan(entry: EntryPoint, loop: Loop, groups: int, last: int) -> LoopPlan:
-    runs, threads, total = bytearray(loop.end), [], 0
+    _check_size(loop, groups)
+    runs, threads = bytearray(loop.end), []
     for block, thread in _threads(loop, groups, last):
         strands = loop.strands(block, thread)
-        total += max(sum(map(len, strands)), 1)
-        if total > _MAX_RUN:
-            raise KabiError(f"the threads would run more than {_MAX_RUN:,} iterations in all, which is kabi's limit")
         for strand in strands:
             places = slice(strand.start, strand.stop, strand.step)
             runs[places] = runs[places].translate(_AT_MOST_TWO)

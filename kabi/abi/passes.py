@@ -7,6 +7,7 @@ from kabi.abi import bits
 from kabi.abi.versions import VERSIONS
 from kabi.model.errors import KabiError
 from kabi.model.launch import Arg, Launch
+from kabi.model.limits import MAX_ARGS
 from kabi.model.wording import listed
 
 Pass = Callable[[Launch], Launch]
@@ -16,6 +17,8 @@ TARGETS = tuple(label for label in VERSIONS if label >= 3)
 def append_slot(launch: Launch) -> Launch:
     """3 to 4: the compiler, not the runtime, now provides the entry that dyn_ptr is written to."""
     args = _known_args(launch)
+    if len(args) >= MAX_ARGS:
+        raise KabiError(f"with the entry for dyn_ptr it would pass kabi's limit of {MAX_ARGS:,} entries")
     null = 0 if any(arg.ptr is not None for arg in args) else None
     return replace(launch, version=4, args=(*args, Arg(map_type=bits.DYN_PTR_SLOT, size=0, base=null, ptr=null)))
 

@@ -112,10 +112,14 @@ def _next_container(data: memoryview, start: int) -> int:
     return found.start() if found else len(data)
 
 
+def _check_depth(place: Place) -> None:
+    if place.depth >= MAX_CONTAINER_DEPTH:
+        raise KabiError(TOO_DEEP)
+
+
 def in_container(data: memoryview, place: Place, add: Add) -> int:
     """Adds the parts of the container that starts the data, and returns its length."""
-    if place.depth > MAX_CONTAINER_DEPTH:
-        raise KabiError(TOO_DEEP)
+    _check_depth(place)
     for container in _CONTAINERS:
         if starts_with(data, container.magic):
             return container.read(data, place, add)
@@ -147,8 +151,6 @@ def payload(data: memoryview, place: Place, arch: str | None = None) -> Part:
 
 
 def _identified(data: memoryview, place: Place, arch: str | None) -> Iterator[Reference | Part]:
-    if place.depth > MAX_CONTAINER_DEPTH:
-        raise KabiError(TOO_DEEP)
     if format := images.identify(data):
         yield Reference(Image(format, arch, place.where, place.unit, place.relocatable), lambda: data)
     elif is_container(data):
@@ -157,6 +159,7 @@ def _identified(data: memoryview, place: Place, arch: str | None) -> Iterator[Re
         offset = 0
         while offset < len(data):
             frame, inner = compression.zstd_frame(data[offset:], 1)[0], place.after(offset).inside("decompressed")
+            _check_depth(inner)
             yield payload(compression.whole_frame(frame), inner, arch)
             offset = skip_zeros(data, offset + len(frame))
     else:
