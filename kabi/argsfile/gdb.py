@@ -11,7 +11,7 @@ from kabi.model.errors import KabiError, located
 from kabi.model.limits import MAX_ARGS, MAX_NESTING
 
 # Not in a comment, where someone may have kept the print that an args file was made from.
-_MARK = re.compile(r"(?m)^[^#\r\n\"]{0,20}?\$\d+ = \{\s*Version = ")
+_MARK = re.compile(r"(?m)(?:^|\r)[^#\r\n\"]{0,20}?\$\d+ = \{\s*Version = ")
 _STRUCT = re.compile(r"\{\s*Version = ")
 _PRINT = re.compile(r"\$\d+ = (?=\{)")
 _TOKEN = re.compile(r'\s*("(?:\\.|[^"\\])*"|<[^<>]*(?:<[^<>]*>[^<>]*)*>|\.\.\.|[-\w]+|\S)')

@@ -63,7 +63,11 @@ def read(data: memoryview) -> ArgsFile:
     try:
         encoding = json.detect_encoding(bytes(data[:4]))
         # A large binary of some other kind is not worth decoding.
-        if "\0" in (head := str(data[:MAX_YAML], encoding, "ignore")) and info_log.MARK not in head:
+        if (
+            len(data) > MAX_YAML
+            and "\0" in (head := str(data[:MAX_YAML], encoding, "ignore"))
+            and info_log.MARK not in head
+        ):
             raise KabiError(_UNKNOWN)
         # A log has the program's own output in it, which can be any bytes.
         text = str(data, encoding, "surrogateescape")
@@ -71,10 +75,11 @@ def read(data: memoryview) -> ArgsFile:
         raise KabiError(
             f"this is no binary that kabi knows, and no {error.encoding} text", f"byte {error.start}"
         ) from None
-    is_log = info_log.is_log(text)
-    if is_log and (log := _log(text)).sites:
+    # A print or a log that was copied from a web page has no-break spaces.
+    is_log = info_log.is_log(spaced := text.replace("\xa0", " "))
+    if is_log and (log := _log(spaced)).sites:
         return log
-    if not _SIGN_OF_A_LAUNCH.search(text, 0, _SEARCHED):
+    if not _SIGN_OF_A_LAUNCH.search(spaced, 0, _SEARCHED):
         raise KabiError(_NO_LAUNCH_LOGGED if is_log else _UNKNOWN)
     return parse(text, encoding)
 
@@ -86,9 +91,9 @@ def _log(text: str) -> ArgsFile:
 
 def parse(text: str, encoding: str = "utf-8") -> ArgsFile:
     file = ArgsFile(text, encoding)
-    if gdb.is_print(text):
+    if gdb.is_print(spaced := text.replace("\xa0", " ")):
         file.form, file.encoding = "gdb", "utf-8"
-        roots = [Node(offset, offset, record) for offset, record in gdb.records(text)]
+        roots = [Node(offset, offset, record) for offset, record in gdb.records(spaced)]
     else:
         roots = documents(text)
     found, entries = [], 0
