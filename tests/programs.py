@@ -56,3 +56,18 @@ def python_with_program(folder, script):
     (folder / "program.so").write_bytes(link(PROGRAM, needed=[str(folder / "runtime.so")]))
     opening = f"import ctypes, os, sys, time; program = ctypes.CDLL({str(folder / 'program.so')!r}); program.register()"
     return [sys.executable, "-c", f"{opening}\n{script}"]
+
+
+def library_with_sites(count):
+    """A library whose functions each launch a kernel of their own."""
+    function = PROGRAM[PROGRAM.index("define i32 @launch") :]
+    shared = PROGRAM[: PROGRAM.index("define void @register")]
+    sites = [
+        f'@region{n} = internal constant i8 0\n@name{n} = internal constant [{len(name) + 1} x i8] c"{name}\\00"\n'
+        f"@entry{n} = constant {{ptr, ptr, i64, i64}} {{ptr @region{n}, ptr @name{n}, i64 0, i64 0}}, "
+        f'section "omp_offloading_entries", align 8\n'
+        + function.replace("@launch", f"@f{n}").replace("@region", f"@region{n}")
+        for n in range(count)
+        for name in [f"__omp_offloading_1_1_f{n}_l1"]
+    ]
+    return link(shared + "".join(sites))

@@ -14,7 +14,7 @@ class Cost(NamedTuple):
     memory: float
 
 
-def once(command):
+def once(command, statuses=(0,)):
     """In an empty folder, since the peers write files. Memory is the peak of the largest process, in MiB."""
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
@@ -23,7 +23,7 @@ def once(command):
         _, status, usage = os.wait4(process.pid, 0)
         wall = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
+    if process.returncode not in statuses:
         raise RuntimeError(f"exit status {process.returncode}: {command}")
     return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 

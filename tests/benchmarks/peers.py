@@ -1,4 +1,4 @@
-"""`make bench`: kabi's cost as a ratio to a peer's in the same run. Words on the command line choose jobs."""
+"""kabi's cost as a ratio to a peer's in the same run."""
 
 import subprocess
 import sys
@@ -94,13 +94,11 @@ def trace_overhead(launches=100_000):
         return 1e6 * (seconds(sys.executable, "-m", "kabi", "trace", "--") - seconds()) / launches
 
 
-def main():
+def run():
     print(f"{'job':<27}{'kabi':>12}{'peer':>12}{'ratio':>8}{'at most':>9}{'aim':>7}")
     is_met = True
     for job, rounds, goals in JOBS:
         name = job.__name__.replace("_", " ")
-        if sys.argv[1:] and not any(word in name for word in sys.argv[1:]):
-            continue
         try:
             ours, theirs = side_by_side(*job(), rounds)
         except inputs.Unavailable as reason:
@@ -116,11 +114,6 @@ def main():
             verdict = "" if mine / peers <= most else "  MISSED"
             print(f"{f'{name}, {cost}':<27}{figures}{mine / peers:>8.3f}{most:>9.3f}{aim:>7.3f}{verdict}", flush=True)
             is_met &= not verdict
-    if not sys.argv[1:] or "trace" in sys.argv[1:]:
-        added = trace_overhead()
-        print(f"trace adds {added:.2f} µs to a launch; at most 5, aim 1{'  MISSED' * (added > 5)}")
-        is_met &= added <= 5
-    return int(not is_met)
-
-
-sys.exit(main())
+    added = trace_overhead()
+    print(f"trace adds {added:.2f} µs to a launch; at most 5, aim 1{'  MISSED' * (added > 5)}")
+    return is_met and added <= 5

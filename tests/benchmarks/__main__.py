@@ -1,0 +1,10 @@
+"""`make bench`: fails if any goal is missed. Words on the command line choose among its parts."""
+
+import sys
+
+from tests.benchmarks import peers, refusals, scaling
+
+PARTS = {"peers": peers, "scaling": scaling, "refusals": refusals}
+
+outcomes = [PARTS[name].run() for name in sys.argv[1:] or PARTS]
+sys.exit(not all(outcomes))

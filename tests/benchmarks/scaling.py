@@ -1,0 +1,117 @@
+"""Ten times the kernels, files or launches should take about ten times as long."""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+from shlex import join
+
+from tests.benchmarks.measure import once
+from tests.programs import library_with_sites, python_with_program
+from tests.support import ARGS, FIELD
+from tests.writers import archived, fatbin, ptx, zipped
+
+# A quadratic job would give 100.
+MOST = 15
+CUBIN = (FIELD / "by-hand-sm86.cubin").read_bytes()
+
+
+def kernels(count):
+    """Instances of one template, as in a real library."""
+    module = ptx(*(f"_Z4gemmILi{n}EEvPfi(.param .u64 p, .param .u32 n)" for n in range(count)))
+    return fatbin(*[(1, sm, module, 0, 0) for sm in (80, 90)])
+
+
+def units(count):
+    return b"".join(fatbin((1, 80, ptx(f"k{n}(.param .u64 p)"), 0, 0)) for n in range(count))
+
+
+def wheel(count):
+    return zipped({f"fx/k{n}.cubin": CUBIN for n in range(count)})
+
+
+def archive(count):
+    return archived({f"k{n}.o": CUBIN for n in range(count)})
+
+
+def directory(count):
+    return {f"{n % 100}/k{n}.cubin": CUBIN for n in range(count)}
+
+
+def _launches(count):
+    args = [{"map_type": 0x23, "size": 8}] * 3
+    return [{"kernel": f"k{n}", "version": 3, "args": args} for n in range(count)]
+
+
+def json_line(count):
+    return json.dumps({"launches": _launches(count)}).encode()
+
+
+def yaml(count):
+    return "".join(f"- {json.dumps(launch)}\n" for launch in _launches(count)).encode()
+
+
+def log(count):
+    text = (ARGS / "info-llvm19.log").read_bytes()
+    return text * (count // text.count(b"Entering OpenMP kernel") + 1)
+
+
+def gdb(count):
+    return (ARGS / "gdb-v3.txt").read_bytes() * count
+
+
+def sites(count):
+    return library_with_sites(count)
+
+
+# What makes the input, the smaller count, and the command. Both counts lie on one side of the size at which the
+# caches overflow or workers start, since each of those is a step in the cost and no change in its growth.
+JOBS = [
+    (kernels, 20_000, "inspect {} --json"),
+    (kernels, 20_000, "inspect {} --all"),
+    (kernels, 20_000, "inspect {} --emit c"),
+    (kernels, 20_000, "check {} --gpu T4"),
+    (kernels, 20_000, "diff {} {}"),
+    (units, 4000, "check {} --gpu H100"),
+    (wheel, 3000, "inspect {}"),
+    (wheel, 3000, "check {} --gpu H100 --gpu A10"),
+    (wheel, 1000, "diff {} {}"),
+    (wheel, 3000, "extract {} -o out"),
+    (archive, 2000, "inspect {} --json"),
+    (directory, 2000, "inspect {} --json"),
+    (json_line, 2000, "inspect {}"),
+    (json_line, 1000, "upgrade {}"),
+    (yaml, 200, "upgrade {}"),
+    (log, 5000, "inspect {}"),
+    (gdb, 500, "upgrade {} --json"),
+    (sites, 100, "inspect {} --all"),
+    (None, 50_000, "trace --max 500000 -o out"),
+]
+
+
+def _seconds(make, count, command):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "input")
+        words = [str(path) if word == "{}" else word for word in command.split()]
+        if make is None:
+            words += ["--", *python_with_program(Path(folder), f"program.launch({count})")]
+        else:
+            made = make(count)
+            for name, data in made.items() if isinstance(made, dict) else [("", made)]:
+                (path / name).parent.mkdir(parents=True, exist_ok=True)
+                (path / name).write_bytes(data)
+        return min(once(join([sys.executable, "-m", "kabi", *words]), statuses=(0, 1)).cpu for _ in range(2))
+
+
+def run():
+    """CPU time, less that of the same job on one item, which is start-up."""
+    print(f"\n{'ten times the':<44}{'count':>8}{'once':>8}{'tenfold':>9}{'ratio':>7}   at most {MOST}")
+    is_met = True
+    for make, count, command in JOBS:
+        start_up, small, large = (_seconds(make, each, command) for each in (1, count, 10 * count))
+        small, large = small - start_up, large - start_up
+        name = f"{make.__name__.replace('_', ' ') if make else 'launches'}: {command.replace(' {}', '')}"
+        verdict = "  MISSED" * (large > MOST * small)
+        print(f"{name:<44}{count:>8,}{small:>7.2f}s{large:>8.2f}s{large / small:>7.1f}{verdict}", flush=True)
+        is_met &= not verdict
+    return is_met
