@@ -20,6 +20,8 @@ _WORDS: dict[tuple[Kind, int], str] = {
     ("float", 4): "float, single",
     ("float", 8): "double",
 }
+# No type of the language has a longer name.
+_LONGEST = 80
 _QUALIFIERS = re.compile(r"\b(?:const|volatile|restrict|struct|std|np|numpy|cp|cupy|ctypes|torch|global|constant|c)\b")
 
 
@@ -39,6 +41,8 @@ def parse(spelling: str) -> Type | None:
     if re.search(r"[*&](?:\s|const|_*restrict_*)*(?:\w+\s*)?$|\(\*\)", spelling):
         return _NAMED["ptr"]
     text = " ".join(_QUALIFIERS.sub(" ", re.sub(r"[_.:]", " ", spelling.lower())).split())
+    if len(text) > _LONGEST:
+        return None
     if array := re.fullmatch(r"(.*?) ?\[(\d{1,6})\]", text):
         element = Type("bytes", 1, 1) if array[1] in ("bytes", "b8") else parse(array[1])
         return element and Type("bytes", element.size * int(array[2]), element.alignment)

@@ -7,7 +7,7 @@ ENVIRONMENT_SUFFIX = "_kernel_environment"
 EXEC_MODE_SUFFIX = "_exec_mode"
 DEBUG_BODY_SUFFIX = "_debug__"
 
-_KERNEL = re.compile(PREFIX + r"[0-9a-f]+_[0-9a-f]+_(?P<function>.+)_l(?P<line>\d+)(?:_(?P<ordinal>\d+))?")
+_KERNEL = re.compile(PREFIX + r"[0-9a-f]+_[0-9a-f]+_(?P<function>.+)_l(?P<line>\d+)(?:_(?P<ordinal>\d{1,9}))?")
 
 
 def parse(symbol: str) -> re.Match[str] | None:

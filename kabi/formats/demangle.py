@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from itertools import accumulate, pairwise
 
-import pycxxfilt
+from kabi.formats import cxx_names
 
 # Under -rdc, nvcc puts the id of its module before the name of a static kernel.
 _NV_STATIC = re.compile(r"__nv_static_(\d{1,4})_")
@@ -16,14 +16,9 @@ def demangle(symbol: str) -> str:
     """The symbol itself if it is not mangled."""
     if fortran := _FORTRAN.fullmatch(symbol):
         return "::".join(filter(None, (fortran[1], *re.split("[SF]", fortran[2]), fortran[3])))
-    if static := _NV_STATIC.match(symbol):
-        return demangle(symbol[static.end() + int(static[1]) + 1 :] or "?") if "__Z" in symbol else symbol
-    if not symbol.startswith(("_Z", "?")):
-        return symbol
-    try:
-        return pycxxfilt.demangle(symbol) or symbol
-    except ValueError:
-        return symbol
+    if (static := _NV_STATIC.match(symbol)) and "__Z" in symbol:
+        symbol = symbol[static.end() + int(static[1]) + 1 :] or "?"
+    return (symbol.startswith(("_Z", "?")) and cxx_names.demangled(symbol)) or symbol
 
 
 def parameter_list(name: str) -> str:

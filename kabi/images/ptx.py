@@ -15,7 +15,7 @@ _IGNORED = rb'//[^\n]*+|/\*.*?(?:\*/|\Z)|"[^"\n]*+"'
 _COMMENT_OR_STRING = re.compile(_IGNORED, re.S)
 _GAP = rb"(?:\s++|%s)*+" % _IGNORED
 _HEADER = re.compile(
-    rb"(?:\xef\xbb\xbf)?%s\.version\s+(\d+\.\d+)%s\.target\s[\w\s,]*?_((\d{1,4})[a-z]?)\b" % (_GAP, _GAP), re.S
+    rb"(?:\xef\xbb\xbf)?%s\.version\s+(\d{1,4}\.\d{1,4})%s\.target\s[\w\s,]*?_((\d{1,4})[a-z]?)\b" % (_GAP, _GAP), re.S
 )
 # Up to the body, or to the semicolon of a declaration. A .pragma between the two has a semicolon of its own.
 _DECLARATION = re.compile(rb'\.entry\b((?:[^{;/"]++|"[^"\n]*+"\s*+;?|%s)*+)([{;])' % _IGNORED, re.S)
@@ -26,7 +26,7 @@ _PARAM = re.compile(
     rf"(\.ptr\s*(?:\.(?!align)\w+\s*)?)?(?:\.align\s+{_NUMBER}\s*)?[\w$%]+\s*((?:\[\s*{_NUMBER}\s*\]\s*){{0,4}})"
 )
 _VARIABLE = re.compile(rb"\.[bus](8|16|32|64)\s+([\w$]+)\s*(?:\[(\d{1,9})\])?\s*[=;]")
-_TOOLKIT = re.compile(rb"Cuda compilation tools, release (\d+\.\d+)")
+_TOOLKIT = re.compile(rb"Cuda compilation tools, release (\d{1,4}\.\d{1,4})")
 
 
 def read(data: memoryview, image: Image, problems: list[Problem]) -> None:

@@ -14,7 +14,7 @@ from kabi.scan.source import release
 
 _PTX_MAGIC, _GCC_PREAMBLE = b".version ", b"// BEGIN PREAMBLE"
 _MAGICS = (*MAGICS, elf.MAGIC, spirv.MAGIC, compression.ZSTD_MAGIC, _GCC_PREAMBLE, _PTX_MAGIC)
-_PTX = re.compile(rb"(?://[^\n]*\s+)*\.version \d+\.\d+\s+\.target sm_\d+[^\0]*+")
+_PTX = re.compile(rb"(?://[^\n]*+\s++)*+\.version \d+\.\d+\s+\.target sm_\d+[^\0]*+")
 _PTX_KERNEL = re.compile(rb"\.entry\s+[\w$]+\s*\([^)%]*\)[^{]*\{")
 _KERNEL_CAPABILITY = 6
 _HEAD = 64

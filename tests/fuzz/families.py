@@ -92,6 +92,18 @@ def _words():
     yield from (b"const float *x, unsigned long long n, np.float32, int4, double[3], bytes[24]", b"distribute_for")
 
 
+def _symbols():
+    kernels = (k for file in kabi.inspect(DATA).files for image in file.images for k in image.kernels or ())
+    yield from {kernel.symbol.encode() for kernel in kernels}
+    yield from (b"__nv_static_4_abcd__Z1kPf", b"?k@@YAXPEAM@Z", b"_QMmFfPk", b"_Z1kIJifEEvDp1AIT_ES1_")
+
+
+def _module_with(symbol):
+    """IR can spell any bytes in a name."""
+    escaped = "".join(f"\\{byte:02x}" for byte in symbol)
+    return f'target triple = "nvptx64"\ndefine ptx_kernel void @"{escaped}"(ptr %p) {{\nret void\n}}\n'.encode()
+
+
 INSPECT = [("inspect", FILE), ("inspect", FILE, "--json"), ("inspect", FILE, "--all")]
 CHECK = ("check", FILE, "--gpu", "H100", "--gpu", "gfx90a", "--driver", "12.4")
 
@@ -122,6 +134,11 @@ FAMILIES = {
             *(data for data in _extracted(".so", ".o", ".co") if b".debug_info" in data),
         ],
         [("check", FILE), ("diff", FIELD / "moved-v1.cubin", FILE)],
+    ),
+    "names": Family(
+        _symbols,
+        [*INSPECT, ("inspect", FILE, "--emit", "ctypes"), ("inspect", FILE, "-k", "z*"), ("diff", FILE, FILE)],
+        _module_with,
     ),
     "args": Family(
         _args,

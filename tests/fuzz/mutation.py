@@ -1,10 +1,12 @@
-"""Mutations that leave a binary's offsets valid. An inserted byte would make most inputs fail at their first table."""
+"""Mutations beside the fuzzer's own."""
 
 import random
 
 from kabi.formats.elf import Elf
 from kabi.model.errors import KabiError
 
+# Python refuses to convert a number of more than 4,300 digits.
+_AMPLIFIED = 4400
 _EDGES = (0, 1, 0x7F, 0x80, 0xFF, 0xFFFF, 0x7FFF_FFFF, 0xFFFF_FFFF, (1 << 63) - 1, (1 << 64) - 1)
 
 
@@ -19,8 +21,15 @@ def _region(data, choice):
     return choice.choice(regions if regions and choice.random() < 0.7 else [*tables, *[range(len(data))] * 3])
 
 
+def amplified(data, seed):
+    """Repeats a few bytes thousands of times, to reach deep recursion, huge numbers and slow patterns."""
+    choice = random.Random(seed)
+    start, size = choice.randrange(len(data)), choice.choice((1, 1, 2, 3, 4, 8, 16))
+    return data[:start] + data[start : start + size] * (_AMPLIFIED // size) + data[start:]
+
+
 def in_place(data, seed, mutate):
-    """Changes a few bytes. `mutate` is the fuzzer's own mutator, which knows the values that were compared."""
+    """Leaves a binary's offsets valid. `mutate` is the fuzzer's own, which knows the values that were compared."""
     choice = random.Random(seed)
     start = choice.choice(_region(data, choice))
     size = min(choice.choice((1, 2, 4, 8, 32)), len(data) - start)

@@ -19,7 +19,7 @@ with atheris.instrument_imports(include=["kabi"]):
         import_module(module.name)
 
     from tests.fuzz.families import FAMILIES
-    from tests.fuzz.mutation import in_place
+    from tests.fuzz.mutation import amplified, in_place
 
 # Instrumented code is several times slower.
 _SECONDS_FOR_AN_INPUT = 20
@@ -54,7 +54,11 @@ def main(name, work, *options):
 
     def mutate(data, most, seed):
         is_text = b"\0" not in data[:64] or family.wrap is not bytes
-        return atheris.Mutate(data, most) if is_text or seed % 8 == 0 else in_place(data, seed, atheris.Mutate)[:most]
+        if data and is_text and seed % 61 == 0:
+            return amplified(data, seed)[:most]
+        if is_text or seed % 8 == 0:
+            return atheris.Mutate(data, min(most, len(data) + 256))
+        return in_place(data, seed, atheris.Mutate)[:most]
 
     signal.signal(signal.SIGVTALRM, _give_up)
     atheris.Setup([name, str(work / "corpus"), *options], test, custom_mutator=mutate)

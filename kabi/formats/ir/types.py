@@ -69,6 +69,8 @@ class DataLayout:
     def size_and_alignment(self, type: Type) -> tuple[int, int]:
         if type not in self._known:
             size, alignment = self._measure(type)
+            if size >> 64:
+                raise KabiError("a type is larger than any address space, or has a negative length")
             self._known[type] = align_up(size, alignment), alignment
         return self._known[type]
 
