@@ -25,3 +25,11 @@ def bare_names(name: str) -> list[str]:
     """A function's name without its result and arguments: with its namespaces, and without."""
     qualified = re.split(r"[<(,]", name.replace("(anonymous namespace)::", ""), maxsplit=1)[0].rpartition(" ")[2]
     return [qualified, qualified.rpartition("::")[2]]
+
+
+def tidy(name: str) -> str:
+    return name.removeprefix("void ").replace("(anonymous namespace)::", "")
+
+
+def unqualified(name: str) -> str:
+    return re.sub(r"\b\w++::", "", tidy(name))

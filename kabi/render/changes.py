@@ -6,7 +6,7 @@ from kabi.images.names import readable_name
 from kabi.model.findings import Diff, Finding
 from kabi.model.wording import counted
 from kabi.render.findings import STYLES
-from kabi.render.names import shortened
+from kabi.render.names import clipped, shortened
 from kabi.render.page import Page, bad, bold, dim, good, warn
 
 _GROUPS_SHOWN, _KERNELS_SHOWN = 10, 3
@@ -34,8 +34,9 @@ def show_diff(page: Page, result: Diff, everything: bool) -> None:
             readable_name(each.kernel) for each in findings[: None if everything else _KERNELS_SHOWN] if each.kernel
         ]
         short = shortened(names)
-        for name in names:
-            page.line(short[name] if everything else page.clipped(short[name], 4), indent=2)
+        titles = [short[name] for name in names]
+        for title in titles if everything else clipped(titles, page.width - 4):
+            page.line(title, indent=2)
         if names and len(findings) > len(names):
             page.line(dim(f"and {counted(len(findings) - len(names), 'other kernel')}"), indent=2)
         page.paragraph(message, indent=4 if names else 2)

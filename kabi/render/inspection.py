@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from kabi.images.names import bare_names
+from kabi.images.names import bare_names, tidy
 from kabi.model.binary import Binary, Image, Inspection, in_order
 from kabi.model.wording import counted, known, listed
 from kabi.render import overview
 from kabi.render.catalog import Listing, listings
 from kabi.render.kernels import show_kernel
-from kabi.render.names import shortened, tidy
+from kabi.render.names import shortened
 from kabi.render.page import Cell, Page, bad, bold, dim, warn
 
 _KERNELS_IN_FULL, _FILES_IN_FULL = 8, 3

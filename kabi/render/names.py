@@ -3,9 +3,11 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-_SHORT_ENOUGH = 60
+from kabi.images.names import tidy, unqualified
+
+_SHORT_ENOUGH, _NARROWEST = 60, 14
 _BRACKET = re.compile(r"[<>()]")
 
 
@@ -27,16 +29,12 @@ def _collapsed(name: str, pair: str, keep: int) -> str:
     return "".join([*pieces, name[start:]])
 
 
-def tidy(name: str) -> str:
-    return name.removeprefix("void ").replace("(anonymous namespace)::", "")
-
-
 def _forms(name: str) -> list[str]:
     """From the longest to the shortest."""
     full = tidy(name)
     bare = _collapsed(full, "()", 0)
-    unqualified = re.sub(r"\b\w+::", "", bare)
-    return [full, bare, unqualified, _collapsed(unqualified, "<>", 1), _collapsed(unqualified, "<>", 0)]
+    short = unqualified(bare)
+    return [full, bare, short, _collapsed(short, "<>", 1), _collapsed(short, "<>", 0)]
 
 
 def shortened(names: Iterable[str]) -> dict[str, str]:
@@ -48,6 +46,20 @@ def shortened(names: Iterable[str]) -> dict[str, str]:
         distinct = [form for form in options if uses[form] == 1] or options[:1]
         short[name] = next((form for form in distinct if len(form) <= _SHORT_ENOUGH), distinct[-1])
     return short
+
+
+def clipped(names: Sequence[str], width: int) -> list[str]:
+    """Each cut to the width: in the middle, or around the place where it differs from those that would look the same."""
+    half = max(width - 3, _NARROWEST) // 2
+    middles = [name if len(name) <= 2 * half + 3 else f"{name[:half]}...{name[-half:]}" for name in names]
+    lines = []
+    for name, middle in zip(names, middles, strict=True):
+        alike = [other for other, its in zip(names, middles, strict=True) if its == middle and other != name]
+        if alike:
+            shared = max(len(os.path.commonprefix([name, other])) for other in alike)  # noqa: RUF071
+            middle = f"{name[:half]}...{name[max(half, shared - half // 3) :][: half - 3]}..."
+        lines.append(middle)
+    return lines
 
 
 def shared_folder(paths: list[str]) -> str:

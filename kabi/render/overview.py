@@ -8,7 +8,7 @@ from kabi.images.names import bare_names
 from kabi.model.binary import Binary, Image, in_order, target_name
 from kabi.model.wording import counted
 from kabi.render.catalog import Listing
-from kabi.render.names import shared_folder, shortened
+from kabi.render.names import clipped, shared_folder, shortened
 from kabi.render.page import Cell, Page, dim
 
 _ROWS = 12
@@ -70,7 +70,8 @@ def show_kernel_list(page: Page, found: Sequence[Listing]) -> None:
 
             page.table((), ((names[e.name], launch_words(e.launches[0]) if e.launches else "") for e in shown))
         else:
-            page.table(("bytes", "kernel"), ((_sizes([e]), page.clipped(names[e.name], 14)) for e in shown), right=[0])
+            titles = clipped([names[each.name] for each in shown], page.width - 14)
+            page.table(("bytes", "kernel"), zip((_sizes([each]) for each in shown), titles, strict=True), right=[0])
         left = len(found) - len(shown)
     more = f"{left:,} more. " if left else ""
     page.line(dim(f"{more}-k PATTERN shows a kernel's layout, and --all every one."), indent=2)

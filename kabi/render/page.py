@@ -49,7 +49,19 @@ def _styled(cell: Cell) -> Styled:
 
 
 def _wrapped(text: str, width: int) -> list[str]:
-    return [text] if len(text) <= width else textwrap.wrap(text, width, break_on_hyphens=False)
+    """A word that is longer than a line is usually a path, and is broken between its parts."""
+    if len(text) <= width:
+        return [text]
+    lines = []
+    for line in textwrap.wrap(text, width, break_on_hyphens=False, break_long_words=False):
+        start = 0
+        while len(line) - start > width:
+            ends = (line.rfind(mark, start, start + width) + 1 for mark in "!/")
+            end = next(filter(None, ends), start + width)
+            lines.append(line[start:end])
+            start = end
+        lines.append(line[start:])
+    return lines
 
 
 def cell_len(text: str) -> int:
@@ -93,11 +105,6 @@ class Page:
         self._is_fresh = False
         if len(self._segments) > _SEGMENTS_AT_ONCE:
             self._flush()
-
-    def clipped(self, text: str, reserved: int) -> str:
-        """Cut in the middle to fit one line, since names differ at both ends."""
-        half = max(self.width - reserved - 3, _NARROWEST_COLUMN) // 2
-        return text if len(text) <= 2 * half + 3 else f"{text[:half]}...{text[-half:]}"
 
     def gap(self) -> None:
         """An empty line, unless it would be the first or the second."""

@@ -4,7 +4,7 @@ import fnmatch
 import re
 from collections.abc import Iterable
 
-from kabi.images.names import bare_names
+from kabi.images.names import bare_names, tidy, unqualified
 from kabi.model.errors import KabiError
 from kabi.model.wording import listed, offer
 
@@ -12,14 +12,17 @@ _MOST_OFFERED_FROM = 20_000
 
 
 class KernelPattern:
-    """A substring or a glob, of the symbol or of the readable name."""
+    """A substring or a glob, of the symbol or of the readable name. A name as a screen shortens it matches too."""
 
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern
         self._glob = re.compile(fnmatch.translate(pattern)) if re.search(r"[*?[]", pattern) else None
+        self._pieces = re.split(r"\.{3,}", pattern) if "<" in pattern or "..." in pattern else None
 
     def matches(self, symbol: str, name: str) -> bool:
         if self.pattern in symbol or self.pattern in name:
+            return True
+        if self._pieces and any(_in_turn(self._pieces, form(name)) for form in (tidy, unqualified)):
             return True
         if self._glob is None:
             return False
@@ -30,9 +33,22 @@ class KernelPattern:
         bare = sorted(names)
         if not bare:
             return KabiError(f"no kernel matches {self.pattern!r}: there are none")
+        if in_any_case := [name for name in bare if self.pattern.lower() in name.lower()]:
+            return KabiError(
+                f"no kernel matches {self.pattern!r}; letter case counts, as in {min(in_any_case, key=len)!r}"
+            )
         nearest = offer(self.pattern, bare[:_MOST_OFFERED_FROM], most=3)
         some = listed([*map(repr, bare[:3]), *["others"] * (len(bare) > 3)])
         return KabiError(f"no kernel matches {self.pattern!r}{nearest or f'; there are {some}'}")
+
+
+def _in_turn(pieces: list[str], text: str) -> bool:
+    start = 0
+    for piece in pieces:
+        if (start := text.find(piece, start)) < 0:
+            return False
+        start += len(piece)
+    return True
 
 
 def arch_matches(wanted: str, arch: str | None) -> bool:
