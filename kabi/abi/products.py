@@ -8,7 +8,8 @@ from kabi.abi.gpus import PRODUCTS
 TARGET_OF = {name: target for target, names in PRODUCTS.items() for name in names.split(", ")}
 # Words that name a maker or a product line, or a variant with the same chip.
 _NOISE = re.compile(r"\((?:tm|r)\)|nvidia|geforce|tesla|jetson|amd|radeon(?: pro)?|instinct|\b(?:rtx|gtx|rx)(?= ?a?\d)")
-_MOST_WORDS = 16
+# In words.
+_LONGEST_NAME = 8
 _VARIANT = re.compile(r"(?<=\d)(ti|super|xtx|xt|gre|pcie|sxm\d*|nvl)\b")
 
 
@@ -19,12 +20,22 @@ def _words(name: str) -> list[str]:
 _BY_KEY = {"".join(_words(name)): target for name, target in TARGET_OF.items()}
 
 
+def _leading(words: list[str]) -> tuple[str | None, int]:
+    """The longest run of leading words that names a product: its target, and its length."""
+    keys = enumerate(accumulate(words[:_LONGEST_NAME]), 1)
+    return next(((_BY_KEY[key], length) for length, key in reversed(list(keys)) if key in _BY_KEY), (None, 1))
+
+
 def target_of(name: str) -> str | None:
-    """The longest run of leading words that names a product: "NVIDIA A100-SXM4-80GB" is an A100."""
-    return next((_BY_KEY[key] for key in reversed(list(accumulate(_words(name)))) if key in _BY_KEY), None)
+    """What follows a product's name is passed over: "NVIDIA A100-SXM4-80GB" is an A100."""
+    return _leading(_words(name))[0]
 
 
-def targets_in(name: str) -> set[str]:
-    """Those of every product that is named anywhere in the text."""
-    words = _words(name)[:_MOST_WORDS]
-    return set(filter(None, (target_of(" ".join(words[start:])) for start in range(len(words)))))
+def targets_in(text: str) -> set[str]:
+    """Those of every product that the text names."""
+    words, found = _words(text), set()
+    while words:
+        target, length = _leading(words)
+        found.add(target)
+        del words[:length]
+    return set(filter(None, found))

@@ -72,7 +72,9 @@ def check(
         if chosen or given is not None:
             result.problems.append(Problem(os.fspath(path), None, "it has no OpenMP launch or kernel to judge"))
         else:
-            result.caveats.append("nothing was found that these options can judge")
+            has_images = any(file.images for file in inspection.files)
+            hint = "; --gpu tells whether its kernels load, and --call whether a call fits" * has_images
+            result.caveats.append(f"nothing was found that these options can judge{hint}")
     patterns = [ignore] if isinstance(ignore, str) else list(ignore)
     result.findings = by_severity(with_ignored(finding, patterns) for finding in result.findings)
     result.caveats, result.problems = list(dict.fromkeys(result.caveats)), list(dict.fromkeys(result.problems))

@@ -14,7 +14,7 @@ from kabi.images.names import bare_names
 from kabi.model.binary import in_order, target_name
 from kabi.model.errors import Problem
 from kabi.model.findings import VERDICTS, Check, Coverage, FileVerdict, Finding, Verdict
-from kabi.model.wording import counted, listed
+from kabi.model.wording import listed
 
 _NAMED = 3
 CODES: Codes = {
@@ -78,8 +78,9 @@ def _findings(library: Library, gpu: Target, driver: Version | None, outcome: Ou
     total = len({symbol for unit in library.units for symbol in unit.kernels})
     names = list(dict.fromkeys(bare_names(name)[-1] for name in outcome.lost.values()))
     examples = listed([*names[:_NAMED], *["others"] * (len(names) > _NAMED)]) if names else ""
-    share = "all" if len(outcome.lost) == total > 1 else f"{len(outcome.lost):,}"
-    which = f"{share} of its {counted(total, 'kernel')} ({examples})" if names else "its code"
+    is_all = len(outcome.lost) == total
+    share = "its kernel" if total == 1 else f"{'all' if is_all else f'{len(outcome.lost):,}'} of its {total:,} kernels"
+    which = f"{share} ({examples})" if names else "its code"
     if outcome.needs and driver:
         needs, has = (".".join(map(str, each)) for each in (outcome.needs, driver))
         message = (
@@ -91,7 +92,7 @@ def _findings(library: Library, gpu: Target, driver: Version | None, outcome: Ou
             return
     if outcome.verdict == "selective":
         message = (
-            f"On {gpu}, {which} have no image. They look meant for other GPUs only, which is an inference: "
+            f"On {gpu}, no image serves {which}. They look meant for other GPUs only, which is an inference: "
             "they fail if the library does launch them here."
         )
         yield Finding("no-image", "warning", message, library.path, arch=str(gpu))
@@ -100,13 +101,13 @@ def _findings(library: Library, gpu: Target, driver: Version | None, outcome: Ou
     yield Finding(
         "no-image",
         "error",
-        f"On {gpu}, {which} will fail with {error}. {_cause(outcome, gpu)}",
+        f"On {gpu}, {which} will fail with {error}. {_cause(outcome, gpu, is_all)}",
         library.path,
         arch=str(gpu),
     )
 
 
-def _cause(outcome: Outcome, gpu: Target) -> str:
+def _cause(outcome: Outcome, gpu: Target, is_all: bool) -> str:
     if not outcome.failing:
         return (
             "The image that the driver picks lacks them. Compile them for this GPU too: look for a guard on its macro."
@@ -115,4 +116,4 @@ def _cause(outcome: Outcome, gpu: Target) -> str:
     has, flag = " ".join(in_order(map(target_name, images))), targets.compiler_flag(gpu)
     no_ptx = ", and no PTX" if gpu.sm and all(image.format != "ptx" for image in images) else ""
     tegra = " By NVIDIA's rule, Tegra takes no other GPU's cubin." if gpu.sm in TEGRA else ""
-    return f"For those it has {has}{no_ptx}.{tegra} Build it with {flag}."
+    return f"{'It has only' if is_all else 'For those it has'} {has}{no_ptx}.{tegra} Build it with {flag}."

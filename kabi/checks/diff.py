@@ -6,6 +6,7 @@ from kabi.checks.layout_changes import differences
 from kabi.checks.pairing import unique_pairs
 from kabi.checks.request import Codes
 from kabi.formats.demangle import parameter_list
+from kabi.images.names import bare_names
 from kabi.model.binary import Binary, Image, Kernel, in_order, target_name
 from kabi.model.findings import Diff, Finding
 from kabi.model.wording import listed
@@ -60,6 +61,9 @@ def compare(old: Binary, new: Binary, result: Diff) -> None:
         result.findings.append(Finding("target-added", "note", f"It now has {target}.", new.path, arch=has[target]))
     pairs = _paired(before, after)
     result.compared += len(pairs)
+    taken = set(pairs.values())
+    added = [symbol for symbol in after if symbol not in taken]
+    added_names = {bare_names(after[symbol].name)[-1] for symbol in added}
     for symbol, copies in before.items():
         if symbol in pairs:
             change = _change(copies, after[pairs[symbol]], symbol != pairs[symbol], result)
@@ -71,9 +75,10 @@ def compare(old: Binary, new: Binary, result: Diff) -> None:
                 result.findings.append(Finding("kernel-removed", "error", message, new.path, symbol))
         elif not new.problems:
             message = "The kernel is gone, so a caller that looks it up will fail."
+            if bare_names(copies.name)[-1] in added_names:
+                message += " A new kernel has its name, with another namespace, template argument or signature."
             result.findings.append(Finding("kernel-removed", "error", message, new.path, symbol))
-    taken = set(pairs.values())
-    for symbol in (symbol for symbol in after if symbol not in taken and not old.problems):
+    for symbol in added if not old.problems else ():
         result.findings.append(Finding("kernel-added", "note", "The kernel is new.", new.path, symbol))
 
 

@@ -28,10 +28,11 @@ def show_check(page: Page, result: Check, everything: bool) -> None:
         page.line(good("no fault found"), dim(scope))
     for runtime in dict.fromkeys((each.release, each.library, each.soname, each.needed) for each in result.runtimes):
         release, library, soname, needed = runtime
-        found = f"{library}{f', soname {soname}' if soname else ''}" if library else ""
-        page.line(
-            dim("runtime"), f"libomptarget {release}", found, dim(f"asked for as {needed}" if needed else ""), indent=2
-        )
+        # The three names are usually one, and worth showing where they are not.
+        file_name = (library or "").rpartition("/")[2]
+        own = f"soname {soname}" if library and soname not in (None, file_name) else ""
+        asked = f"asked for as {needed}" if needed and (own or needed != file_name) else ""
+        page.line(dim("runtime"), f"libomptarget {release}", library or "", own, dim(asked), indent=2)
     for finding in result.findings if everything else result.findings[:_FINDINGS_SHOWN]:
         page.gap()
         page.line(STYLES[finding.severity](finding.severity), bold(finding.code), finding.path, finding.arch or "")
@@ -58,7 +59,8 @@ def _verdict(verdict: str) -> Styled:
 def _show_coverage(page: Page, coverage: list[Coverage], everything: bool) -> None:
     for each in coverage:
         failing = sum(file.verdict in ("partial", "none") for file in each.files)
-        count = f"{failing} of {counted(len(each.files), 'library', 'libraries')} cannot run in full" if failing else ""
+        how = " in full" * any(file.verdict == "partial" for file in each.files)
+        count = f"{failing} of {counted(len(each.files), 'library', 'libraries')} cannot run{how}" if failing else ""
         page.line(
             bold(each.arch if each.gpu == each.arch else f"{each.gpu} ({each.arch})"), _verdict(each.verdict), count
         )

@@ -49,7 +49,7 @@ def shortened(names: Iterable[str]) -> dict[str, str]:
 
 
 def clipped(names: Sequence[str], width: int) -> list[str]:
-    """Each cut to the width: in the middle, or around the place where it differs from those that would look the same."""
+    """Each is cut in the middle, or around its difference from those that would then look the same."""
     half = max(width - 3, _NARROWEST) // 2
     middles = [name if len(name) <= 2 * half + 3 else f"{name[:half]}...{name[-half:]}" for name in names]
     lines = []

@@ -1,7 +1,11 @@
+import shutil
+import subprocess
+
 import pytest
 
 import kabi
-from tests.support import ARGS, entries, patched, truth_of
+from tests import judges
+from tests.support import ARGS, OPENMP, ROOT, entries, patched, truth_of
 
 SAMPLES = sorted([*ARGS.glob("*.log"), *ARGS.glob("*.txt")])
 
@@ -56,3 +60,30 @@ def test_threads_that_wrote_into_each_others_lines(write):
         (None, None),
         ("r", 1),
     ]
+
+
+@pytest.mark.parametrize("name", ["gdb-v3.txt", "gdb-v3-pretty.txt", "info-llvm19.log"])
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+        lambda text: text.replace("\n", "\r").encode("utf-8-sig"),
+        lambda text: text.replace(" ", "\xa0").encode(),
+        lambda text: b"# caf\xe9\n\n" + text.encode(),
+    ],
+    ids=["utf-16", "cr", "no-break spaces", "other bytes on top"],
+)
+def test_as_people_save_them(name, saved, write):
+    launches = kabi.inspect(write(saved((ARGS / name).read_text()))).files[0].launches
+    assert launches == kabi.inspect(ARGS / name).files[0].launches != []
+
+
+def test_the_documented_gdb_script_on_a_real_runtime(write):
+    prefix, _ = judges.runtime(22)
+    gdb = shutil.which("gdb") or judges.lacking("no gdb")
+    (program := write((OPENMP / "teams-clang22-O2-nopie").read_bytes(), "program")).chmod(0o755)
+    steps = ["break __tgt_target_kernel", "run", f"source {ROOT / 'docs/examples/launch.gdb'}"]
+    printed = subprocess.check_output([*prefix, gdb, "-batch", "-nx", *(f"-ex={step}" for step in steps), program])
+    (launch,) = kabi.upgrade(write(printed), to=5).launches
+    sites = truth_of(OPENMP / "teams-clang22-O2-nopie")["launches"]
+    assert [arg.map_type for arg in launch.args] in [[*site["map_types"], 0x120] for site in sites]

@@ -28,6 +28,9 @@ def test_map_type_wins_over_its_repeats():
     ("text", "message"),
     [
         ("", "the file is empty"),
+        (CLEAN.encode() + b"# caf\xe9\n", "line 5: this is not UTF-8 text"),
+        (CLEAN.encode("utf-16")[:-1], "no utf-16-le text"),
+        (CLEAN + "# \x1b\n", "line 5: invalid YAML: it has the control character 0x1b"),
         ("just some words\n", "no binary that kabi knows, and no args file"),
         (CLEAN.replace("size: 32", "sise: 32"), "line 4, args[1].sise: unknown key 'sise'; did you mean 'size'?"),
         (CLEAN + "num_args: 3\n", "line 5, num_args: it says 3, but args has 2 entries"),

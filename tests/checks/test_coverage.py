@@ -1,6 +1,7 @@
 import pytest
 
 import kabi
+from kabi.abi.products import TARGET_OF
 from kabi.abi.targets import gpu_named
 from tests.support import FIELD, GPU
 from tests.writers import archived, fatbin, ptx, zipped
@@ -107,3 +108,15 @@ def test_an_unreadable_library_is_never_a_pass(write, cli):
 
 def test_an_old_driver_is_its_own_finding():
     assert {finding.code for finding in kabi.check(WHEEL, gpus="H100", driver="12.4").findings} == {"driver-too-old"}
+
+
+def test_a_list_of_gpus_is_judged_whole(write):
+    path = write(ptx("k()", target="sm_90"))
+    verdicts = [(each.arch, each.verdict) for each in kabi.check(path, gpus="H100, rtx-4090;8.0").coverage]
+    assert verdicts == [("sm_90", "jit"), ("sm_89", "none"), ("sm_80", "none")]
+    with pytest.raises(kabi.KabiError, match="names several GPUs"):
+        kabi.check(path, gpus="H100 RTX 4090")
+
+
+def test_every_product_resolves_as_the_shell_completes_it():
+    assert {name: str(gpu_named(name.replace(" ", "-"))) for name in TARGET_OF} == TARGET_OF

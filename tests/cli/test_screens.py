@@ -1,7 +1,8 @@
 import re
 
+import kabi
 from tests.support import GPU
-from tests.writers import fatbin, ptx
+from tests.writers import fatbin, ptx, zipped
 
 
 def test_targets_that_differ_are_pointed_out(cli):
@@ -24,3 +25,21 @@ def test_thousands_of_kernels_fit_a_screen(cli, write, monkeypatch):
 def test_many_files_fit_a_screen(cli):
     out = cli("inspect", GPU).out
     assert (len(out.splitlines()) <= 30, "more binaries" in out) == (True, True)
+
+
+def test_each_listed_name_is_distinct_and_selects_its_kernel(cli, write, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    filler = f"N2ns40{'F' * 40}E"
+    symbols = [f"_ZN2ns3runI{filler}N2ns6State{n}E{filler}EEvPf" for n in range(9)]
+    path = write(ptx(*(f"{symbol}(.param .u64 p)" for symbol in symbols)))
+    listed = re.findall(r"^ +8  (.*)", cli("inspect", path).out, re.M)
+    selected = [[k.symbol for k in kabi.inspect(path, kernel=name).files[0].images[0].kernels] for name in listed]
+    assert selected == [[symbol] for symbol in symbols]
+    assert "letter case counts, as in 'run'" in cli("inspect", path, "-k", "RUN").refusal()
+
+
+def test_a_long_path_wraps_between_its_parts(cli, write, monkeypatch, tmp_path):
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.chdir(tmp_path)
+    write(zipped({f"fx/{'m' * 40}.so": ptx("k()")}), wheel := f"{'w' * 50}.whl")
+    assert cli("inspect", wheel).out.startswith(f"{wheel}!\n  fx/{'m' * 40}.so")
