@@ -4,7 +4,7 @@ BIN := .venv/bin
 READY := .venv/.installed
 DEMO := tests/data/openmp/basic-clang19-O2-gfx90a-sm80
 
-.PHONY: demo test bench fuzz lint format schemas examples clean
+.PHONY: demo test coverage bench fuzz lint format schemas examples clean
 
 demo: $(READY)
 	$(BIN)/kabi inspect $(DEMO) -k axpy
@@ -17,6 +17,13 @@ demo: $(READY)
 
 test: $(READY)
 	$(BIN)/pytest
+
+coverage: $(READY)
+	rm -rf build/coverage
+	$(BIN)/coverage run -m pytest
+	$(BIN)/coverage combine --quiet
+	$(BIN)/coverage json --quiet -o build/coverage/report.json
+	$(BIN)/python -m tests.branch_coverage build/coverage/report.json
 
 bench: $(READY)
 	$(BIN)/python -m compileall -q kabi
