@@ -22,6 +22,8 @@ coverage: $(READY)
 	rm -rf build/coverage
 	$(BIN)/coverage run -m pytest
 	$(BIN)/coverage combine --quiet
+	@# A killed process can leave a file that cannot be combined.
+	@rm -f build/coverage/data.*
 	$(BIN)/coverage json --quiet -o build/coverage/report.json
 	$(BIN)/python -m tests.branch_coverage build/coverage/report.json
 

@@ -9,6 +9,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO, Any, TypeVar
 
@@ -17,7 +18,7 @@ Result = TypeVar("Result")
 
 # A fresh interpreter, because a fork copies locks and multiprocessing's spawn imports the caller's script.
 _CHILD = "import sys; sys.path[:] = sys.argv[1:]; from kabi.isolate import _serve; _serve()"
-_MOST_TIMEOUTS = 2
+_MOST_TIMEOUTS, _SECONDS_TO_END = 2, 2
 _ENDED = object()
 
 
@@ -67,6 +68,9 @@ def _run_child(
                         yield _death(child.wait(seconds), log)
                         return
                     yield answer
+                # It may end by itself, and run its exit handlers, but a runtime's may hang.
+                with suppress(subprocess.TimeoutExpired):
+                    child.wait(_SECONDS_TO_END)
             except (queue.Empty, subprocess.TimeoutExpired):
                 yield Crash(f"no answer within {seconds:g} seconds", timed_out=True)
             finally:

@@ -3,9 +3,14 @@
 import random
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import kabi
-from tests.support import binaries_with_truth
+from tests.fuzz.families import FAMILIES
+from tests.fuzz.mutation import amplified, in_place
+from tests.fuzz.oracle import run_checked
+from tests.support import GPU, binaries_with_truth
 
 
 def damaged(data, choice):
@@ -26,3 +31,41 @@ def test_damage_is_located(binary, write):
         except kabi.KabiError as error:
             problems = [error.problem]
         assert all(problem.path.startswith(str(path)) and problem.message for problem in problems)
+
+
+def layouts(path):
+    images = (image for file in kabi.inspect(path).files for image in file.images)
+    return {
+        (i.format, k.symbol, tuple((p.offset, p.size) for p in k.params or ())) for i in images for k in i.kernels or ()
+    }
+
+
+@pytest.mark.parametrize("binary", [path for path in binaries_with_truth() if path.parent == GPU], ids=lambda p: p.name)
+@settings(max_examples=15)
+@given(share=st.floats(0, 1))
+def test_a_truncated_file_never_shows_another_layout(binary, tmp_path_factory, share):
+    data = binary.read_bytes()
+    (path := tmp_path_factory.mktemp("cut") / "input").write_bytes(data[: int(share * len(data))])
+    try:
+        found = layouts(path)
+    except kabi.KabiError as error:
+        assert error.problem.path == str(path)
+    else:
+        assert found <= layouts(binary)
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_the_fuzzers_rules_hold_for_seeded_mutations(name, tmp_path):
+    family, choice = FAMILIES[name], random.Random(name)
+    seeds, statuses = sorted(family.seeds()), set()
+    for command in family.commands * (24 // len(family.commands)):
+        data, seed = choice.choice(seeds), choice.getrandbits(32)
+        for changed in (in_place(data, seed, lambda _, size: choice.randbytes(size)), amplified(data, seed)):
+            statuses.update(family.exercise(changed, tmp_path, [command]))
+    assert statuses & {0, 1}, "no input got far enough to give a result"
+
+
+def test_the_fuzzers_rules_can_fail(monkeypatch):
+    monkeypatch.setattr("kabi.cli.output.printable", str)
+    with pytest.raises(AssertionError, match="control character"):
+        run_checked("inspect", "\x07")

@@ -120,3 +120,8 @@ def test_a_list_of_gpus_is_judged_whole(write):
 
 def test_every_product_resolves_as_the_shell_completes_it():
     assert {name: str(gpu_named(name.replace(" ", "-"))) for name in TARGET_OF} == TARGET_OF
+
+
+def test_a_check_without_a_question_says_what_to_ask(write, cli):
+    outcome = cli("check", write(ptx("k()")))
+    assert (outcome.out, "--gpu tells whether its kernels load" in outcome.err) == ("nothing was judged\n", True)

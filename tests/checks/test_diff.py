@@ -47,3 +47,12 @@ def test_what_is_unreadable_is_not_called_removed(write, cli):
 def test_a_moved_dyn_ptr():
     findings = kabi.diff(OPENMP / "members-clang22-O2-g", OPENMP / "members-clang23-O1-g-stock").findings
     assert ["now takes dyn_ptr last" in finding.message for finding in findings] == [True] * 4
+
+
+def test_a_kernel_that_moved_to_another_namespace_is_said_to_have_a_namesake(write):
+    old, new = (write(ptx(f"_ZN2v{n}3runEv()", *["gone()"] * (n == 1)), str(n)) for n in (1, 2))
+    removed = {each.kernel: each.message for each in kabi.diff(old, new).findings if each.code == "kernel-removed"}
+    assert {symbol: "A new kernel has its name" in text for symbol, text in removed.items()} == {
+        "_ZN2v13runEv": True,
+        "gone": False,
+    }

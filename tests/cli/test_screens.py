@@ -43,3 +43,11 @@ def test_a_long_path_wraps_between_its_parts(cli, write, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     write(zipped({f"fx/{'m' * 40}.so": ptx("k()")}), wheel := f"{'w' * 50}.whl")
     assert cli("inspect", wheel).out.startswith(f"{wheel}!\n  fx/{'m' * 40}.so")
+
+
+def test_long_work_shows_progress_on_a_terminal_alone(cli, monkeypatch):
+    monkeypatch.setattr("kabi.cli.progress._QUIET_SECONDS", 0)
+    assert "reading" not in cli("check", GPU, "--gpu", "H100").err
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    assert "reading" in cli("check", GPU, "--gpu", "H100").err

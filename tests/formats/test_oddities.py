@@ -1,0 +1,99 @@
+"""Forms that the test binaries lack, and inputs that once broke a reader."""
+
+import struct
+from array import array
+
+import pytest
+
+import kabi
+from tests.support import FIELD, GPU, OPENMP
+from tests.writers import archived, elf, ptx
+
+CUBIN = (FIELD / "by-hand-sm86.cubin").read_bytes()
+FATBIN = (GPU / "layouts-zstd.fatbin").read_bytes()
+DIGITS = "1" * 5000
+
+
+def kernels(path):
+    return [image.kernels for file in kabi.inspect(path).files for image in file.images]
+
+
+def test_long_member_names_in_gnu_and_bsd_archives(write):
+    gnu = archived({"/": b"a long name.cubin/\n", "XX": CUBIN}).replace(b"XX/", b"/0 ", 1)
+    bsd = archived({"XXXX": b"a long name\0" + CUBIN}).replace(b"XXXX/", b"#1/12", 1)
+    found = [kabi.inspect(write(data, name)).files[0] for name, data in (("gnu", gnu), ("bsd", bsd))]
+    assert [(file.path.partition("!")[2], len(file.images)) for file in found] == [
+        ("a long name.cubin", 1),
+        ("a long name", 1),
+    ]
+
+
+def test_a_thin_archive_is_not_an_empty_one(write):
+    (problem,) = kabi.inspect(write(b"!<thin>\n" + archived({"k.o": CUBIN})[8:68])).problems
+    assert "live elsewhere" in problem.message
+
+
+def test_a_coff_object_with_a_long_section_name(write):
+    header = struct.pack("<HHIIIHH", 0x8664, 1, 0, 60 + len(FATBIN), 0, 0, 0)
+    section = struct.pack("<8s8xII12xI", b"/4", len(FATBIN), 60, 0)
+    (file,) = kabi.inspect(write(header + section + FATBIN + b"\x0f\0\0\0.nv_fatbin\0")).files
+    assert (file.kind, file.deep, len(file.images)) == ("x86_64 Windows object", False, 3)
+
+
+def test_a_section_count_that_is_kept_in_the_first_section(write):
+    data = bytearray(elf(nv_fatbin=FATBIN))
+    table, (count, names) = struct.unpack_from("<Q", data, 40)[0], struct.unpack_from("<HH", data, 60)
+    struct.pack_into("<HH", data, 60, 0, 0xFFFF)
+    struct.pack_into("<QI", data, table + 32, count, names)
+    assert kernels(write(bytes(data))) == kernels(GPU / "layouts-zstd.fatbin")
+
+
+def test_without_section_headers_images_are_found_and_launches_are_missed_aloud(write):
+    data = bytearray((OPENMP / "basic-clang19-O2-gfx90a-sm80").read_bytes())
+    data[40:48] = bytes(8)
+    (file,) = kabi.inspect(write(bytes(data))).files
+    assert sorted(image.arch for image in file.images) == ["gfx90a", "sm_80"]
+    assert "no section headers" in file.problems[0].message
+
+
+def test_spirv_in_the_other_byte_order(write):
+    words = array("I", (GPU / "opencl-64.spv").read_bytes())
+    words.byteswap()
+    assert kernels(write(words.tobytes())) == kernels(GPU / "opencl-64.spv")
+
+
+def test_wrapped_bitcode(write):
+    bitcode = (path := OPENMP / "basic-clang23-O2-gfx90a-device.bc").read_bytes()
+    assert kernels(write(struct.pack("<5I", 0x0B17C0DE, 0, 20, len(bitcode), 0) + bitcode)) == kernels(path)
+
+
+def test_a_region_number_of_thousands_of_digits(write):
+    ((kernel,),) = kernels(write(ptx(f"__omp_offloading_1_1_f_l1_{DIGITS}()")))
+    assert kernel.name == kernel.symbol
+
+
+def test_a_ptx_version_of_thousands_of_digits(write, cli):
+    path = write(ptx("k()").replace(b"8.0", f"8.{DIGITS}".encode()))
+    assert "does not start with .version" in cli("check", path, "--gpu", "H100").refusal()
+
+
+def test_an_ir_type_larger_than_memory(write):
+    type = f"[{DIGITS[:4000]} x [{DIGITS[:4000]} x i8]]"
+    with pytest.raises(kabi.KabiError, match="larger than any address space"):
+        kabi.inspect(write(f'target triple = "nvptx64"\ndefine ptx_kernel void @k({type} %p) {{\nret void\n}}\n'))
+
+
+def test_a_call_with_thousands_of_dimensions():
+    with pytest.raises(kabi.KabiError, match="is unknown; write a struct as"):
+        kabi.check(FIELD / "by-hand-sm86.cubin", kernel="short_tail", call="int" + "[1]" * 2000)
+
+
+def test_a_comment_of_many_slashes_in_a_data_section(write):
+    data = b"// BEGIN PREAMBLE" + b" //" * 60 + b"\0" + CUBIN
+    assert kernels(write(elf(rodata=data))) == kernels(FIELD / "by-hand-sm86.cubin")
+
+
+def test_a_bug_in_the_dwarf_walk_is_not_called_damage(monkeypatch):
+    monkeypatch.setattr("kabi.formats.dwarf_types._size", lambda entry: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        kabi.check(FIELD / "moved-v1.cubin")
