@@ -1,5 +1,6 @@
 """The memory that traced processes share with kabi. A record is complete the moment that it is written."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from struct import Struct, unpack_from
@@ -8,6 +9,7 @@ from kabi.abi import bits
 from kabi.abi.kernel_args import ARRAYS, SETTINGS, STRUCTS, KernelArgsV1
 from kabi.formats.cursor import text
 from kabi.model.launch import Arg, Launch
+from kabi.model.limits import MAX_ARGS
 
 # Kernels, then launches. Only the pages that are touched take memory.
 KERNELS_END, _LARGEST = 64 << 20, 1 << 30
@@ -21,6 +23,8 @@ LAUNCH = Struct("<QQQqq")
 NOT_PASSED = -1
 STRUCT_SIZE = STRUCTS[max(STRUCTS)].size()
 COPIED_ARRAYS = ("bases", "ptrs", "sizes", "map_types", "mappers")
+_LARGEST_RECORD = LAUNCH.size + STRUCT_SIZE + 8 * len(COPIED_ARRAYS) * MAX_ARGS
+_WRITTEN = re.compile(rb"[^\0]")
 
 
 def capacity() -> int:
@@ -35,32 +39,43 @@ def _word(buffer: memoryview, offset: int) -> int:
     return int.from_bytes(buffer[offset : offset + 8], "little")
 
 
+def _past_zeros(buffer: memoryview, offset: int, step: int) -> int:
+    """A thread that was killed before it wrote leaves zeros. More of them than a record can have mark the end."""
+    found = _WRITTEN.search(buffer, offset, offset + _LARGEST_RECORD + step)
+    return found.start() - (found.start() - offset) % step if found else len(buffer)
+
+
 def read(buffer: memoryview) -> tuple[list[Launch], Counter[str | None]]:
-    """The launches that were kept, and how often each kernel was launched in all."""
+    """The launches that were kept, and how often each kernel was launched in all.
+
+    A program that is worth tracing may write anywhere, here too, so no size is trusted.
+    """
     names: dict[int, str | None] = {}
     counts = Counter[str | None]({None: _word(buffer, UNKNOWN_COUNT)})
     offset, end = HEADER_SIZE, min(HEADER_SIZE + _word(buffer, KERNEL_BYTES), KERNELS_END - KERNEL.size)
-    while offset < end:
+    while (offset := _past_zeros(buffer, offset, KERNEL.size)) < end:
         count, length = KERNEL.unpack_from(buffer, offset)
-        names[offset] = text(buffer[offset + KERNEL.size :][: min(length, end - offset)]) or None
+        name = buffer[offset + KERNEL.size :][: min(length, end - offset, _LARGEST_RECORD)]
+        names[offset] = text(bytes(name).partition(b"\0")[0]) or None
         counts[names[offset]] += count
-        offset += KERNEL.size + length + -length % 8
+        offset = min(offset + KERNEL.size + length + -length % 8, end)
     return list(_launches(buffer, names)), +counts
 
 
 def _launches(buffer: memoryview, names: dict[int, str | None]) -> Iterator[Launch]:
     offset, end = KERNELS_END, min(KERNELS_END + _word(buffer, LAUNCH_BYTES), len(buffer) - LAUNCH.size)
     known: dict[bytes, Launch] = {}
-    while offset < end:
+    while (offset := _past_zeros(buffer, offset, 8)) < end:
         size, is_complete, kernel, teams, threads = LAUNCH.unpack_from(buffer, offset)
-        if is_complete == 1 and LAUNCH.size + STRUCT_SIZE <= size <= len(buffer) - offset:
+        if not LAUNCH.size + STRUCT_SIZE <= size <= min(_LARGEST_RECORD, len(buffer) - offset):
+            return
+        if is_complete == 1:
             # A loop launches the same thing again and again.
             record = bytes(buffer[offset : offset + size])
             if record not in known:
                 known[record] = _launch(record[LAUNCH.size :], names.get(kernel), teams, threads)
             yield known[record]
-        # A thread that was killed before it wrote its size leaves zeros, which are stepped over.
-        offset += size or 8
+        offset += size
 
 
 def _launch(record: bytes, kernel: str | None, teams: int, threads: int) -> Launch:

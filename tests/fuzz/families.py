@@ -1,14 +1,19 @@
 """Each family of readers: its seeds, all from `tests/data`, and the commands that reach it."""
 
+import struct
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterable
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 import kabi
+from kabi.abi.kernel_args import KernelArgsV3
 from kabi.formats import compression, offload_binary
 from kabi.formats.elf import Elf
+from kabi.jit import trace_buffer
 from tests.argsfile.samples import REWRITES, SPELLINGS
 from tests.fuzz.oracle import run_checked
 from tests.support import ARGS, DATA, FIELD, GPU, OPENMP, binaries_with_truth
@@ -17,6 +22,7 @@ from tests.writers import archived, elf, launching, ptx, zipped
 # In a command, these stand for the input's path, its bytes as one word, and a folder to write to.
 FILE, WORD, FOLDER = object(), object(), object()
 CUBIN = FIELD / "by-hand-sm86.cubin"
+_KERNEL_PART = 64
 
 
 class Family(NamedTuple):
@@ -24,13 +30,36 @@ class Family(NamedTuple):
     commands: list[tuple]
     # Makes the file that kabi is given from the fuzzer's bytes.
     wrap: Callable[[bytes], bytes] = bytes
+    # Whether the bytes stand in for a traced program's memory.
+    is_traced: bool = False
 
     def exercise(self, data, folder, commands=None):
         # A new file each time, since the last one may still be mapped.
         (path := folder / "input").unlink(missing_ok=True)
         path.write_bytes(self.wrap(data))
         values = {FILE: path, FOLDER: folder / "out", WORD: data.decode(errors="surrogateescape").replace("\0", "")}
-        return [run_checked(*(values.get(word, word) for word in command)) for command in commands or self.commands]
+        with _program_that_writes(data) if self.is_traced else nullcontext():
+            return [run_checked(*(values.get(word, word) for word in each)) for each in commands or self.commands]
+
+
+@contextmanager
+def _program_that_writes(data):
+    """In place of a program and its tracer. The first bytes land among the kernels, and the rest among the launches."""
+
+    def keep_path(path, *_):
+        paths.append(path)
+        return b""
+
+    def run(*_):
+        with Path(paths[0]).open("r+b") as memory:
+            memory.write(data[:_KERNEL_PART])
+            memory.seek(trace_buffer.KERNELS_END)
+            memory.write(data[_KERNEL_PART:])
+        return 0
+
+    paths = []
+    with patch("kabi.jit.tracer.tracer", keep_path), patch("kabi.api.trace.run_transparently", run):
+        yield
 
 
 def _files(*patterns):
@@ -84,6 +113,19 @@ def _args():
     texts = (*SPELLINGS.values(), *(text for pair in REWRITES.values() for text in pair))
     yield from (text if isinstance(text, bytes) else text.encode() for text in texts)
     yield from _files(f"{ARGS.name}/*", "../../docs/examples/*")
+
+
+def _records():
+    for version in (0, 1, 3, 5):
+        launch = KernelArgsV3(version=version, num_args=1, ptrs=1, sizes=1, map_types=1).pack() + struct.pack(
+            "<5Q", 0, 16, 4, 0x23, 0
+        )
+        record = (
+            trace_buffer.LAUNCH.pack(trace_buffer.LAUNCH.size + len(launch), 1, trace_buffer.HEADER_SIZE, 4, 64)
+            + launch
+        )
+        kernels = struct.pack("<4Q", 2, 24, 2 * len(record), 0) + trace_buffer.KERNEL.pack(2, 4) + b"axpy"
+        yield kernels.ljust(_KERNEL_PART, b"\0") + 2 * record
 
 
 def _words():
@@ -150,6 +192,7 @@ FAMILIES = {
             ("upgrade", FILE, "--json"),
         ],
     ),
+    "trace": Family(_records, [("trace", "-o", FILE, "--", "program")], is_traced=True),
     "words": Family(
         _words,
         [
