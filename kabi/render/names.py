@@ -1,6 +1,5 @@
 """Shortens C++ names and paths to what tells them apart."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -48,6 +47,10 @@ def shortened(names: Iterable[str]) -> dict[str, str]:
     return short
 
 
+def _shared_length(one: str, other: str) -> int:
+    return next((i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
+
+
 def clipped(names: Sequence[str], width: int) -> list[str]:
     """Each is cut in the middle, or around its difference from those that would then look the same."""
     half = max(width - 3, _NARROWEST) // 2
@@ -56,7 +59,7 @@ def clipped(names: Sequence[str], width: int) -> list[str]:
     for name, middle in zip(names, middles, strict=True):
         alike = [other for other, its in zip(names, middles, strict=True) if its == middle and other != name]
         if alike:
-            shared = max(len(os.path.commonprefix([name, other])) for other in alike)  # noqa: RUF071
+            shared = max(_shared_length(name, other) for other in alike)
             middle = f"{name[:half]}...{name[max(half, shared - half // 3) :][: half - 3]}..."
         lines.append(middle)
     return lines
@@ -64,5 +67,5 @@ def clipped(names: Sequence[str], width: int) -> list[str]:
 
 def shared_folder(paths: list[str]) -> str:
     """The folder, wheel or archive that holds them all, with its separator."""
-    shared = os.path.commonprefix(paths)  # noqa: RUF071
+    shared = paths[0][: _shared_length(min(paths), max(paths))] if paths else ""
     return shared[: max(shared.rfind("/"), shared.rfind("!")) + 1]
