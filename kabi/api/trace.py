@@ -9,7 +9,7 @@ from kabi.jit import trace_buffer
 from kabi.model.errors import KabiError
 from kabi.model.limits import DEFAULT_TRACED
 from kabi.model.results import Trace
-from kabi.system.platforms import require_linux_x86_64
+from kabi.system.platforms import memory_file, require_linux_x86_64
 from kabi.system.process import run_transparently
 
 
@@ -24,7 +24,7 @@ def trace(command: Sequence[StrPath], *, max_launches: int = DEFAULT_TRACED) -> 
         raise KabiError("trace needs a program to run, and a number of launches to keep that is 0 or more")
     from kabi.jit.tracer import tracer
 
-    with open(os.memfd_create("kabi-trace"), "r+b") as shared, open(os.memfd_create("kabi-tracer"), "wb") as library:
+    with memory_file(b"kabi-trace") as shared, memory_file(b"kabi-tracer") as library:
         # Named through kabi's own process, both reach children that close their descriptors.
         shared_path, library_path = (f"/proc/{os.getpid()}/fd/{file.fileno()}" for file in (shared, library))
         shared.truncate(size := trace_buffer.capacity())

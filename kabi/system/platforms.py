@@ -1,11 +1,24 @@
 """What only some machines can do."""
 
+import ctypes
+import os
 import platform
 import sys
+from typing import BinaryIO
 
 from kabi.model.errors import KabiError
+
+_SYS_MEMFD_CREATE, _MFD_CLOEXEC = 319, 1
 
 
 def require_linux_x86_64(what: str) -> None:
     if sys.platform != "linux" or platform.machine() != "x86_64":
         raise KabiError(f"{what} needs Linux on x86-64, and this is {platform.system()} on {platform.machine()}")
+
+
+def memory_file(name: bytes) -> BinaryIO:
+    """For Linux on x86-64. Pythons that are built for an old glibc, as conda's are, have no `os.memfd_create`."""
+    descriptor = ctypes.CDLL(None, use_errno=True).syscall(_SYS_MEMFD_CREATE, name, _MFD_CLOEXEC)
+    if descriptor < 0:
+        raise KabiError(f"cannot make a file in memory: {os.strerror(ctypes.get_errno())}")
+    return os.fdopen(descriptor, "r+b")
