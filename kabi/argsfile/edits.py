@@ -8,7 +8,7 @@ from kabi.argsfile.tree import Node
 
 _BLANK = re.compile(r"\s*")
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
-_ONLY_A_COMMENT = re.compile(r"[ \t]*(,?)[ \t]*(#[^\r\n]*)?(?=[\r\n])")
+_ONLY_A_COMMENT = re.compile(r"[ \t]*+(,?)[ \t]*+(#[^\r\n]*)?(?=[\r\n])")
 
 
 class Editor:

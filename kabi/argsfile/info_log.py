@@ -10,11 +10,13 @@ from kabi.model.limits import MAX_ARGS
 MARK = " info: Entering OpenMP "
 # Not in a comment, where someone may have kept the lines that an args file was made from.
 _UNCOMMENTED_MARK = re.compile(rf"(?m)^(?![ \t]*#).*{MARK}")
+# Within one message. Threads can leave several on a line.
+_ANY = r"(?:(?! info: )[^\r\n])"
 _LINE = re.compile(
     r" device -?\d+ info: (?:"
-    r"(?:Entering|Exiting|Updating) [^\r\n]*?OpenMP (?P<block>kernel|data)[^\r\n]*?"
-    r" at (?P<file>[^\r\n]*?):(?P<line>\d+):\d+ with (?P<count>\d{1,9}) arguments?:"
-    r"|(?P<kind>[a-z_]+)\((?P<name>[^\r\n]*)\)\[(?P<size>-?\d{1,20})\]"
+    rf"(?:Entering|Exiting|Updating) (?>{_ANY}*?OpenMP (?P<block>kernel|data))(?>{_ANY}*? at )"
+    rf"(?P<file>{_ANY}*?):(?P<line>\d+):\d+ with (?P<count>\d{{1,9}}) arguments?:"
+    rf"|(?P<kind>[a-z_]+)\((?P<name>{_ANY}*)\)\[(?P<size>-?\d{{1,20}})\]"
     r"|Launching kernel (?P<kernel>\S+))"
 )
 

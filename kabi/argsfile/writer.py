@@ -145,4 +145,6 @@ def _renumbered(text: str, number: int) -> str:
     def digits(match: re.Match[str]) -> str:
         return f"{match[1]}{number:x}" if match[1] else str(number)
 
-    return re.sub(r"(?i)(?:(0x)[0-9a-f_]+|0b[01_]+|[0-9_]+)(?=(?:\.0+)?[ul]*\s*['\"]?$)", digits, text, count=1)
+    return re.sub(
+        r"(?i)(?:(0x)[0-9a-f_]{1,64}+|0b[01_]{1,128}+|[0-9_]{1,64}+)(?=(?:\.0+)?[ul]*\s*['\"]?$)", digits, text, count=1
+    )

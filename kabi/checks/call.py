@@ -24,7 +24,7 @@ CODES: Codes = {
 
 def split_call(call: str) -> list[str]:
     text = re.sub(r"^\s*\((.*)\)\s*$", r"\1", call).strip()
-    types = split_types(re.sub(r"\s*,\s*", ", ", text)) if text not in ("", "void") else []
+    types = split_types(", ".join(part.strip() for part in text.split(","))) if text not in ("", "void") else []
     if text not in ("", "void") and (not types or "" in types):
         raise KabiError(f"--call takes types with commas between them, not {call!r}")
     return types

@@ -1,6 +1,8 @@
 """clang's offload bundles, plain and compressed (CCOB)."""
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 from struct import Struct
 from typing import Literal, NamedTuple
 
@@ -13,7 +15,7 @@ _START = Struct("<4xHH")
 # The total size, the plain size and the hash. Version 1 has no total size.
 _HEADERS = {1: Struct("<8xI8s"), 2: Struct("<8xII8s"), 3: Struct("<8xQQ8s")}
 _METHODS: dict[int, Literal["zlib", "zstd"]] = {0: "zlib", 1: "zstd"}
-_TEXT_PART = re.compile(rb"; __CLANG_OFFLOAD_BUNDLE____START__ (\S+)(.*?)\n; __CLANG_OFFLOAD_BUNDLE____END__", re.S)
+_TEXT_MARK = re.compile(rb"; __CLANG_OFFLOAD_BUNDLE____START__ (\S+)|\n; __CLANG_OFFLOAD_BUNDLE____END__")
 
 
 class Entry(NamedTuple):
@@ -45,9 +47,13 @@ def entries(data: memoryview) -> tuple[list[Entry], int]:
     return found, max([cursor.offset, *(entry.offset + entry.size for entry in found if entry.size)])
 
 
-def text_entries(data: memoryview) -> list[Entry]:
+def text_entries(data: memoryview) -> Iterator[Entry]:
     """In a bundle of IR text, comments mark the parts."""
-    return [Entry(text(part[1]), part.end(1), len(part[2])) for part in _TEXT_PART.finditer(data)]
+    for start, end in pairwise([*_TEXT_MARK.finditer(data), None]):
+        if start and start[1]:
+            if end is None or end[1]:
+                raise KabiError(f"truncated: the bundle's part for {text(start[1])[:80]} has no end mark")
+            yield Entry(text(start[1]), start.end(), end.start() - start.end())
 
 
 def _compressed_header(data: memoryview) -> tuple[Literal["zlib", "zstd"], int, int | None, int]:

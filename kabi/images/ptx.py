@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from math import prod
 
 from kabi.abi import constant_bank
@@ -13,19 +14,20 @@ from kabi.model.errors import KabiError, Problem
 
 _IGNORED = rb'//[^\n]*+|/\*.*?(?:\*/|\Z)|"[^"\n]*+"'
 _COMMENT_OR_STRING = re.compile(_IGNORED, re.S)
+_OPENING = re.compile(rb'/[/*]|"')
 _GAP = rb"(?:\s++|%s)*+" % _IGNORED
 _HEADER = re.compile(
     rb"(?:\xef\xbb\xbf)?%s\.version\s+(\d{1,4}\.\d{1,4})%s\.target\s[\w\s,]*?_((\d{1,4})[a-z]?)\b" % (_GAP, _GAP), re.S
 )
 # Up to the body, or to the semicolon of a declaration. A .pragma between the two has a semicolon of its own.
 _DECLARATION = re.compile(rb'\.entry\b((?:[^{;/"]++|"[^"\n]*+"\s*+;?|%s)*+)([{;])' % _IGNORED, re.S)
-_PARTS = re.compile(rb"\s*([\w$%]+)\s*(?:\(([^)]*)\))?([^()]*)")
+_PARTS = re.compile(rb"\s*+([\w$%]++)\s*+(?:\(([^)]*+)\))?([^()]*+)")
 _NUMBER = r"(0[xX][0-9a-fA-F]{1,16}|0[bB][01]{1,32}|0[0-7]{0,18}|[1-9]\d{0,17})U?"
 _PARAM = re.compile(
     rf"\s*\.param\s*(?:\.align\s+{_NUMBER}\s*)?\.(?:([a-z]+?)(\d{{1,3}})(x2)?|(\w+ref))\b\s*"
-    rf"(\.ptr\s*(?:\.(?!align)\w+\s*)?)?(?:\.align\s+{_NUMBER}\s*)?[\w$%]+\s*((?:\[\s*{_NUMBER}\s*\]\s*){{0,4}})"
+    rf"(\.ptr\s*(?:\.(?!align)\w++\s*)?)?(?:\.align\s+{_NUMBER}\s*)?[\w$%]+\s*((?:\[\s*{_NUMBER}\s*\]\s*){{0,4}})"
 )
-_VARIABLE = re.compile(rb"\.[bus](8|16|32|64)\s+([\w$]+)\s*(?:\[(\d{1,9})\])?\s*[=;]")
+_VARIABLE = re.compile(rb"\.[bus](8|16|32|64)\s+([\w$]+)\s*+(?:\[(\d{1,9})\])?\s*[=;]")
 _TOOLKIT = re.compile(rb"Cuda compilation tools, release (\d{1,4}\.\d{1,4})")
 
 
@@ -39,7 +41,8 @@ def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
     image.arch, image.isa_version = image.arch or f"sm_{text(header[2])}", text(header[1])
     image.toolkit = text(toolkit[1]) if toolkit else None
     starts = list(_outside_comments(source, b".entry"))
-    kernels = [kernel for start in starts if (kernel := _kernel(source, start, int(header[3])))]
+    spans = pairwise([*starts, len(source)])
+    kernels = [kernel for start, end in spans if (kernel := _kernel(source, start, end, int(header[3])))]
     _check_ending(source[starts[-1] if starts else 0 :])
     if any(map(is_openmp, kernels)):
         sizes = {text(name): int(bits) // 8 * int(count or 1) for bits, name, count in _VARIABLE.findall(source)}
@@ -49,26 +52,22 @@ def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
 
 def _outside_comments(source: bytes, word: bytes) -> Iterator[int]:
     """Modules reach hundreds of megabytes, so only the lines with the word or with a `/*` are looked at."""
-    position, block = 0, _block_comment(source, 0)
-    while (found := source.find(word, position)) >= 0:
-        if 0 <= block < position:
-            block = _block_comment(source, position)
+    position, found, block = 0, source.find(word), _block_comment(source, 0)
+    while found >= 0:
         suspect = block if 0 <= block < found else found
-        start = max(position, source.rfind(b"\n", position, suspect))
-        line_end = source.find(b"\n", suspect)
-        position = suspect + 1
-        for ignored in _COMMENT_OR_STRING.finditer(source, start, line_end if line_end >= 0 else len(source)):
-            if ignored.start() <= suspect < ignored.end():
-                whole = _COMMENT_OR_STRING.match(source, ignored.start())
-                position = whole.end() if whole else position
-            if ignored.end() > suspect:
-                break
-        if (
-            position == found + 1
-            and suspect == found
-            and not source[found + len(word) : found + len(word) + 1].isalnum()
-        ):
+        position = _past(source, max(position, source.rfind(b"\n", position, suspect)), suspect)
+        if position == found + 1 and not source[found + len(word) : found + len(word) + 1].isalnum():
             yield found
+        found = source.find(word, position) if found < position else found
+        block = _block_comment(source, position) if 0 <= block < position else block
+
+
+def _past(source: bytes, start: int, offset: int) -> int:
+    """The end of the comment or string that covers the offset, or else the next offset. Code begins at `start`."""
+    while start <= offset and (opening := _OPENING.search(source, start, offset + 2)) and opening.start() <= offset:
+        ignored = _COMMENT_OR_STRING.match(source, opening.start())
+        start = ignored.end() if ignored else opening.end()
+    return max(start, offset + 1)
 
 
 def _block_comment(source: bytes, start: int) -> int:
@@ -91,8 +90,8 @@ def _check_ending(tail: bytes) -> None:
         raise KabiError("truncated: the PTX ends inside a function")
 
 
-def _kernel(source: bytes, start: int, sm: int) -> Kernel | None:
-    declaration = _DECLARATION.match(source, start)
+def _kernel(source: bytes, start: int, end: int, sm: int) -> Kernel | None:
+    declaration = _DECLARATION.match(source, start, end)
     parts = declaration and _PARTS.fullmatch(_without_comments(declaration[1]))
     if not declaration or not parts:
         line = source.count(b"\n", 0, start) + 1

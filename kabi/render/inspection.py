@@ -79,7 +79,7 @@ def _description(binary: Binary) -> Iterator[str]:
         yield f"CUDA {listed(toolkits)}"
     if binary.launches and binary.kind != "args file":
         yield "OpenMP offload"
-    versions = (re.search(r"([cf]lang)\S* version (\d[\d.]*)", producer) for producer in binary.producers or ())
+    versions = (re.search(r"([cf]lang)\S{0,32} version (\d[\d.]*)", producer) for producer in binary.producers or ())
     if compilers := sorted({f"{match[1]} {match[2]}" for match in versions if match}):
         yield f"built by {listed(compilers)}"
 

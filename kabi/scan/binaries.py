@@ -109,7 +109,9 @@ def _open_module(data: memoryview, opened: Opened) -> None:
     from kabi.images import llvm_ir
     from kabi.images.runtime_functions import runtime_functions
 
-    binary, parts = opened.binary, [] if ir.is_bitcode(data) else bundle.text_entries(data)
+    binary, parts = opened.binary, list[bundle.Entry]()
+    with collected(binary.problems, path=binary.path):
+        parts += () if ir.is_bitcode(data) else bundle.text_entries(data)
     pieces = {entry: data[entry.offset :][: entry.size] for entry in parts}
     for entry in (entry for entry in parts if not entry.is_host):
         opened.parts.append(payload(pieces[entry], Place(offset=entry.offset), bundle.arch_of(entry.id)))

@@ -14,8 +14,10 @@ from kabi.scan.source import release
 
 _PTX_MAGIC, _GCC_PREAMBLE = b".version ", b"// BEGIN PREAMBLE"
 _MAGICS = (*MAGICS, elf.MAGIC, spirv.MAGIC, compression.ZSTD_MAGIC, _GCC_PREAMBLE, _PTX_MAGIC)
-_PTX = re.compile(rb"(?://[^\n]*+\s++)*+\.version \d+\.\d+\s+\.target sm_\d+[^\0]*+")
-_PTX_KERNEL = re.compile(rb"\.entry\s+[\w$]+\s*\([^)%]*\)[^{]*\{")
+# No pattern runs on over the next candidate, or a section full of them would take quadratic time.
+_PTX_HEADER = rb"\.version \d+\.\d+\s+\.target sm_\d+"
+_PTX_START, _PTX_END = re.compile(rb"(?://[^\n]{0,256}+\s++){0,16}+" + _PTX_HEADER), re.compile(rb"\0|" + _PTX_HEADER)
+_PTX_KERNEL = re.compile(rb"\.entry\s+[\w$]+\s*\((?:(?!\.entry)[^)%])*+\)(?:(?!\.entry)[^{])*+\{")
 _KERNEL_CAPABILITY = 6
 _HEAD = 64
 
@@ -54,12 +56,14 @@ def _image_size(data: memoryview) -> int:
     if starts_with(data, compression.ZSTD_MAGIC):
         frame, head = compression.zstd_frame(data, _HEAD)
         return len(frame) if images.identify(head) in ("cubin", "amdgpu-elf", "spirv") else 0
-    text = _PTX.match(data)
-    if text is None:
+    start = _PTX_START.match(data)
+    if start is None:
         return 0
+    end = _PTX_END.search(data, start.end())
+    text = bytes(data[: end.start() if end else None])
     # A compiler's own strings hold the start of a module, but no whole kernel.
-    is_whole = _PTX_KERNEL.search(text[0]) and text[0].count(b"{") == text[0].count(b"}")
-    return text.end() if is_whole or starts_with(data, _GCC_PREAMBLE) else 0
+    is_whole = _PTX_KERNEL.search(text) and text.count(b"{") == text.count(b"}")
+    return len(text) if is_whole or starts_with(data, _GCC_PREAMBLE) else 0
 
 
 def _has_kernels(data: memoryview) -> bool:

@@ -11,7 +11,7 @@ from kabi.model.errors import KabiError
 
 _TYPE = re.compile(rf"^(%{NAME}) *= *type (.*)", re.M)
 _STATEMENT = re.compile(rf"^(?:(@{NAME}) *=|(define|declare)\b)(.*)", re.M)
-_END_OF_BODY = re.compile(r"^\}", re.M)
+_END_OF_BODY = re.compile(r"^(?:\}|define )", re.M)
 _LABEL = re.compile(rf"\s*({NAME}):")
 _CONTINUATION = re.compile(r"\s*(?:to label|catch |filter |cleanup\b|\]|i\d+ [-\w]+, label )")
 _KERNEL_CONVENTIONS = {"ptx_kernel", "spir_kernel", "amdgpu_kernel"}
@@ -53,7 +53,7 @@ class _Reader:
 
     def _check_whole(self) -> None:
         """Attribute groups come after every function, so a file that was cut short lacks them."""
-        used = set(re.findall(r"^(?:define|declare) .*\) [^\n\"]*?(#\d+)", self.source, re.M))
+        used = set(re.findall(r"^(?:define|declare) .*\) (?:(?!\) )[^\n\"])*?(#\d+)", self.source, re.M))
         missing = used - set(re.findall(r"^attributes (#\d+) =", self.source, re.M))
         if missing:
             message = f"truncated: the attributes {min(missing)} are used but not defined"
