@@ -1,12 +1,14 @@
 """Mutations beside the fuzzer's own."""
 
 import random
+import re
 
 from kabi.formats.elf import Elf
 from kabi.model.errors import KabiError
 
 # Python refuses to convert a number of more than 4,300 digits.
 _AMPLIFIED = 4400
+_STRETCHED = 400_000
 _EDGES = (0, 1, 0x7F, 0x80, 0xFF, 0xFFFF, 0x7FFF_FFFF, 0xFFFF_FFFF, (1 << 63) - 1, (1 << 64) - 1)
 
 
@@ -26,6 +28,15 @@ def amplified(data, seed):
     choice = random.Random(seed)
     start, size = choice.randrange(len(data)), choice.choice((1, 1, 2, 3, 4, 8, 16))
     return data[:start] + data[start : start + size] * (_AMPLIFIED // size) + data[start:]
+
+
+def stretched(data, seed):
+    """Repeats a few tokens until work that grows with the square of the size would run out of time."""
+    choice = random.Random(seed)
+    edges = [0, *(token.end() for token in re.finditer(rb"\w+|\W", data))]
+    first = choice.randrange(len(edges) - 1)
+    start, end = edges[first], edges[min(first + choice.choice((1, 1, 2, 3, 4, 6, 10, 25)), len(edges) - 1)]
+    return data[:start] + data[start:end] * (_STRETCHED // (end - start)) + choice.choice((b"", data[end:], data[end:]))
 
 
 def in_place(data, seed, mutate):

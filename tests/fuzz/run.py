@@ -4,6 +4,7 @@ import pkgutil
 import signal
 import sys
 import tempfile
+import time
 import traceback
 import zlib
 from importlib import import_module
@@ -19,10 +20,11 @@ with atheris.instrument_imports(include=["kabi"]):
         import_module(module.name)
 
     from tests.fuzz.families import FAMILIES
-    from tests.fuzz.mutation import amplified, in_place
+    from tests.fuzz.mutation import amplified, in_place, stretched
 
 # Instrumented code is several times slower.
 _SECONDS_FOR_AN_INPUT = 20
+_SHARE_STRETCHED = 0.25
 
 
 class TooSlow(BaseException):
@@ -34,12 +36,12 @@ def _give_up(*_):
 
 
 def main(name, work, *options):
-    family, work = FAMILIES[name], Path(work)
+    family, work, stretching = FAMILIES[name], Path(work), 0
     folder = Path(tempfile.mkdtemp(dir=work / "scratch"))
     for seed in family.seeds():
         (work / "corpus" / f"seed-{zlib.crc32(seed):08x}").write_bytes(seed)
 
-    def test(data):
+    def attempt(data):
         signal.setitimer(signal.ITIMER_VIRTUAL, _SECONDS_FOR_AN_INPUT)
         try:
             family.exercise(data, folder, [family.commands[zlib.crc32(data) % len(family.commands)]])
@@ -52,11 +54,22 @@ def main(name, work, *options):
                 found.with_suffix(".txt").write_text(traceback.format_exc(-12), errors="backslashreplace")
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
+    def is_stream(data):
+        """Whether bytes can be inserted without moving what an offset points at."""
+        return b"\0" not in data[:64] or family.wrap is not bytes
+
+    def test(data):
+        nonlocal stretching
+        attempt(data)
+        # Done here, since a mutation of this size would enter the corpus and slow every later one.
+        if data and is_stream(data) and stretching < _SHARE_STRETCHED * (start := time.process_time()):
+            attempt(stretched(data, zlib.crc32(data)))
+            stretching += time.process_time() - start
+
     def mutate(data, most, seed):
-        is_text = b"\0" not in data[:64] or family.wrap is not bytes
-        if data and is_text and seed % 61 == 0:
+        if data and is_stream(data) and seed % 61 == 0:
             return amplified(data, seed)[:most]
-        if is_text or seed % 8 == 0:
+        if is_stream(data) or seed % 8 == 0:
             return atheris.Mutate(data, min(most, len(data) + 256))
         return in_place(data, seed, atheris.Mutate)[:most]
 
