@@ -1,7 +1,7 @@
 """A forward dataflow over one function: paths are followed apart, and keep what they agree on where they meet."""
 
 import heapq
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from kabi.host import cells, library
 from kabi.host.cells import DERIVED, Value
@@ -12,6 +12,8 @@ from kabi.host.state import State
 from kabi.model.launch import Launch
 
 _STEPS = 1_000_000
+# Paths through overlapping instructions meet at no label, so each runs the rest again. Compilers write next to none.
+_OVERLAP_COST = _STEPS // 20
 _INLINE_DEPTH = 4
 
 
@@ -34,6 +36,7 @@ class Dataflow:
         self._queued: set[tuple[int, int]] = set()
         self._labels: set[int] = set()
         self._visited: set[int] = set()
+        self._previous: dict[int, int] = {}
         self._steps_left = _STEPS
         self._lost_a_jump = False
 
@@ -44,7 +47,7 @@ class Dataflow:
             if (self.caller.sites <= self._visited and not self._lost_a_jump) or self._steps_left <= 0:
                 break
             if start not in self._visited:
-                self._solve(start, self.code.enter(start))
+                self._solve(start, replace(self.code.enter(start), largest_copy=entry.largest_copy))
         if self._steps_left <= 0:
             # Paths that were not followed could contradict anything but the kernel's name.
             seen = self.observed.launches
@@ -100,6 +103,9 @@ class Dataflow:
             if following in self._labels:
                 self._reach(following, state)
                 break
+            if self._previous.get(following, pc) != pc:
+                self._steps_left -= _OVERLAP_COST
+            self._previous[following] = pc
             pc = following
         return []
 

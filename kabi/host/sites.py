@@ -7,7 +7,7 @@ from kabi.host import cells, library
 from kabi.host.code import Caller, Code
 from kabi.host.dataflow import Dataflow, Observed
 from kabi.host.entry_points import LAUNCH_CALLS
-from kabi.host.state import State
+from kabi.host.state import USUAL_COPY, State
 from kabi.model.launch import Launch
 
 
@@ -27,9 +27,18 @@ class _Search:
         self.code = code
         self.fragments: set[int] = set()
         self.results: dict[Caller, Observed] = {}
+        self.largest_copy = USUAL_COPY
 
     def _run(self, caller: Caller, entry: State | None = None) -> Observed:
-        return Dataflow(self.code, caller, self.fragments).run(entry or self.code.enter(caller.bounds.start))
+        """Runs again if a launch proves to have arrays longer than the copies that were followed."""
+        entry = entry or self.code.enter(caller.bounds.start)
+        entry.largest_copy = self.largest_copy
+        observed = Dataflow(self.code, caller, self.fragments).run(entry)
+        longest = max((8 * len(launch.args or ()) for launch in observed.launches.values()), default=0)
+        if longest <= self.largest_copy:
+            return observed
+        self.largest_copy = longest
+        return self._run(caller, entry)
 
     def analyse(self, callers: list[Caller]) -> None:
         while callers:

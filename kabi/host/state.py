@@ -9,8 +9,8 @@ from kabi.host.cells import COPIED, VARIABLE, Value
 from kabi.host.space import MADE_UP, ZONE_BITS, Space
 
 STACK_POINTER = "sp"
+USUAL_COPY = 1024
 _NOWHERE = 1 << 64
-_LARGEST_COPY = 1 << 20
 _VECTOR = 16
 
 
@@ -28,6 +28,8 @@ class State:
     # Facts that hold only until paths join: how a condition was decided, the jump table just read.
     notes: dict[Hashable, int] = field(default_factory=dict)
     unoptimised: bool = False
+    # A longer copy or fill is of the program's own data, which would slow every later step and tell nothing.
+    largest_copy: int = USUAL_COPY
 
     def copy(self) -> Self:
         containers = {name: getattr(self, name).copy() for name in ("registers", "memory", "recent", "notes")}
@@ -60,7 +62,7 @@ class State:
         return address < MADE_UP or self.recent.issuperset(range(address, address + size))
 
     def load(self, pointer: Value, size: int) -> Value:
-        address = cells.integer(pointer)
+        address = cells.integer(pointer) if size <= self.largest_copy else None
         value = self.peek(address, size)
         if address is None:
             return value
@@ -79,8 +81,8 @@ class State:
 
     def store(self, pointer: Value, value: Value) -> None:
         address = cells.integer(pointer)
-        if address is None:
-            self.age()
+        if address is None or len(value) > self.largest_copy:
+            self._overwrite(pointer, len(value))
         elif address >= MADE_UP:
             if self.unoptimised and len(value) == 8 and self.peek(address, 8) == (0,) * 8:
                 # The placeholder of a run-time size is being filled, even if the back end folded the sum.
@@ -93,20 +95,30 @@ class State:
                     self.recent.add(at)
 
     def copy_bytes(self, target: Value, source: Value, size: int | None) -> None:
-        if size is None or size > _LARGEST_COPY:
-            self.age()
+        if size is None or size > self.largest_copy:
+            self._overwrite(target, size)
         else:
             self.store(target, self.load(source, size))
 
     def fill(self, target: Value, pattern: Value, count: int | None) -> None:
-        if count is None or count > _LARGEST_COPY:
-            self.age()
+        size = count and count * len(pattern)
+        if size is None or size > self.largest_copy:
+            self._overwrite(target, size)
         else:
-            self.store(target, pattern * count)
+            self.store(target, pattern * (count or 0))
+
+    def _overwrite(self, target: Value, size: int | None) -> None:
+        address = cells.integer(target)
+        if address is None or size is None:
+            self.age()
+        elif address >= MADE_UP:
+            self.forget(address, size)
 
     def forget(self, address: int | None, size: int) -> None:
         if address is not None:
-            self.store(cells.address(address), cells.unknown(size))
+            span = range(address, address + size)
+            for at in span if size < len(self.memory) else [at for at in self.memory if at in span]:
+                self.memory.pop(at, None)
 
     def age(self) -> None:
         """Something unseen ran, and may have written to any variable whose address it had."""

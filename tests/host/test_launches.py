@@ -1,9 +1,12 @@
 """Facts that the truth files leave out. The expected values are read off the sources in data/openmp/src."""
 
+import tracemalloc
+
 import pytest
 
 import kabi
 from tests.support import OPENMP, launch_of
+from tests.writers import launching
 
 
 def test_geometry_and_flags():
@@ -80,3 +83,47 @@ FROM_VARIABLE = "%s = load i64, ptr %n\nstore i64 %s, ptr %sizes"
 def test_a_size_is_given_only_when_it_is_certain(body, second, sizes, write):
     launches = kabi.inspect(write(HOST.format(body=body, second=second))).files[0].launches
     assert {launch.kernel: launch.args[0].size for launch in launches} == sizes
+
+
+INTRINSICS = """
+declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
+declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
+"""
+
+
+def sizes_after(body, write, count=1, tables=""):
+    source = HOST.format(body=body, second="a").replace("ptr %id, i32 1,", f"ptr %id, i32 {count},")
+    source = source.replace("%sizes = alloca i64", f"%sizes = alloca [{count} x i64]")
+    (launch,) = kabi.inspect(write(source + INTRINSICS + tables)).files[0].launches
+    return [arg.size for arg in launch.args]
+
+
+def test_a_large_local_array_is_not_followed(write):
+    clearing = "%data = alloca [1000000 x i8]\ncall void @llvm.memset.p0.i64(ptr %data, i8 0, i64 1000000, i1 false)\n"
+    blocks = "".join(f"br label %b{n}\nb{n}:\n" for n in range(5))
+    sizes_after("", write)
+    tracemalloc.start()
+    sizes = sizes_after(f"store i64 5, ptr %sizes\n{clearing}{blocks}", write)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (sizes, peak < 4 << 20) == ([5], True)
+
+
+def test_a_fill_that_is_not_followed_still_overwrites(write):
+    body = "store i64 5, ptr %sizes\ncall void @llvm.memset.p0.i64(ptr %sizes, i8 1, i64 4000000, i1 false)"
+    assert sizes_after(body, write) == [None]
+
+
+def test_the_copies_of_a_wide_launch_are_followed(write):
+    sizes = list(range(1, 501))
+    table = f"@template = constant [500 x i64] [{', '.join(f'i64 {size}' for size in sizes)}]"
+    body = "call void @llvm.memcpy.p0.p0.i64(ptr %sizes, ptr @template, i64 4000, i1 false)"
+    assert sizes_after(body, write, 500, table) == sizes
+
+
+@pytest.mark.parametrize(("overlaps", "version"), [(1, 3), (500, None)])
+def test_code_that_keeps_jumping_into_its_own_instructions_is_given_up(overlaps, version, write):
+    # je +1; lock inc dword [rdi]. Then the struct's first word, 3, is pushed, and r9 points at it.
+    code = bytes.fromhex("7401 f0ff07" * overlaps + "6a03 4989e1")
+    (launch,) = kabi.inspect(write(launching(62, code))).files[0].launches
+    assert launch.version == version
