@@ -5,15 +5,14 @@ from dataclasses import dataclass, field, replace
 
 from kabi.host import cells, library
 from kabi.host.cells import DERIVED, Value
-from kabi.host.code import Call, Caller, Choice, Code, Jump, Return
+from kabi.host.code import MAX_CHOICES, Call, Caller, Choice, Code, Jump, Return
 from kabi.host.entry_points import LAUNCH_CALLS
 from kabi.host.launch_call import agree, read_launch
 from kabi.host.state import State
 from kabi.model.launch import Launch
 
-_STEPS = 1_000_000
 # Paths through overlapping instructions meet at no label, so each runs the rest again. Compilers write next to none.
-_OVERLAP_COST = _STEPS // 20
+_MOST_OVERLAPS = 20
 _INLINE_DEPTH = 4
 
 
@@ -28,7 +27,7 @@ class Observed:
 class Dataflow:
     """`fragments` are pieces of a launch that the compiler moved out into functions of their own."""
 
-    def __init__(self, code: Code, caller: Caller, fragments: set[int]) -> None:
+    def __init__(self, code: Code, caller: Caller, fragments: set[int], steps: int) -> None:
         self.code, self.caller, self.fragments = code, caller, fragments
         self.observed = Observed()
         self._states: dict[tuple[int, int], State] = {}
@@ -37,18 +36,19 @@ class Dataflow:
         self._labels: set[int] = set()
         self._visited: set[int] = set()
         self._previous: dict[int, int] = {}
-        self._steps_left = _STEPS
+        self._overlaps = 0
+        self.steps_left = steps
         self._lost_a_jump = False
 
     def run(self, entry: State) -> Observed:
         entry.unoptimised = self.code.is_unoptimised(self.caller)
         self._solve(self.caller.bounds.start, entry)
         for start in self.code.block_starts(self.caller):
-            if (self.caller.sites <= self._visited and not self._lost_a_jump) or self._steps_left <= 0:
+            if (self.caller.sites <= self._visited and not self._lost_a_jump) or self.steps_left <= 0:
                 break
             if start not in self._visited:
                 self._solve(start, replace(self.code.enter(start), largest_copy=entry.largest_copy))
-        if self._steps_left <= 0:
+        if self.steps_left <= 0:
             # Paths that were not followed could contradict anything but the kernel's name.
             seen = self.observed.launches
             self.observed = Observed({key: Launch(kernel=seen[key].kernel, version=None, args=None) for key in seen})
@@ -58,7 +58,7 @@ class Dataflow:
 
     def _solve(self, start: int, entry: State) -> None:
         self._reach(start, entry)
-        while self._queue and self._steps_left > 0:
+        while self._queue and self.steps_left > 0:
             key = heapq.heappop(self._queue)
             self._queued.remove(key)
             paths = [(key[0], self._states[key].copy())]
@@ -79,8 +79,8 @@ class Dataflow:
 
     def _follow(self, pc: int, state: State) -> list[tuple[int, State]]:
         """Runs until the path ends or meets another. Returns the paths that a conditional move splits it into."""
-        while self._steps_left > 0:
-            self._steps_left -= 1
+        while self.steps_left > 0:
+            self.steps_left -= 1
             self._visited.add(pc)
             flow = self.code.step(pc, state)
             following: int | None = None
@@ -103,9 +103,10 @@ class Dataflow:
             if following in self._labels:
                 self._reach(following, state)
                 break
-            if self._previous.get(following, pc) != pc:
-                self._steps_left -= _OVERLAP_COST
+            self._overlaps += self._previous.get(following, pc) != pc
             self._previous[following] = pc
+            if self._overlaps > _MOST_OVERLAPS:
+                self.steps_left = 0
             pc = following
         return []
 
@@ -129,8 +130,8 @@ class Dataflow:
         return name not in library.NO_RETURN
 
     def _run_through(self, pc: int, state: State, site: int | None, depth: int) -> bool:
-        while self._steps_left > 0:
-            self._steps_left -= 1
+        while self.steps_left > 0:
+            self.steps_left -= 1
             flow = self.code.step(pc, state)
             if isinstance(flow, int):
                 pc = flow
@@ -141,7 +142,7 @@ class Dataflow:
                 pc = flow.next
             elif isinstance(flow, Choice):
                 # One path only: go on as if too many choices had been made, which keeps what both agree on.
-                state.notes = {"choices": _STEPS}
+                state.notes = {"choices": MAX_CHOICES}
             else:
                 return isinstance(flow, Return)
         return False

@@ -10,6 +10,10 @@ from kabi.host.entry_points import LAUNCH_CALLS
 from kabi.host.state import USUAL_COPY, State
 from kabi.model.launch import Launch
 
+# Each function earns steps by its length, and leaves the rest to later ones, so a file's time grows with its size.
+# Compilers' code takes about 1 step a byte, and deep loops around dozens of regions about 10.
+_SPARE_STEPS, _STEPS_A_BYTE, _MOST_STEPS = 100_000, 64, 1_000_000
+
 
 def launches(code: Code) -> list[Launch]:
     search = _Search(code)
@@ -28,12 +32,16 @@ class _Search:
         self.fragments: set[int] = set()
         self.results: dict[Caller, Observed] = {}
         self.largest_copy = USUAL_COPY
+        self.steps = _SPARE_STEPS
 
     def _run(self, caller: Caller, entry: State | None = None) -> Observed:
         """Runs again if a launch proves to have arrays longer than the copies that were followed."""
         entry = entry or self.code.enter(caller.bounds.start)
         entry.largest_copy = self.largest_copy
-        observed = Dataflow(self.code, caller, self.fragments).run(entry)
+        self.steps += _STEPS_A_BYTE * len(caller.bounds)
+        dataflow = Dataflow(self.code, caller, self.fragments, allowed := min(self.steps, _MOST_STEPS))
+        observed = dataflow.run(entry)
+        self.steps -= allowed - dataflow.steps_left
         longest = max((8 * len(launch.args or ()) for launch in observed.launches.values()), default=0)
         if longest <= self.largest_copy:
             return observed

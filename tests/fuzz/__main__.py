@@ -19,7 +19,8 @@ def fuzz(name, seconds):
     for folder in ("found", "scratch", "corpus"):
         (work / folder).mkdir(parents=True, exist_ok=True)
     options = [f"-max_total_time={seconds}", f"-artifact_prefix={work}/found/", "-timeout=120", "-print_final_stats=1"]
-    command = [sys.executable, "-m", "tests.fuzz.run", name, work, *options, "-report_slow_units=120", "-max_len=65536"]
+    options += ["-report_slow_units=120", f"-max_len={FAMILIES[name].longest or 65536}"]
+    command = [sys.executable, "-m", "tests.fuzz.run", name, work, *options]
     with (work / "log").open("wb") as log:
         status = subprocess.run(command, cwd=ROOT, stdout=log, stderr=log).returncode
     runs = re.search(rb"number_of_executed_units: (\d+)", (work / "log").read_bytes())

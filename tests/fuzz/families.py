@@ -32,6 +32,8 @@ class Family(NamedTuple):
     wrap: Callable[[bytes], bytes] = bytes
     # Whether the bytes stand in for a traced program's memory.
     is_traced: bool = False
+    # Set where a budget of steps bounds the time already, and a longer input would only spend it.
+    longest: int | None = None
 
     def exercise(self, data, folder, commands=None):
         # A new file each time, since the last one may still be mapped.
@@ -169,7 +171,9 @@ FAMILIES = {
         [*INSPECT, CHECK, ("upgrade", FILE), ("check", DATA / "device/generation-b.ll", "--device-lib", FILE)],
     ),
     "host": Family(_programs, [*INSPECT, ("check", FILE, "--runtime", "22"), ("upgrade", FILE)]),
-    "instructions": Family(_code, INSPECT[:1], lambda data: launching((62, 183)[sum(data[:1]) % 2], data[1:])),
+    "instructions": Family(
+        _code, INSPECT[:1], lambda data: launching((62, 183)[sum(data[:1]) % 2], data[1:]), longest=2048
+    ),
     "dwarf": Family(
         lambda: [
             *_files("field/moved-*", "field/*.dll", "field/libtwo-sides-cuda.so"),

@@ -62,7 +62,8 @@ def main(name, work, *options):
         nonlocal stretching
         attempt(data)
         # Done here, since a mutation of this size would enter the corpus and slow every later one.
-        if data and is_stream(data) and stretching < _SHARE_STRETCHED * (start := time.process_time()):
+        is_due = stretching < _SHARE_STRETCHED * (start := time.process_time())
+        if is_due and data and is_stream(data) and not family.longest:
             attempt(stretched(data, zlib.crc32(data)))
             stretching += time.process_time() - start
 

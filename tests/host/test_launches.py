@@ -1,10 +1,12 @@
 """Facts that the truth files leave out. The expected values are read off the sources in data/openmp/src."""
 
 import tracemalloc
+from itertools import count
 
 import pytest
 
 import kabi
+from kabi.host.aarch64 import AArch64
 from tests.support import OPENMP, launch_of
 from tests.writers import launching
 
@@ -91,9 +93,9 @@ declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
 """
 
 
-def sizes_after(body, write, count=1, tables=""):
-    source = HOST.format(body=body, second="a").replace("ptr %id, i32 1,", f"ptr %id, i32 {count},")
-    source = source.replace("%sizes = alloca i64", f"%sizes = alloca [{count} x i64]")
+def sizes_after(body, write, entries=1, tables=""):
+    source = HOST.format(body=body, second="a").replace("ptr %id, i32 1,", f"ptr %id, i32 {entries},")
+    source = source.replace("%sizes = alloca i64", f"%sizes = alloca [{entries} x i64]")
     (launch,) = kabi.inspect(write(source + INTRINSICS + tables)).files[0].launches
     return [arg.size for arg in launch.args]
 
@@ -127,3 +129,11 @@ def test_code_that_keeps_jumping_into_its_own_instructions_is_given_up(overlaps,
     code = bytes.fromhex("7401 f0ff07" * overlaps + "6a03 4989e1")
     (launch,) = kabi.inspect(write(launching(62, code))).files[0].launches
     assert launch.version == version
+
+
+def test_calls_that_nest_without_end_use_only_the_steps_that_their_length_earns(write, monkeypatch):
+    steps, step = count(), AArch64.step
+    monkeypatch.setattr(AArch64, "step", lambda *arguments: (next(steps), step(*arguments))[1])
+    # A nop, and then `bl .` again and again.
+    (launch,) = kabi.inspect(write(launching(183, bytes.fromhex("1f2003d5" + "00000094" * 100)))).files[0].launches
+    assert (launch.version, next(steps) < 200_000) == (None, True)
