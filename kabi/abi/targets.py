@@ -42,6 +42,12 @@ def parse(text: str) -> Target | None:
     return Target(amd[1], features=frozenset(amd[2].split(":")[1:])) if amd else None
 
 
+def names_in(text: str) -> list[str]:
+    """A list, or a line of `nvidia-smi --format=csv`, whose memory and driver columns name no GPU."""
+    first, *rest = (name.strip() for name in re.split("[,;]", text))
+    return [first, *(name for name in rest if not re.fullmatch(r"|[\d.]+ ?(?:[MG]i?B|W)|\d{3}(?:\.\d+)+|GPU-.*", name))]
+
+
 def gpu_named(name: str) -> Target:
     """From a target or a product's name. A GPU has no suffix: sm_90a code runs on an sm_90 GPU."""
     text, _, features = name.strip().lower().partition(":")

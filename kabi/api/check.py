@@ -1,7 +1,6 @@
 """`check`: will it load, and will it get the right arguments?"""
 
 import os
-import re
 from collections.abc import Iterable
 
 from kabi.abi import drivers, runtimes, targets
@@ -45,7 +44,7 @@ def check(
     """
     libraries = {name: _definitions(name) for name in as_list(device_libs)}
     chosen = None if runtime is None else read_runtime(runtime)
-    names = [name for each in ([gpus] if isinstance(gpus, str) else gpus) for name in re.split(r"[,;] *", each)]
+    names = [name for each in ([gpus] if isinstance(gpus, str) else gpus) for name in targets.names_in(each)]
     named_gpus = {name: targets.gpu_named(name) for name in names}
     cuda = None if driver is None else drivers.driver_named(str(driver))
     if (cuda and not named_gpus) or (call is not None and kernel is None):

@@ -125,3 +125,8 @@ def test_every_product_resolves_as_the_shell_completes_it():
 def test_a_check_without_a_question_says_what_to_ask(write, cli):
     outcome = cli("check", write(ptx("k()")))
     assert (outcome.out, "--gpu tells whether its kernels load" in outcome.err) == ("nothing was judged\n", True)
+
+
+@pytest.mark.parametrize("line", ["NVIDIA H100 80GB HBM3, 81559 MiB, 535.104.05", "H100, GPU-4f2c, 700.00 W", "H100,"])
+def test_a_line_of_nvidia_smi_is_one_gpu(line):
+    assert [each.arch for each in kabi.check(FIELD / "by-hand-sm86.cubin", gpus=line).coverage] == ["sm_90"]
