@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import replace
-from fnmatch import fnmatchcase
 
 from kabi.images.names import bare_names, readable_name
 from kabi.model.findings import Finding
+from kabi.scan.selection import glob
 
 
 def with_ignored(finding: Finding, patterns: list[str]) -> Finding:
@@ -13,9 +13,10 @@ def with_ignored(finding: Finding, patterns: list[str]) -> Finding:
 
     if not patterns:
         return finding
+    globs = [glob(pattern) for pattern in patterns]
 
     def matches(*names: str) -> bool:
-        return any(fnmatchcase(name, pattern) for name in names for pattern in patterns)
+        return any(pattern.match(name) for name in names for pattern in globs)
 
     symbols = finding.kernels or tuple(filter(None, [finding.kernel]))
     by_kernel = (matches(symbol, readable_name(symbol), *bare_names(readable_name(symbol))) for symbol in symbols)

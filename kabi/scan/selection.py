@@ -9,6 +9,12 @@ from kabi.model.errors import KabiError
 from kabi.model.wording import listed, offer
 
 _MOST_OFFERED_FROM = 20_000
+_MOST_SETS = 64
+
+
+def glob(pattern: str) -> re.Pattern[str]:
+    """fnmatch looks ahead to the end from each `[` that is not closed, so a pattern full of them is plain text."""
+    return re.compile(fnmatch.translate(pattern) if pattern.count("[") <= _MOST_SETS else rf"{re.escape(pattern)}\Z")
 
 
 class KernelPattern:
@@ -16,7 +22,7 @@ class KernelPattern:
 
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern
-        self._glob = re.compile(fnmatch.translate(pattern)) if re.search(r"[*?[]", pattern) else None
+        self._glob = glob(pattern) if re.search(r"[*?[]", pattern) else None
         self._pieces = re.split(r"\.{3,}", pattern) if "<" in pattern or "..." in pattern else None
 
     def matches(self, symbol: str, name: str) -> bool:

@@ -63,6 +63,13 @@ def test_blanks_in_a_call():
     assert not kabi.check(FIELD / "by-hand-sm86.cubin", kernel="short_tail", call=call).findings
 
 
+def test_brackets_that_are_never_closed_in_a_pattern():
+    path, pattern = FIELD / "by-hand-sm86.cubin", "[" * (MANY // 2)
+    assert [finding.severity for finding in kabi.check(path, gpus="T4", ignore=[pattern]).findings] == ["error"]
+    with pytest.raises(kabi.KabiError, match="no kernel matches"):
+        kabi.inspect(path, kernel=pattern)
+
+
 def test_a_cut_bundle_of_text_keeps_its_whole_parts(write):
     result = kabi.inspect(write(START + IR + END + START + IR[:30]))
     assert (symbols(result), ["has no end mark" in problem.message for problem in result.problems]) == (["k"], [True])
