@@ -5,6 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 from shlex import join
+from statistics import median
 
 from tests.benchmarks.measure import once
 from tests.programs import library_with_sites, python_with_program
@@ -79,7 +80,7 @@ JOBS = [
     (wheel, 3000, "extract {} -o out"),
     (archive, 2000, "inspect {} --json"),
     (directory, 2000, "inspect {} --json"),
-    (json_line, 2000, "inspect {}"),
+    (json_line, 4000, "inspect {}"),
     (json_line, 1000, "upgrade {}"),
     (yaml, 200, "upgrade {}"),
     (log, 5000, "inspect {}"),
@@ -89,7 +90,7 @@ JOBS = [
 ]
 
 
-def _seconds(make, count, command):
+def _seconds(make, count, command, runs):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "input")
         words = [str(path) if word == "{}" else word for word in command.split()]
@@ -100,7 +101,7 @@ def _seconds(make, count, command):
             for name, data in made.items() if isinstance(made, dict) else [("", made)]:
                 (path / name).parent.mkdir(parents=True, exist_ok=True)
                 (path / name).write_bytes(data)
-        return min(once(join([sys.executable, "-m", "kabi", *words]), statuses=(0, 1)).cpu for _ in range(2))
+        return median(once(join([sys.executable, "-m", "kabi", *words]), statuses=(0, 1)).cpu for _ in range(runs))
 
 
 def run():
@@ -108,7 +109,9 @@ def run():
     print(f"\n{'ten times the':<44}{'count':>8}{'once':>8}{'tenfold':>9}{'ratio':>7}   at most {MOST}")
     is_met = True
     for make, count, command in JOBS:
-        start_up, small, large = (_seconds(make, each, command) for each in (1, count, 10 * count))
+        # A short run's time is a difference of two noisy ones, so those get more runs.
+        sizes = (1, 5), (count, 5), (10 * count, 2)
+        start_up, small, large = (_seconds(make, each, command, runs) for each, runs in sizes)
         small, large = small - start_up, large - start_up
         name = f"{make.__name__.replace('_', ' ') if make else 'launches'}: {command.replace(' {}', '')}"
         verdict = "  MISSED" * (large > MOST * small)
