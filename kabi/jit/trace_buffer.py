@@ -1,13 +1,12 @@
 """The memory that traced processes share with kabi. A record is complete the moment that it is written."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from struct import Struct, unpack_from
 
 from kabi.abi import bits
 from kabi.abi.kernel_args import ARRAYS, SETTINGS, STRUCTS, KernelArgsV1
-from kabi.formats.cursor import text
+from kabi.formats.cursor import skip_zeros, text
 from kabi.model.launch import Arg, Launch
 from kabi.model.limits import MAX_ARGS
 
@@ -24,7 +23,6 @@ NOT_PASSED = -1
 STRUCT_SIZE = STRUCTS[max(STRUCTS)].size()
 COPIED_ARRAYS = ("bases", "ptrs", "sizes", "map_types", "mappers")
 _LARGEST_RECORD = LAUNCH.size + STRUCT_SIZE + 8 * len(COPIED_ARRAYS) * MAX_ARGS
-_WRITTEN = re.compile(rb"[^\0]")
 
 
 def capacity() -> int:
@@ -41,8 +39,9 @@ def _word(buffer: memoryview, offset: int) -> int:
 
 def _past_zeros(buffer: memoryview, offset: int, step: int) -> int:
     """A thread that was killed before it wrote leaves zeros. More of them than a record can have mark the end."""
-    found = _WRITTEN.search(buffer, offset, offset + _LARGEST_RECORD + step)
-    return found.start() - (found.start() - offset) % step if found else len(buffer)
+    window = buffer[: offset + _LARGEST_RECORD + step]
+    found = skip_zeros(window, offset)
+    return found - (found - offset) % step if found < len(window) else len(buffer)
 
 
 def read(buffer: memoryview) -> tuple[list[Launch], Counter[str | None]]:
