@@ -3,15 +3,16 @@
 import os
 from collections.abc import Iterable
 
-from kabi.abi import drivers, runtimes, targets
+from kabi.abi.openmp import runtimes
+from kabi.abi.vendors import drivers, targets
 from kabi.api.inspect import StrPath, inspect, inspect_all
 from kabi.api.libraries import Paths, as_list, read_device_library, read_runtime
 from kabi.checks import scope
-from kabi.checks.call import split_call
 from kabi.checks.ignoring import with_ignored
+from kabi.checks.loading.runtime import needed_runtime
 from kabi.checks.registry import CHECKS
 from kabi.checks.request import Request, Runtime
-from kabi.checks.runtime import needed_runtime
+from kabi.checks.sides.call import split_call
 from kabi.images.runtime_functions import runtime_functions
 from kabi.model.binary import Binary, RuntimeFunction
 from kabi.model.errors import KabiError, Problem, located

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from kabi.api.inspect import StrPath, inspect_all
-from kabi.checks.diff import compare
-from kabi.checks.pairing import unique_pairs
+from kabi.checks.changes.diff import compare
+from kabi.checks.changes.pairing import unique_pairs
 from kabi.model.binary import Binary
 from kabi.model.findings import Diff, by_severity
 from kabi.scan.question import Question

@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from kabi.abi import products, spelling, targets
-from kabi.abi.bits import MAP_TYPES
-from kabi.abi.gpus import AMD_GPUS, GENERIC, SMS
-from kabi.abi.static_loops import ENTRY_POINTS
-from kabi.abi.versions import VERSIONS
+from kabi.abi.device.static_loops import ENTRY_POINTS
+from kabi.abi.openmp import spelling
+from kabi.abi.openmp.bits import MAP_TYPES
+from kabi.abi.openmp.versions import VERSIONS
+from kabi.abi.vendors import products, targets
+from kabi.abi.vendors.gpus import AMD_GPUS, GENERIC, SMS
 from kabi.model.errors import KabiError
 from kabi.model.results import Explanation, Topic
 from kabi.model.wording import offer

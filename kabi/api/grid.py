@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from math import prod
 
-from kabi.abi import hsa, loop_plans, static_loops
-from kabi.abi.static_loops import GENERATIONS, KINDS, EntryPoint, Generation, Loop
+from kabi.abi.device import hsa, loop_plans, static_loops
+from kabi.abi.device.static_loops import GENERATIONS, KINDS, EntryPoint, Generation, Loop
 from kabi.model.errors import KabiError
 from kabi.model.grid import Grid
 from kabi.model.limits import MAX_ITERATIONS

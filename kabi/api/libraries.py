@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 
-from kabi.abi import runtimes
+from kabi.abi.openmp import runtimes
 from kabi.api.inspect import StrPath
 from kabi.checks.request import Runtime
 from kabi.formats import elf, ir

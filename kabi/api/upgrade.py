@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, overload
 
-from kabi.abi import bits, delivery, passes
+from kabi.abi.openmp import bits, delivery, passes
 from kabi.argsfile import fresh, reader, writer
 from kabi.argsfile.schema import Fault, read_launch
 from kabi.images.names import launch_title

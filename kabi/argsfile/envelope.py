@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from kabi.abi.spelling import describe
+from kabi.abi.openmp.spelling import describe
 from kabi.argsfile.schema import Fault, folded
 from kabi.argsfile.tree import Path
 from kabi.model.wording import offer

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from kabi.abi import spelling
-from kabi.abi.kernel_args import ARRAYS, KernelArgsV3
+from kabi.abi.openmp import spelling
+from kabi.abi.openmp.kernel_args import ARRAYS, KernelArgsV3
 from kabi.argsfile.tree import TOO_DEEP, line_of
 from kabi.model.errors import KabiError, located
 from kabi.model.limits import MAX_ARGS, MAX_NESTING

@@ -7,8 +7,8 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, PlainValidator, ValidationError
 
-from kabi.abi import bits, spelling
-from kabi.abi.kernel_args import ARRAYS, SETTINGS, STRUCTS
+from kabi.abi.openmp import bits, spelling
+from kabi.abi.openmp.kernel_args import ARRAYS, SETTINGS, STRUCTS
 from kabi.argsfile.tree import Path, spelled_path
 from kabi.model.errors import KabiError
 from kabi.model.launch import Arg, Dimensions, Launch

@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Sequence
 
-from kabi.abi import bits, spelling
-from kabi.abi.kernel_args import ARRAYS, KernelArgsV3
+from kabi.abi.openmp import bits, spelling
+from kabi.abi.openmp.kernel_args import ARRAYS, KernelArgsV3
 from kabi.argsfile import reader
 from kabi.argsfile.edits import Editor
 from kabi.argsfile.reader import ArgsFile

@@ -2,8 +2,9 @@
 
 from typing import Protocol
 
-from kabi.checks import call, coverage, device_runtime, host_sizes, launches, runtime
+from kabi.checks.loading import coverage, runtime
 from kabi.checks.request import Codes, Request
+from kabi.checks.sides import call, device_runtime, host_sizes, launches
 from kabi.model.findings import Check
 
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from kabi.abi.drivers import Version
-from kabi.abi.targets import Target
+from kabi.abi.vendors.drivers import Version
+from kabi.abi.vendors.targets import Target
 from kabi.model.binary import Binary, RuntimeFunction
 from kabi.model.launch import Launch
 from kabi.model.results import Table

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import cache, partial
 
-from kabi.abi import kernel_names
-from kabi.checks.launches import kernels_by_target
+from kabi.abi.openmp import kernel_names
+from kabi.checks.sides.launches import kernels_by_target
 from kabi.images.names import bare_names, readable_name
 from kabi.model.binary import Binary
 from kabi.model.errors import Problem

@@ -12,13 +12,13 @@ def offering(words: Callable[[], Iterable[str]]) -> Callable[[click.Context, cli
 
 def gpu_names() -> list[str]:
     """Products without their spaces, which a shell would split."""
-    from kabi.abi.products import TARGET_OF
+    from kabi.abi.vendors.products import TARGET_OF
 
     return [*target_names(), *(name.replace(" ", "-") for name in TARGET_OF)]
 
 
 def target_names() -> list[str]:
-    from kabi.abi.gpus import AMD_GPUS, SMS
+    from kabi.abi.vendors.gpus import AMD_GPUS, SMS
 
     return [*(f"sm_{sm}" for sm in SMS), *AMD_GPUS]
 

@@ -11,7 +11,7 @@ from kabi.model.wording import printable
 
 
 def _version(context: click.Context, option: click.Parameter, value: str | None) -> int | None:
-    from kabi.abi.spelling import version
+    from kabi.abi.openmp.spelling import version
 
     try:
         return None if value is None else version(value)

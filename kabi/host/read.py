@@ -3,13 +3,13 @@
 from kabi.formats import elf
 from kabi.formats.elf import Elf
 from kabi.formats.ir.module import Module
-from kabi.host import entries
-from kabi.host.code import Code
-from kabi.host.entry_points import ENTRY_SECTIONS, LAUNCH_CALLS, imports_a_launch
-from kabi.host.ir_space import ModuleSpace
-from kabi.host.program import Program
-from kabi.host.registration import read_registration
-from kabi.host.relocations import STATIC
+from kabi.host.dataflow.code import Code
+from kabi.host.elf.program import Program
+from kabi.host.elf.relocations import STATIC
+from kabi.host.isa.ir_space import ModuleSpace
+from kabi.host.openmp import entries
+from kabi.host.openmp.entry_points import ENTRY_SECTIONS, LAUNCH_CALLS, imports_a_launch
+from kabi.host.openmp.registration import read_registration
 from kabi.model.binary import Binary, Entry
 from kabi.model.errors import KabiError, located
 
@@ -34,16 +34,16 @@ def read_elf(file: Elf, binary: Binary) -> None:
 
 def _machine_code(program: Program) -> Code:
     if program.file.machine == elf.EM_X86_64:
-        from kabi.host.x86_64 import X86
+        from kabi.host.isa.x86_64 import X86
 
         return X86(program)
-    from kabi.host.aarch64 import AArch64
+    from kabi.host.isa.aarch64 import AArch64
 
     return AArch64(program)
 
 
 def read_module(module: Module, binary: Binary) -> None:
-    from kabi.host.ir_code import IrCode
+    from kabi.host.isa.ir_code import IrCode
 
     space = ModuleSpace(module)
     found: list[Entry] = []
@@ -57,6 +57,6 @@ def read_module(module: Module, binary: Binary) -> None:
 
 
 def _add_launches(code: Code, binary: Binary) -> None:
-    from kabi.host.sites import launches
+    from kabi.host.openmp.sites import launches
 
     binary.launches = launches(code)

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgpack
 
-from kabi.abi import amd_processors
+from kabi.abi.vendors import amd_processors
 from kabi.formats import elf
 from kabi.formats.elf import Elf
 from kabi.images.kernels import KERNELS_CACHED, elf_symbol_size, is_openmp, new_kernel, with_dyn_ptr

@@ -7,7 +7,7 @@ import msgpack
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from kabi.abi.alignment import place
+from kabi.abi.c.alignment import place
 from kabi.model.errors import KabiError
 
 

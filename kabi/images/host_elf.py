@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from kabi.abi import kernel_names
+from kabi.abi.openmp import kernel_names
 from kabi.formats import elf
 from kabi.formats.elf import Elf
 from kabi.images.kernels import new_kernel, with_dyn_ptr, with_one_pointer

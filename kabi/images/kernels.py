@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from kabi.abi import dyn_ptr, kernel_names
-from kabi.abi.c_types import struct_sizes
+from kabi.abi.c.c_types import struct_sizes
+from kabi.abi.openmp import dyn_ptr, kernel_names
 from kabi.formats.demangle import parameter_list, split_types
 from kabi.formats.elf import Elf
 from kabi.images.names import readable_name

@@ -1,7 +1,8 @@
 """Kernels in LLVM IR: images that are not yet compiled for their target."""
 
-from kabi.abi import constant_bank, kernel_names
-from kabi.abi.alignment import place
+from kabi.abi.c.alignment import place
+from kabi.abi.openmp import kernel_names
+from kabi.abi.vendors import constant_bank
 from kabi.formats import ir
 from kabi.formats.ir.module import Function, Module, without_casts
 from kabi.images.kernels import is_openmp, new_kernel, with_dyn_ptr, with_one_pointer

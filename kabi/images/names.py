@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from kabi.abi import kernel_names
+from kabi.abi.openmp import kernel_names
 from kabi.formats.demangle import demangle
 from kabi.model.launch import Launch
 

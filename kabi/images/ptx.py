@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 from math import prod
 
-from kabi.abi import constant_bank
+from kabi.abi.vendors import constant_bank
 from kabi.formats.cursor import text
 from kabi.images.kernels import KERNELS_CACHED, is_openmp, new_kernel, with_dyn_ptr
 from kabi.model.binary import Image, Kernel, Param

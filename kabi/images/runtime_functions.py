@@ -1,7 +1,7 @@
 """The device runtime's functions that an IR module calls or defines, where their signature can go wrong."""
 
-from kabi.abi import openacc
-from kabi.abi.static_loops import ENTRY_POINTS, GENERATIONS
+from kabi.abi.device import openacc
+from kabi.abi.device.static_loops import ENTRY_POINTS, GENERATIONS
 from kabi.formats.ir.module import Function, Module, without_casts
 from kabi.model.binary import RuntimeFunction
 

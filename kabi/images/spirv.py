@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kabi.abi.alignment import align_up, place
+from kabi.abi.c.alignment import align_up, place
 from kabi.formats import spirv
 from kabi.images.kernels import new_kernel
 from kabi.model.binary import Image, Kernel, Param

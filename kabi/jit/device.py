@@ -4,8 +4,8 @@ import ctypes
 from functools import lru_cache
 from typing import Any
 
-from kabi.abi import hsa
-from kabi.abi.static_loops import ENTRY_POINTS, FLAG, OVERSUBSCRIPTION, Loop
+from kabi.abi.device import hsa
+from kabi.abi.device.static_loops import ENTRY_POINTS, FLAG, OVERSUBSCRIPTION, Loop
 from kabi.isolate import Unrunnable
 from kabi.jit.engine import Compiled
 from kabi.jit.plan import GroupQueries, LoopRuns

@@ -6,7 +6,7 @@ from typing import Any
 
 from llvmlite import ir
 
-from kabi.abi.kernel_args import ARRAYS, STRUCTS, KernelArgs, KernelArgsV0
+from kabi.abi.openmp.kernel_args import ARRAYS, STRUCTS, KernelArgs, KernelArgsV0
 from kabi.jit import launcher
 from kabi.jit.engine import Compiled
 from kabi.jit.plan import NOTHING, Run, value_name

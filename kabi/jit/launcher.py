@@ -2,9 +2,9 @@
 
 from llvmlite import ir
 
-from kabi.abi.bits import TARGET_PARAM
-from kabi.abi.kernel_args import KernelArgs, KernelArgsV0
-from kabi.abi.versions import HostForm
+from kabi.abi.openmp.bits import TARGET_PARAM
+from kabi.abi.openmp.kernel_args import KernelArgs, KernelArgsV0
+from kabi.abi.openmp.versions import HostForm
 from kabi.jit.builder import I64, POINTER, Builder, scalar_type
 from kabi.jit.plan import Runtime
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from llvmlite import ir
 
-from kabi.abi.kernel_args import STRUCTS, KernelArgsV0
+from kabi.abi.openmp.kernel_args import STRUCTS, KernelArgsV0
 from kabi.isolate import Unrunnable
 from kabi.jit import shared_object
 from kabi.jit.execute import in_memory, words

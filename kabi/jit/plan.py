@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from kabi.abi.hsa import Triple
-from kabi.abi.static_loops import Loop
-from kabi.abi.versions import HostForm
+from kabi.abi.device.hsa import Triple
+from kabi.abi.device.static_loops import Loop
+from kabi.abi.openmp.versions import HostForm
 from kabi.model.binary import DynPtr
 from kabi.model.launch import Launch
 

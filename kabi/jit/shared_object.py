@@ -6,11 +6,11 @@ from struct import pack
 
 from llvmlite import binding, ir
 
-from kabi.abi.alignment import align_up
+from kabi.abi.c.alignment import align_up
 from kabi.formats import elf
 from kabi.formats.cursor import c_string
 from kabi.formats.elf import Elf
-from kabi.host.relocations import STATIC, Terms
+from kabi.host.elf.relocations import STATIC, Terms
 from kabi.jit.engine import verified
 
 _PAGE, _HEADERS, _STUB = 0x1000, 0x200, 8

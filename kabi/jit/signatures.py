@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from llvmlite import ir
 
-from kabi.abi import openacc
+from kabi.abi.device import openacc
 from kabi.isolate import Unrunnable
 from kabi.jit.builder import I32, I64, POINTER, Builder
 from kabi.jit.engine import Compiled

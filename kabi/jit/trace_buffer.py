@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from struct import Struct, unpack_from
 
-from kabi.abi import bits
-from kabi.abi.kernel_args import ARRAYS, SETTINGS, STRUCTS, KernelArgsV1
+from kabi.abi.openmp import bits
+from kabi.abi.openmp.kernel_args import ARRAYS, SETTINGS, STRUCTS, KernelArgsV1
 from kabi.formats.cursor import skip_zeros, text
 from kabi.model.launch import Arg, Launch
 from kabi.model.limits import MAX_ARGS

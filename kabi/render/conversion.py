@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from kabi.abi import delivery
-from kabi.abi.delivery import value_name
-from kabi.abi.versions import VERSIONS
+from kabi.abi.openmp import delivery
+from kabi.abi.openmp.delivery import value_name
+from kabi.abi.openmp.versions import VERSIONS
 from kabi.images.names import launch_title
 from kabi.model.launch import Launch
 from kabi.model.results import Upgrade

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from kabi.abi.caller_types import kind_in_image
+from kabi.abi.c.caller_types import kind_in_image
 from kabi.images.names import bare_names
 from kabi.model.binary import Inspection, Kernel, Param, in_order
 from kabi.model.errors import Problem

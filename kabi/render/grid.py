@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import islice
 from math import prod
 
-from kabi.abi.hsa import COUNTERS
+from kabi.abi.device.hsa import COUNTERS
 from kabi.model.grid import Grid, LoopPlan
 from kabi.model.wording import counted
 from kabi.render.page import Cell, Page, bad, bold, dim, good, warn

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from kabi.abi import delivery
-from kabi.abi.delivery import DYN_PTR, Source, sent_place
+from kabi.abi.openmp import delivery
+from kabi.abi.openmp.delivery import DYN_PTR, Source, sent_place
 from kabi.model.binary import DynPtr, Kernel, Param
 from kabi.model.launch import Launch
 from kabi.model.wording import PLACE_WORDS, known

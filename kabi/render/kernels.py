@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from kabi.abi.c_types import struct_sizes
+from kabi.abi.c.c_types import struct_sizes
 from kabi.model.binary import Kernel, in_order
 from kabi.model.wording import PLACE_WORDS, counted, known
 from kabi.render.catalog import Listing, Variant

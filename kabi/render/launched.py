@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from kabi.abi.delivery import sent_place
-from kabi.abi.versions import VERSIONS
+from kabi.abi.openmp.delivery import sent_place
+from kabi.abi.openmp.versions import VERSIONS
 from kabi.model.binary import Binary
 from kabi.model.launch import Launch
 from kabi.model.wording import counted, known

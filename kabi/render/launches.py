@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from kabi.abi import bits, delivery
-from kabi.abi.versions import NO_TEAMS
+from kabi.abi.openmp import bits, delivery
+from kabi.abi.openmp.versions import NO_TEAMS
 from kabi.model.launch import Arg, Launch
 from kabi.model.wording import counted, known
 

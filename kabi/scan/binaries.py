@@ -1,11 +1,11 @@
 """Opens one binary: reads its host code, and finds the parts that hold its device code."""
 
 from kabi import images
-from kabi.abi.dyn_ptr import compilers
+from kabi.abi.openmp.dyn_ptr import compilers
 from kabi.formats import bundle, elf, ir, pe
 from kabi.formats.cursor import contains, find_all, starts_with
 from kabi.formats.elf import Elf
-from kabi.host.entry_points import ENTRY_SECTIONS, imports_a_launch
+from kabi.host.openmp.entry_points import ENTRY_SECTIONS, imports_a_launch
 from kabi.model.binary import Binary, Image
 from kabi.model.errors import KabiError, collected
 from kabi.scan.containers import SECTIONS, is_container, laid_end_to_end, payload

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from kabi.abi import hsa
-from kabi.abi.hsa import COUNTERS, Dispatch, Triple
+from kabi.abi.device import hsa
+from kabi.abi.device.hsa import COUNTERS, Dispatch, Triple
 from kabi.formats.ir.module import Module
 from kabi.jit.plan import GroupQueries
 from kabi.model.results import Case

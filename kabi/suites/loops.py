@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kabi.abi.static_loops import ENTRY_POINTS, GENERATIONS, EntryPoint, Generation, Loop
+from kabi.abi.device.static_loops import ENTRY_POINTS, GENERATIONS, EntryPoint, Generation, Loop
 from kabi.formats.ir.module import Module
 from kabi.images.runtime_functions import runtime_functions
 from kabi.jit.plan import LoopRuns, SignatureCall

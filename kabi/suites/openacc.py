@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kabi.abi import openacc
+from kabi.abi.device import openacc
 from kabi.jit.plan import SignatureCall
 from kabi.model.results import Case
 from kabi.suites import runner

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from kabi.abi import passes
-from kabi.abi.kernel_args import STRUCTS
-from kabi.abi.versions import HostForm
+from kabi.abi.openmp import passes
+from kabi.abi.openmp.kernel_args import STRUCTS
+from kabi.abi.openmp.versions import HostForm
 from kabi.jit.plan import ALL_ONES, ENVIRONMENT, Probe, Run, Runtime, probe_values
 from kabi.model.binary import DynPtr
 from kabi.model.errors import KabiError

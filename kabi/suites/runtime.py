@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kabi.abi import delivery, passes, runtimes
-from kabi.abi.runtimes import REFUSAL, RELEASES, Release
+from kabi.abi.openmp import delivery, passes, runtimes
+from kabi.abi.openmp.runtimes import REFUSAL, RELEASES, Release
 from kabi.isolate import Crash
 from kabi.jit.plan import Probe, RealRun
 from kabi.model.launch import Launch

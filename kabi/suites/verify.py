@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from kabi.abi import delivery, passes
-from kabi.abi.versions import VERSIONS
+from kabi.abi.openmp import delivery, passes
+from kabi.abi.openmp.versions import VERSIONS
 from kabi.jit.plan import Probe, Run
 from kabi.model.launch import Launch
 from kabi.model.results import Case

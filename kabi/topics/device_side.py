@@ -1,8 +1,8 @@
 """Static loops, group counts and acc_on_device."""
 
-from kabi.abi import hsa, openacc
-from kabi.abi.layout import Struct
-from kabi.abi.static_loops import GENERATIONS, KINDS, NEWEST, EntryPoint
+from kabi.abi.c.layout import Struct
+from kabi.abi.device import hsa, openacc
+from kabi.abi.device.static_loops import GENERATIONS, KINDS, NEWEST, EntryPoint
 from kabi.model.results import Table, Topic
 from kabi.model.wording import listed
 from kabi.topics import topic

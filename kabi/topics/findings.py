@@ -1,6 +1,6 @@
 """What each code of `check` and `diff` means. The module that reports a code also describes it."""
 
-from kabi.checks import diff
+from kabi.checks.changes import diff
 from kabi.checks.registry import CHECKS
 from kabi.model.results import Topic
 from kabi.topics import topic

@@ -1,8 +1,8 @@
 """Targets and products."""
 
-from kabi.abi import targets
-from kabi.abi.gpus import AMD_GPUS, GENERIC, PRODUCTS, SMS, TEGRA
-from kabi.abi.targets import Target
+from kabi.abi.vendors import targets
+from kabi.abi.vendors.gpus import AMD_GPUS, GENERIC, PRODUCTS, SMS, TEGRA
+from kabi.abi.vendors.targets import Target
 from kabi.model.results import Table, Topic
 from kabi.topics import topic
 

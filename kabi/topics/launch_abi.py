@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from kabi.abi import bits, delivery, passes
-from kabi.abi.bits import FLAGS, MAP_TYPES, BitSet
-from kabi.abi.kernel_args import STRUCTS
-from kabi.abi.versions import HOST_FORMS, VERSIONS, Version
+from kabi.abi.openmp import bits, delivery, passes
+from kabi.abi.openmp.bits import FLAGS, MAP_TYPES, BitSet
+from kabi.abi.openmp.kernel_args import STRUCTS
+from kabi.abi.openmp.versions import HOST_FORMS, VERSIONS, Version
 from kabi.model.launch import Arg, Launch
 from kabi.model.results import Table, Topic
 from kabi.model.wording import listed

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 import kabi
-from kabi.abi.kernel_args import KernelArgsV3
+from kabi.abi.openmp.kernel_args import KernelArgsV3
 from kabi.formats import compression, offload_binary
 from kabi.formats.elf import Elf
 from kabi.jit import trace_buffer

@@ -5,7 +5,7 @@ import struct
 
 import pytest
 
-from kabi.abi.kernel_args import KernelArgsV3
+from kabi.abi.openmp.kernel_args import KernelArgsV3
 from kabi.jit import trace_buffer
 from kabi.jit.trace_buffer import HEADER_SIZE, KERNEL, KERNELS_END, LAUNCH
 

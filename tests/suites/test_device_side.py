@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 import kabi
-from kabi.abi import openacc
+from kabi.abi.device import openacc
 from kabi.suites import runner
 from tests.judges import judge
 from tests.support import DATA, patched

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 import kabi
-from kabi.abi import passes
+from kabi.abi.openmp import passes
 from kabi.suites import runner
 
 APPEND_SLOT = passes.append_slot

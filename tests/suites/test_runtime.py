@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import kabi
-from kabi.abi.runtimes import RELEASES
+from kabi.abi.openmp.runtimes import RELEASES
 from kabi.jit.shared_object import link
 from tests import judges
 from tests.programs import RUNTIME

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
-from kabi.abi.alignment import align_up, place
+from kabi.abi.c.alignment import align_up, place
 from kabi.model.errors import KabiError
 
 Kind = Literal["int", "float", "pointer", "array", "vector", "struct", "function", "void", "opaque"]

@@ -1,7 +1,7 @@
 """A library to preload, which writes down each launch and passes it on."""
 
-from kabi.abi.kernel_args import KernelArgsV0, KernelArgsV1
-from kabi.host.entry_points import LAUNCH_CALLS, EntryPoint
+from kabi.abi.openmp.kernel_args import KernelArgsV0, KernelArgsV1
+from kabi.host.openmp.entry_points import LAUNCH_CALLS, EntryPoint
 from kabi.jit import shared_object
 from kabi.jit import trace_buffer as buffer
 from kabi.jit.tracer.recording import MEMBERS, REGISTER, REGISTRATION, recorder

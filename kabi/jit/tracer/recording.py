@@ -1,6 +1,6 @@
 """The tracer's code that writes kernels and launches into the shared memory."""
 
-from kabi.abi.kernel_args import KernelArgsV1
+from kabi.abi.openmp.kernel_args import KernelArgsV1
 from kabi.jit import trace_buffer as buffer
 from kabi.model.limits import MAX_ARGS
 

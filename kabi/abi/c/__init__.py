@@ -1,0 +1,1 @@
+"""The sizes and alignments of C types."""

@@ -1,0 +1,1 @@
+"""What device code asks of its runtime: static loops, HSA geometry and OpenACC's device types."""

@@ -1,0 +1,1 @@
+"""Each vendor's GPUs, and which code loads on them."""

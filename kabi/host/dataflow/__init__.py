@@ -1,0 +1,1 @@
+"""Follows values through host code, for any instruction set."""

@@ -1,0 +1,1 @@
+"""An ELF file as it would lie in memory, and its functions."""

@@ -1,0 +1,1 @@
+"""What host code hands to LLVM's OpenMP runtime: entries, images and launches."""
