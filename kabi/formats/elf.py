@@ -18,8 +18,22 @@ SHT_SYMTAB, SHT_RELA, SHT_DYNAMIC, SHT_NOTE, SHT_NOBITS, SHT_DYNSYM = 2, 4, 6, 7
 SHF_WRITE, SHF_ALLOC, SHF_EXECINSTR, SHF_TLS = 0x1, 0x2, 0x4, 0x400
 STT_OBJECT, STT_FUNC = 1, 2
 SHN_UNDEF, SHN_LORESERVE, SHN_XINDEX = 0, 0xFF00, 0xFFFF
+SHT_PROGBITS = 1
+STB_LOCAL = 0
+STB_GLOBAL = 1
+STB_WEAK = 2
 _SHT_SYMTAB_SHNDX = 18
 _DYNAMIC_TAGS = {"needed": 1, "soname": 14, "rpath": 15, "runpath": 29}
+
+
+def symbol_binding(info: int) -> int:
+    """The STB_ value in a symbol's st_info."""
+    return info >> 4
+
+
+def symbol_type(info: int) -> int:
+    """The STT_ value in a symbol's st_info."""
+    return info & 0xF
 
 
 class Section(NamedTuple):
