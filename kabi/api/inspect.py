@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Generic
 
-from kabi.model.binary import Binary, Image, Inspection
+from kabi.model.binary import Binary, Form, Image, Inspection
 from kabi.model.errors import KabiError, Problem, located
 from kabi.scan.question import Question
 from kabi.scan.reading import Digest
-from kabi.scan.scanner import Scanned, Scanner
+from kabi.scan.scanner import Scanned, Scanner, is_scannable
 from kabi.scan.selection import KernelPattern
 
 StrPath = str | os.PathLike[str]
@@ -44,6 +44,17 @@ def inspect_all(paths: Sequence[str], question: Question) -> Inspection:
 
     stream = Stream(paths, Scanner(question, keep))
     return Inspection([replace(each.binary, images=list(each.digests)) for each in stream], stream.error)
+
+
+def is_binary_input(data: memoryview) -> bool:
+    """Whether the bytes are a binary or hold binaries. Anything else could only be an args file."""
+    return is_scannable(data)
+
+
+def inspect_bytes(path: str, data: memoryview, question: Question) -> list[Binary]:
+    """The binaries in bytes that have already been read from `path`."""
+    scanner = Scanner(question, lambda image, _: image)
+    return [replace(each.binary, images=list(each.digests)) for each in scanner.scan_bytes(path, data)]
 
 
 class Stream(Generic[Digest]):
@@ -81,4 +92,4 @@ def _args_file(path: str, data: memoryview) -> Binary:
 
     file = reader.read(data)
     problems = [replace(problem, path=path) for problem in file.problems]
-    return Binary(path, "args file", launches=file.launches, problems=problems)
+    return Binary(path, "args file", launches=file.launches, problems=problems, form=Form.ARGS_FILE)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import Literal, NamedTuple
 
 from kabi.model.codec import OPTIONAL, PRIVATE
@@ -108,6 +109,8 @@ class Image:
     kernels: list[Kernel] | None = None
     debug: DebugInfo | None = field(default=None, metadata=PRIVATE, repr=False)
     runtime_functions: list[RuntimeFunction] | None = field(default=None, metadata=OPTIONAL)
+    # Whether it lies in a section that is only input to a device link, and that no driver loads.
+    awaits_link: bool = field(default=False, metadata=PRIVATE, repr=False)
 
 
 @dataclass(slots=True, frozen=True)
@@ -126,6 +129,18 @@ class Registration(NamedTuple):
 
     sections: frozenset[str]
     points_at_container: bool | None
+
+
+class Form(Enum):
+    """What sort of input a `Binary` stands for. Its `kind` says that to people."""
+
+    # Host code, which may hold device images. Also an input that could not be opened.
+    HOST = auto()
+    # A bare image, or a bare container of images.
+    DEVICE = auto()
+    # A directory or an archive in which nothing was found.
+    COLLECTION = auto()
+    ARGS_FILE = auto()
 
 
 @dataclass(slots=True)
@@ -149,6 +164,7 @@ class Binary:
     archive: str | None = field(default=None, metadata=PRIVATE, repr=False)
     rpath: str | None = field(default=None, metadata=PRIVATE, repr=False)
     runpath: str | None = field(default=None, metadata=PRIVATE, repr=False)
+    form: Form = field(default=Form.HOST, metadata=PRIVATE, repr=False)
 
 
 @dataclass(slots=True)

@@ -6,7 +6,7 @@ from kabi.formats import bundle, elf, ir, pe
 from kabi.formats.cursor import contains, find_all, starts_with
 from kabi.formats.elf import Elf
 from kabi.host.openmp.entry_points import ENTRY_SECTIONS, imports_a_launch
-from kabi.model.binary import Binary, Image
+from kabi.model.binary import Binary, Form, Image
 from kabi.model.errors import KabiError, collected
 from kabi.scan.containers import SECTIONS, is_container, laid_end_to_end, payload
 from kabi.scan.parts import Opened, Part, Place, Reference
@@ -40,11 +40,13 @@ def open_binary(path: str, data: memoryview, search_data: bool) -> Opened:
 
 def _open_bare(data: memoryview, opened: Opened, image: Image) -> None:
     opened.binary.kind, opened.is_bare = opened.binary.kind or "device image", True
+    opened.binary.form = Form.DEVICE
     opened.parts = [Part(None, len(data), lambda: [Reference(image, lambda: data)])]
 
 
 def _open_container(data: memoryview, opened: Opened) -> None:
     opened.binary.kind = "container of device images"
+    opened.binary.form = Form.DEVICE
     opened.parts += laid_end_to_end(data, Place(), opened.units)
     # clang 14 bundles a program's bitcode with that of its devices.
     with collected([]):

@@ -33,7 +33,9 @@ def _fatbin_entry(entry: fatbin.Entry, place: Place) -> Iterator[Reference]:
     if format is None:
         raise KabiError(f"the {entry.arch} entry is of kind {entry.kind}, which kabi does not know")
     version = entry.version if format == "ptx" else None
-    yield Reference(Image(format, entry.arch, place.where, place.unit, place.relocatable, version), entry.payload)
+    image = Image(format, entry.arch, place.where, place.unit, place.relocatable, version)
+    image.awaits_link = bool(place.relocatable)
+    yield Reference(image, entry.payload)
 
 
 def _bundle(data: memoryview, place: Place, add: Add) -> int:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Generic
 
-from kabi.model.binary import Binary
+from kabi.model.binary import Binary, Form
 from kabi.model.errors import KabiError, Problem, collected, located
 from kabi.model.limits import MAX_CONTAINER_DEPTH
 from kabi.scan import members, progress, workers
@@ -41,7 +41,9 @@ class Scanner(Generic[Digest]):
         """Raises, before the first result, if nothing can be read. `otherwise` reads a file that is no binary."""
         with located(path=path):
             if path != STANDARD_INPUT and os.path.isdir(path):
-                return self._collection(Binary(path, "directory"), list(members.in_directory(path)), 0)
+                return self._collection(
+                    Binary(path, "directory", form=Form.COLLECTION), list(members.in_directory(path)), 0
+                )
             data = open_bytes(path, is_scannable)
             if is_scannable(data):
                 return self.scan_bytes(path, data)
@@ -58,7 +60,9 @@ class Scanner(Generic[Digest]):
         if kind := members.collection_kind(data):
             if depth >= MAX_CONTAINER_DEPTH:
                 raise KabiError(TOO_DEEP)
-            return self._collection(Binary(path, kind), list(members.in_collection(path, data)), depth + 1)
+            return self._collection(
+                Binary(path, kind, form=Form.COLLECTION), list(members.in_collection(path, data)), depth + 1
+            )
         opened = open_binary(path, data, self.question.deep)
         self.question.narrow_launches(opened.binary, self.passed)
         if self.question.host_debug and opened.parts and not opened.is_bare and not opened.binary.launches:
