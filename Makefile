@@ -2,9 +2,10 @@ PYTHON ?= python3
 FUZZ_SECONDS ?= 600
 BIN := .venv/bin
 READY := .venv/.installed
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 DEMO := tests/data/openmp/basic-clang19-O2-gfx90a-sm80
 
-.PHONY: demo test coverage bench fuzz lint format schemas examples clean
+.PHONY: demo test coverage compatibility bench fuzz mutate lint format schemas examples clean
 
 demo: $(READY)
 	$(BIN)/kabi inspect $(DEMO) -k axpy
@@ -32,8 +33,15 @@ bench: $(READY)
 	$(BIN)/python -m tests.benchmarks
 
 fuzz: $(READY)
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[fuzz]'
+	$(INSTALL) '.[fuzz]'
 	$(BIN)/python -m tests.fuzz $(FUZZ_SECONDS) $(FAMILIES)
+
+mutate: $(READY)
+	@$(BIN)/python -c 'import mutmut' 2> /dev/null || $(INSTALL) '.[mutate]'
+	$(BIN)/python -m tests.mutation $(MODULES)
+
+compatibility: $(READY)
+	$(BIN)/python ../shared/tools/compatibility --kabi $(BIN)/kabi
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -56,6 +64,6 @@ clean:
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(INSTALL) '.[dev]'
 	$(BIN)/python -m compileall -q kabi
 	touch $@
