@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterable
 
 from kabi.abi.openmp import runtimes
-from kabi.abi.vendors import drivers, targets
+from kabi.abi.vendors import registry
+from kabi.abi.vendors.vendor import Target
 from kabi.api.inspect import StrPath, inspect, inspect_all
 from kabi.api.libraries import Paths, as_list, read_device_library, read_runtime
 from kabi.checks import scope
@@ -44,41 +45,60 @@ def check(
     A finding whose code, path or kernel matches a glob in `ignore` becomes a note.
     """
     libraries = {name: _definitions(name) for name in as_list(device_libs)}
-    chosen = None if runtime is None else read_runtime(runtime)
-    names = [name for each in ([gpus] if isinstance(gpus, str) else gpus) for name in targets.names_in(each)]
-    named_gpus = {name: targets.gpu_named(name) for name in names}
-    cuda = None if driver is None else drivers.driver_named(str(driver))
-    if (cuda and not named_gpus) or (call is not None and kernel is None):
-        raise KabiError("--driver needs --gpu" if cuda and not named_gpus else "--call needs -k, to say which kernel")
+    chosen_runtime = None if runtime is None else read_runtime(runtime)
+    named_gpus = _gpus_by_name(gpus)
+    named_driver = None if driver is None else registry.driver_named(str(driver))
+    if named_driver and not named_gpus:
+        raise KabiError("--driver needs --gpu")
+    if call is not None and kernel is None:
+        raise KabiError("--call needs -k, to say which kernel")
     types = None if call is None else split_call(call)
+
     question = Question(deep=deep, image_debug=True, host_debug=True)
     inspection = inspect_all([os.fspath(each) for each in (path, *more)], question)
+    files = inspection.files
     result = Check(problems=inspection.problems, error=inspection.error)
-    given = None if args is None else _args_file(os.fspath(args), result)
+    args_file = None if args is None else _args_file(os.fspath(args), result)
     pattern = None if kernel is None else KernelPattern(kernel)
-    wanted = scope.matching(inspection.files, pattern)
+    wanted = scope.matching(files, pattern)
     request = Request(
-        selected=inspection.files if wanted is None else [scope.narrowed(file, wanted) for file in inspection.files],
-        launches=scope.launches_to_judge(inspection.files, given, wanted, result),
+        selected=files if wanted is None else [scope.narrowed(file, wanted) for file in files],
+        launches=scope.launches_to_judge(files, args_file, wanted, result),
         gpus=named_gpus,
-        driver=cuda,
+        driver=named_driver,
         call=types,
         device_libs=libraries,
-        runtime_of=lambda binary: chosen or _loaders_choice(binary),
+        runtime_of=lambda binary: chosen_runtime or _loaders_choice(binary),
     )
-    for each in CHECKS:
-        each.judge(request, result)
-    if not result.judged.total() and not result.problems and not result.findings:
-        if chosen or given is not None:
+    for checker in CHECKS:
+        checker.judge(request, result)
+
+    if not (result.judged.total() or result.problems or result.findings):
+        if chosen_runtime or args_file:
             result.problems.append(Problem(os.fspath(path), None, "it has no OpenMP launch or kernel to judge"))
         else:
-            has_images = any(file.images for file in inspection.files)
-            hint = "; --gpu tells whether its kernels load, and --call whether a call fits" * has_images
-            result.caveats.append(f"nothing was found that these options can judge{hint}")
-    patterns = [ignore] if isinstance(ignore, str) else list(ignore)
+            result.caveats.append(_nothing_judged(files))
+    patterns = _one_or_many(ignore)
     result.findings = by_severity(with_ignored(finding, patterns) for finding in result.findings)
-    result.caveats, result.problems = list(dict.fromkeys(result.caveats)), list(dict.fromkeys(result.problems))
+    result.caveats = list(dict.fromkeys(result.caveats))
+    result.problems = list(dict.fromkeys(result.problems))
     return result
+
+
+def _one_or_many(texts: str | Iterable[str]) -> list[str]:
+    return [texts] if isinstance(texts, str) else list(texts)
+
+
+def _gpus_by_name(gpus: str | Iterable[str]) -> dict[str, Target]:
+    names = [name for text in _one_or_many(gpus) for name in registry.names_in(text)]
+    return {name: registry.gpu_named(name) for name in names}
+
+
+def _nothing_judged(files: list[Binary]) -> str:
+    caveat = "nothing was found that these options can judge"
+    if any(file.images for file in files):
+        caveat += "; --gpu tells whether its kernels load, and --call whether a call fits"
+    return caveat
 
 
 def _definitions(path: str) -> list[RuntimeFunction]:
@@ -95,9 +115,11 @@ def _args_file(path: str, result: Check) -> Binary:
 
 
 def _loaders_choice(binary: Binary) -> Runtime | None:
-    """If the loader would find none, the release that the program asks for."""
+    """The runtime that the loader would pick or, if it would find none, the release that the program asks for."""
     name = needed_runtime(binary)
-    if name and (found := find_library(name, binary.path, binary.rpath, binary.runpath)):
+    if not name:
+        return None
+    if found := find_library(name, binary.path, binary.rpath, binary.runpath):
         return read_runtime(found)
-    number = runtimes.soname_release(name or "")
-    return Runtime(number, None, name) if number else None
+    release = runtimes.soname_release(name)
+    return Runtime(release, soname=name) if release else None

@@ -8,8 +8,7 @@ from kabi.abi.device.static_loops import ENTRY_POINTS
 from kabi.abi.openmp import spelling
 from kabi.abi.openmp.bits import MAP_TYPES
 from kabi.abi.openmp.versions import VERSIONS
-from kabi.abi.vendors import products, targets
-from kabi.abi.vendors.gpus import AMD_GPUS, GENERIC, SMS
+from kabi.abi.vendors import registry
 from kabi.model.errors import KabiError
 from kabi.model.results import Explanation, Topic
 from kabi.model.wording import offer
@@ -26,25 +25,39 @@ _NAMED: dict[str, Callable[[], Topic]] = {
     **dict.fromkeys(("acc_on_device", "openacc"), device_side.acc_on_device),
     **{code: partial(findings.finding, code) for code in findings.CODES},
 }
-_VERSION = re.compile(rf"(?:v|version ?)(\d{{1,4}})|({'|'.join(map(str, VERSIONS))})", re.I)
+# With a prefix, any number is taken for a version; without one, only a version that kabi knows.
+_PREFIXED_VERSION = re.compile(r"(?:v|version ?)(\d{1,4})", re.IGNORECASE)
+_BARE_VERSIONS = {str(label): label for label in VERSIONS}
 
 
 def explain(*topics: str) -> Explanation:
     """Explains each topic. Several versions become one topic, which shows them side by side."""
-    words = [word.strip() for word in topics]
-    labels = list(dict.fromkeys(int(m[1] or m[2]) for word in words if (m := _VERSION.fullmatch(word))))
-    for label in labels:
-        if label not in VERSIONS:
+    labels: list[int] = []
+    words: list[str] = []
+    for word in map(str.strip, topics):
+        label = _version_label(word)
+        if label is None:
+            words.append(word)
+        elif label not in VERSIONS:
             raise KabiError(f"version {label} is unknown; kabi knows v0 to v{max(VERSIONS)}")
-    others = [_topic(word) for word in words if not _VERSION.fullmatch(word)]
+        elif label not in labels:
+            labels.append(label)
+    others = [_topic(word) for word in words]
     return Explanation([launch_abi.versions(labels), *others] if labels else others)
 
 
 def topic_names() -> list[str]:
+    """Every topic that is neither a GPU nor a number."""
     return [*_NAMED, *(f"v{label}" for label in VERSIONS), *(bit.name for bit in MAP_TYPES.bits)]
 
 
+def _version_label(word: str) -> int | None:
+    match = _PREFIXED_VERSION.fullmatch(word)
+    return int(match[1]) if match else _BARE_VERSIONS.get(word)
+
+
 def _folded(name: str) -> str:
+    """The name without its case, separators and plural."""
     return re.sub(r"[-_ ]", "", name.lower()).removesuffix("s")
 
 
@@ -53,13 +66,15 @@ def _topic(word: str) -> Topic:
         if _folded(name) == _folded(word):
             return make()
     # A number alone is a map type, although some products are numbers too.
-    target = None if spelling.is_number(word) else targets.parse(products.target_of(word) or word.lower())
-    if target and (target.sm in SMS or target.processor in (*AMD_GPUS, *GENERIC)):
-        return gpus.target(word, target)
+    is_number = spelling.is_number(word)
+    gpu_topic = None if is_number else gpus.target(word)
+    if gpu_topic:
+        return gpu_topic
     try:
         return launch_abi.map_type(word, spelling.map_type(word))
     except KabiError:
-        if spelling.is_number(word) or "|" in word:
+        if is_number or "|" in word:
             raise
-    known = [*topic_names(), *products.TARGET_OF]
-    raise KabiError(f"there is no topic {word!r}{offer(word, known) or '; see kabi explain --help'}")
+    nearest = offer(word, [*topic_names(), *registry.products().processors])
+    advice = nearest or "; see kabi explain --help"
+    raise KabiError(f"there is no topic {word!r}{advice}")

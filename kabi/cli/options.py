@@ -7,20 +7,25 @@ import click
 
 def offering(words: Callable[[], Iterable[str]]) -> Callable[[click.Context, click.Parameter, str], list[str]]:
     """Completion from words that are looked up only when a shell asks."""
-    return lambda _context, _parameter, start: [word for word in words() if word.lower().startswith(start.lower())]
+
+    def complete(_context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
+        return [word for word in words() if word.lower().startswith(start.lower())]
+
+    return complete
 
 
 def gpu_names() -> list[str]:
-    """Products without their spaces, which a shell would split."""
-    from kabi.abi.vendors.products import TARGET_OF
+    """Every target and product. A product's spaces become hyphens, since a shell would split it."""
+    from kabi.abi.vendors.registry import products
 
-    return [*target_names(), *(name.replace(" ", "-") for name in TARGET_OF)]
+    return [*target_names(), *(name.replace(" ", "-") for name in products().processors)]
 
 
 def target_names() -> list[str]:
-    from kabi.abi.vendors.gpus import AMD_GPUS, SMS
+    """The target of every GPU that kabi knows."""
+    from kabi.abi.vendors.registry import processors
 
-    return [*(f"sm_{sm}" for sm in SMS), *AMD_GPUS]
+    return processors()
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object, with nothing folded.")

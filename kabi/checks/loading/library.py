@@ -1,84 +1,130 @@
 """Which of a library's kernels load on one GPU. The driver never tries a second image of a unit."""
 
+from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
-from kabi.abi.vendors import drivers, targets
-from kabi.abi.vendors.drivers import Version
-from kabi.abi.vendors.gpus import AMD_GPUS, SMS
-from kabi.abi.vendors.targets import Target
-from kabi.checks.loading.units import Library, Signature, Unit
+from kabi.abi.vendors.vendor import Code, Driver, Target, Version
+from kabi.checks.loading.units import Library, Unit
 from kabi.images import FORMATS
 from kabi.model.binary import Image
 from kabi.model.findings import Verdict
 
 
 class Outcome(NamedTuple):
+    """What becomes of a library on one GPU."""
+
     verdict: Verdict
     # By symbol, the name of each kernel that will not load.
     lost: dict[str, str]
+    # The units of which no image fits.
     failing: list[Unit]
-    needs: Version | None = None
+    # The driver that would load every image that fits, if the given one is too old.
+    needed_driver: Version | None
 
 
-def _needed_cuda(image: Image) -> Version:
-    if image.format == "ptx" and image.isa_version:
-        return drivers.cuda_for_ptx(drivers.version(image.isa_version))
-    return (drivers.version(image.toolkit)[0], 0) if image.format == "cubin" and image.toolkit else (0, 0)
+@dataclass
+class _Load:
+    """What becomes of one unit."""
+
+    unit: Unit
+    # The images that the driver picks, even if it is too old to load them.
+    chosen: list[Image]
+    needed_driver: Version | None
+    # The symbols of the kernels that load.
+    served: set[str]
+
+    @property
+    def lost(self) -> dict[str, str]:
+        return {symbol: name for symbol, name in self.unit.kernels.items() if symbol not in self.served}
+
+    @property
+    def has_hole(self) -> bool:
+        """Whether an image fits, and yet a kernel does not load."""
+        return bool(self.chosen and self.lost)
+
+    @property
+    def is_jit(self) -> bool:
+        return any(FORMATS[image.format].is_compiled_later for image in self.chosen)
 
 
-def outcome_on(library: Library, gpu: Target, driver: Version | None) -> Outcome:
+def outcome_on(library: Library, gpu: Target, driver: Driver | None) -> Outcome:
+    """Judges a library on a GPU whose modes are all set. `driver` is of the GPU's vendor."""
     # Units for another vendor's GPUs are no fault in a library that has some for this one.
-    own = [unit for unit in library.units if any((t.sm is None) == (gpu.sm is None) for t, _ in unit.loadable)]
-    units = own or library.units
-    lost: dict[str, str] = {}
-    failing, needs, is_jit, has_hole, loads = [], None, False, False, False
-    for unit in units:
-        chosen = _chosen(library, unit, gpu)
-        newest = max(map(_needed_cuda, chosen), default=(0, 0))
-        if driver and newest > driver:
-            needs, has_hole, chosen = max(needs or newest, newest), True, []
-        elif not chosen:
-            failing.append(unit)
-        present = {kernel.symbol for image in chosen for kernel in image.kernels or ()}
-        missing = {symbol: name for symbol, name in unit.kernels.items() if symbol not in present}
-        lost |= missing
-        loads, has_hole = loads or bool(present), has_hole or bool(chosen and missing)
-        is_jit |= any(FORMATS[image.format].is_compiled_later for image in chosen)
-    if not loads:
-        return Outcome("none", lost, failing, needs)
-    if has_hole or (failing and not _are_excused(failing, units, gpu)):
-        return Outcome("partial", lost, failing, needs)
-    return Outcome("selective" if failing else "jit" if is_jit else "native", lost, failing)
+    own = [unit for unit in library.units if any(target.vendor is gpu.vendor for target in unit.targets)]
+    loads = [_load(library, unit, gpu, driver) for unit in own or library.units]
+    lost = {symbol: name for load in loads for symbol, name in load.lost.items()}
+    failing = [load.unit for load in loads if not load.chosen]
+    needed_driver = max((load.needed_driver for load in loads if load.needed_driver), default=None)
+    return Outcome(_verdict(loads, failing, gpu), lost, failing, needed_driver)
+
+
+def _verdict(loads: list[_Load], failing: list[Unit], gpu: Target) -> Verdict:
+    if not any(load.served for load in loads):
+        return "none"
+    if any(load.has_hole for load in loads):
+        return "partial"
+    if failing:
+        units = [load.unit for load in loads]
+        return "selective" if _are_excused(failing, units, gpu) else "partial"
+    return "jit" if any(load.is_jit for load in loads) else "native"
+
+
+def _load(library: Library, unit: Unit, gpu: Target, driver: Driver | None) -> _Load:
+    chosen = _chosen(library, unit, gpu)
+    if driver:
+        needs = filter(None, map(driver.needed_by, chosen))
+        newest = max(needs, default=driver.version)
+        if newest > driver.version:
+            return _Load(unit, chosen, needed_driver=newest, served=set())
+    served = {kernel.symbol for image in chosen for kernel in image.kernels or ()}
+    return _Load(unit, chosen, needed_driver=None, served=served)
 
 
 def _chosen(library: Library, unit: Unit, gpu: Target) -> list[Image]:
+    """The unit's image for the GPU or, failing that, those from which the driver links it again."""
     if image := unit.choice(gpu):
         return [image]
-    if not any(each.kernels.keys() & unit.kernels.keys() for each in library.relocatable):
+    was_linked_from_them = any(each.kernels.keys() & unit.kernels.keys() for each in library.relocatable)
+    if not was_linked_from_them:
         return []
-    objects = [each.choice(gpu) for each in library.relocatable]
-    return [image for image in objects if image] if all(objects) else []
-
-
-@cache
-def _gpus_of(signature: Signature) -> frozenset[Target]:
-    gpus = [*(Target(f"sm_{sm}") for sm in SMS), *map(Target, AMD_GPUS)]
-    modes = (mode for gpu in gpus for mode in gpu.modes())
-    return frozenset(mode for mode in modes if any(targets.fits(target, is_ptx, mode) for target, is_ptx in signature))
+    choices = [each.choice(gpu) for each in library.relocatable]
+    fitting = [image for image in choices if image]
+    # The link needs every object.
+    return fitting if len(fitting) == len(choices) else []
 
 
 def _are_excused(failing: list[Unit], units: list[Unit], gpu: Target) -> bool:
-    """No flag marks a unit that is meant for some GPUs only, so this is an inference."""
-
-    def width(unit: Unit) -> int:
-        return len({target.processor for target, _ in unit.signature})
-
-    if max(map(width, failing)) == max(map(width, units)):
+    """Whether the failing units look meant for other GPUs only. No flag marks them, so this is an inference."""
+    if max(map(_width, failing)) == max(map(_width, units)):
         return False
-    reaches = {_gpus_of(unit.signature) for unit in units}
-    # If no GPU could load all of it, the library's host code chooses.
-    if any(first.isdisjoint(second) for first, second in combinations(reaches, 2)):
+    if _host_code_chooses(units):
         return True
-    return all(gpu.sm and (target.sm or 0) > gpu.sm for unit in failing for target, _ in unit.signature)
+    return all(_is_for_newer_gpus(target, gpu) for unit in failing for target in unit.targets)
+
+
+def _width(unit: Unit) -> int:
+    """How many processors the unit was built for."""
+    return len({target.processor for target in unit.targets})
+
+
+def _host_code_chooses(units: list[Unit]) -> bool:
+    """Whether two units have no GPU in common, so that none was ever meant to load them all."""
+    reaches = {_gpus_that_load(frozenset(unit.loadable)) for unit in units}
+    return any(first.isdisjoint(second) for first, second in combinations(reaches, 2))
+
+
+def _is_for_newer_gpus(target: Target, gpu: Target) -> bool:
+    return target.vendor is gpu.vendor and gpu.vendor.is_for_newer_gpus(target, gpu)
+
+
+@cache
+def _gpus_that_load(codes: frozenset[Code]) -> frozenset[Target]:
+    """Every known GPU, in each of its modes, that loads one of the codes."""
+    found: set[Target] = set()
+    for code in codes:
+        vendor = code.target.vendor
+        for gpu in vendor.gpus():
+            found.update(mode for mode in vendor.modes(gpu) if code.loads_on(mode))
+    return frozenset(found)

@@ -4,41 +4,52 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from kabi.abi.vendors import targets
-from kabi.abi.vendors.targets import Target
+from kabi.abi.vendors import registry
+from kabi.abi.vendors.vendor import Code, Target
 from kabi.images import FORMATS
 from kabi.model.binary import Binary, Image
-
-Signature = frozenset[tuple[Target, bool]]
 
 
 @dataclass
 class Unit:
+    """The images of one source file."""
+
     images: list[Image]
 
     @cached_property
     def kernels(self) -> dict[str, str]:
+        """By symbol, the name of each kernel that any of the images has."""
         return {kernel.symbol: kernel.name for image in self.images for kernel in image.kernels or ()}
 
     @cached_property
-    def loadable(self) -> list[tuple[Target, Image]]:
-        parsed = ((targets.parse(image.arch or ""), image) for image in self.images if image.format != "lto-ir")
-        return [(target, image) for target, image in parsed if target]
+    def loadable(self) -> dict[Code, Image]:
+        """The images that some driver would consider. Of several with the same target and format, the first."""
+        found: dict[Code, Image] = {}
+        for image in self.images:
+            if target := registry.target_of(image):
+                code = Code(target, image.format, FORMATS[image.format].is_compiled_later)
+                found.setdefault(code, image)
+        return found
 
-    @cached_property
-    def signature(self) -> Signature:
-        return frozenset((target, image.format == "ptx") for target, image in self.loadable)
+    @property
+    def targets(self) -> list[Target]:
+        return [code.target for code in self.loadable]
+
+    @property
+    def awaits_link(self) -> bool:
+        return self.images[0].awaits_link
+
+    @property
+    def is_only_lto(self) -> bool:
+        return all(image.format == "lto-ir" for image in self.images)
 
     def choice(self, gpu: Target) -> Image | None:
-        """Machine code before source, a processor's own before a generic, then the highest SM and the most specific."""
-
-        def rank(candidate: tuple[Target, Image]) -> tuple[object, ...]:
-            target, image = candidate
-            is_compiled, is_own = not FORMATS[image.format].is_compiled_later, target.processor == gpu.processor
-            return is_compiled, is_own, target.sm or 0, target.suffix == "a", len(target.features)
-
-        fitting = [pair for pair in self.loadable if targets.fits(pair[0], pair[1].format == "ptx", gpu)]
-        return max(fitting, key=rank)[1] if fitting else None
+        """The image that the driver picks for the GPU, if any fits."""
+        fitting = [code for code in self.loadable if code.loads_on(gpu)]
+        if not fitting:
+            return None
+        best = max(fitting, key=lambda code: gpu.vendor.rank(code, gpu))
+        return self.loadable[best]
 
 
 @dataclass
@@ -51,21 +62,32 @@ class Library:
 
 
 def libraries_in(files: Sequence[Binary]) -> Iterable[Library]:
-    """An archive is one library."""
-    groups: dict[str, list[Binary]] = {}
+    """The libraries that have something to judge, or that may have but are damaged. An archive is one library."""
+    members_by_path: dict[str, list[Binary]] = {}
     for file in files:
-        groups.setdefault(file.archive or file.path, []).append(file)
-    for path, members in groups.items():
-        by_unit: dict[tuple[int, int], list[Image]] = {}
-        for index, image in ((index, image) for index, member in enumerate(members) for image in member.images):
-            if image.format != "host-elf":
-                by_unit.setdefault((index, image.unit), []).append(image)
-        units = [Unit(images) for images in by_unit.values()]
-        objects = [unit for unit in units if (unit.images[0].where or "").startswith("__nv_rel")]
-        linked = [unit for unit in units if unit.kernels and not (unit.images[0].where or "").startswith("__nv_rel")]
-        relinks = bool(linked) and len(members) == 1
-        lto = [unit for unit in units if all(image.format == "lto-ir" for image in unit.images)]
-        judged = linked if relinks else [unit for unit in units if unit.kernels] or lto
-        is_damaged = any(member.problems for member in members)
-        if judged or is_damaged:
-            yield Library(path, judged, objects if relinks else [], is_damaged)
+        members_by_path.setdefault(file.archive or file.path, []).append(file)
+    for path, members in members_by_path.items():
+        library = _library(path, members)
+        if library.units or library.is_damaged:
+            yield library
+
+
+def _library(path: str, members: list[Binary]) -> Library:
+    is_damaged = any(member.problems for member in members)
+    units = [unit for member in members for unit in _units_of(member)]
+    with_kernels = [unit for unit in units if unit.kernels]
+    linked = [unit for unit in with_kernels if not unit.awaits_link]
+    if linked and len(members) == 1:
+        objects = [unit for unit in units if unit.awaits_link]
+        return Library(path, linked, objects, is_damaged)
+    # The kernels of LTO-IR cannot be read, but a library that has nothing else is known not to load.
+    judged = with_kernels or [unit for unit in units if unit.is_only_lto]
+    return Library(path, judged, [], is_damaged)
+
+
+def _units_of(file: Binary) -> list[Unit]:
+    images_by_unit: dict[int, list[Image]] = {}
+    for image in file.images:
+        if image.format != "host-elf":
+            images_by_unit.setdefault(image.unit, []).append(image)
+    return [Unit(images) for images in images_by_unit.values()]

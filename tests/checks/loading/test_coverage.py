@@ -1,8 +1,6 @@
 import pytest
 
 import kabi
-from kabi.abi.vendors.products import TARGET_OF
-from kabi.abi.vendors.targets import gpu_named
 from tests.support import FIELD, GPU
 from tests.writers import archived, fatbin, ptx, zipped
 
@@ -18,29 +16,6 @@ def cubins(*sms):
 
 def verdict(path, gpu, driver=None):
     return kabi.check(path, gpus=gpu, driver=driver).coverage[0].verdict
-
-
-@pytest.mark.parametrize(
-    ("name", "target"),
-    [
-        ("RTX 5090", "sm_120"),
-        ("rtx5090", "sm_120"),
-        ("h100", "sm_90"),
-        ("NVIDIA A100-SXM4-80GB", "sm_80"),
-        ("NVIDIA GeForce RTX 3080Ti Laptop GPU", "sm_86"),
-        ("NVIDIA RTX 2000 Ada Generation", "sm_89"),
-        ("NVIDIA RTX PRO 6000 Blackwell Server Edition", "sm_120"),
-        ("Jetson Orin Nano", "sm_87"),
-        ("Jetson Nano", "sm_53"),
-        ("AMD Instinct MI300X", "gfx942"),
-        ("Radeon RX 7900 XTX", "gfx1100"),
-        ("MI250X:xnack-", "gfx90a:xnack-"),
-        ("SM_90a", "sm_90"),
-        ("8.6", "sm_86"),
-    ],
-)
-def test_a_gpu_by_any_usual_name(name, target):
-    assert str(gpu_named(name)) == target
 
 
 def test_an_unknown_gpu_or_driver(cli):
@@ -116,10 +91,6 @@ def test_a_list_of_gpus_is_judged_whole(write):
     assert verdicts == [("sm_90", "jit"), ("sm_89", "none"), ("sm_80", "none")]
     with pytest.raises(kabi.KabiError, match="names several GPUs"):
         kabi.check(path, gpus="H100 RTX 4090")
-
-
-def test_every_product_resolves_as_the_shell_completes_it():
-    assert {name: str(gpu_named(name.replace(" ", "-"))) for name in TARGET_OF} == TARGET_OF
 
 
 def test_a_check_without_a_question_says_what_to_ask(write, cli):

@@ -1,0 +1,87 @@
+"""AMD's GPUs, one to a row."""
+
+from typing import NamedTuple
+
+
+class Gpu(NamedTuple):
+    processor: str
+    # The low byte of a code object's `e_flags`.
+    number: int
+    products: str = ""
+    # The generic target whose code it also runs.
+    generic: str | None = None
+    # The features that it can have on or off.
+    modes: tuple[str, ...] = ()
+
+
+_XNACK = ("xnack",)
+_BOTH = ("sramecc", "xnack")
+
+GPUS = (
+    Gpu("gfx600", 0x20),
+    Gpu("gfx601", 0x21),
+    Gpu("gfx602", 0x3A),
+    Gpu("gfx700", 0x22),
+    Gpu("gfx701", 0x23),
+    Gpu("gfx702", 0x24),
+    Gpu("gfx703", 0x25),
+    Gpu("gfx704", 0x26),
+    Gpu("gfx705", 0x3B),
+    Gpu("gfx801", 0x28, modes=_XNACK),
+    Gpu("gfx802", 0x29),
+    Gpu("gfx803", 0x2A),
+    Gpu("gfx805", 0x3C),
+    Gpu("gfx810", 0x2B, modes=_XNACK),
+    Gpu("gfx900", 0x2C, "MI25", generic="gfx9-generic", modes=_XNACK),
+    Gpu("gfx902", 0x2D, generic="gfx9-generic", modes=_XNACK),
+    Gpu("gfx904", 0x2E, generic="gfx9-generic", modes=_XNACK),
+    Gpu("gfx906", 0x2F, "MI50, MI60, Radeon VII", generic="gfx9-generic", modes=_BOTH),
+    Gpu("gfx908", 0x30, "MI100", modes=_BOTH),
+    Gpu("gfx909", 0x31, generic="gfx9-generic", modes=_XNACK),
+    Gpu("gfx90a", 0x3F, "MI210, MI250, MI250X", modes=_BOTH),
+    Gpu("gfx90c", 0x32, generic="gfx9-generic", modes=_XNACK),
+    Gpu("gfx940", 0x40, modes=_BOTH),
+    Gpu("gfx941", 0x4B, modes=_BOTH),
+    Gpu("gfx942", 0x4C, "MI300A, MI300X, MI325X", generic="gfx9-4-generic", modes=_BOTH),
+    Gpu("gfx950", 0x4F, "MI350X, MI355X", generic="gfx9-4-generic", modes=_BOTH),
+    Gpu("gfx1010", 0x33, generic="gfx10-1-generic", modes=_XNACK),
+    Gpu("gfx1011", 0x34, generic="gfx10-1-generic", modes=_XNACK),
+    Gpu("gfx1012", 0x35, generic="gfx10-1-generic", modes=_XNACK),
+    Gpu("gfx1013", 0x42, generic="gfx10-1-generic", modes=_XNACK),
+    Gpu("gfx1030", 0x36, "RX 6800, RX 6900 XT, RX 6950 XT, W6800, V620", generic="gfx10-3-generic"),
+    Gpu("gfx1031", 0x37, "RX 6700, RX 6750 XT", generic="gfx10-3-generic"),
+    Gpu("gfx1032", 0x38, "RX 6600, RX 6650 XT, W6600", generic="gfx10-3-generic"),
+    Gpu("gfx1033", 0x39, generic="gfx10-3-generic"),
+    Gpu("gfx1034", 0x3E, generic="gfx10-3-generic"),
+    Gpu("gfx1035", 0x3D, generic="gfx10-3-generic"),
+    Gpu("gfx1036", 0x45, generic="gfx10-3-generic"),
+    Gpu("gfx1100", 0x41, "RX 7900, W7800, W7900", generic="gfx11-generic"),
+    Gpu("gfx1101", 0x46, "RX 7700 XT, RX 7800 XT, W7700, V710", generic="gfx11-generic"),
+    Gpu("gfx1102", 0x47, "RX 7600", generic="gfx11-generic"),
+    Gpu("gfx1103", 0x44, generic="gfx11-generic"),
+    Gpu("gfx1150", 0x43, "Radeon 890M", generic="gfx11-generic"),
+    Gpu("gfx1151", 0x4A, "Radeon 8060S", generic="gfx11-generic"),
+    Gpu("gfx1152", 0x55, "Radeon 860M", generic="gfx11-generic"),
+    Gpu("gfx1153", 0x58, generic="gfx11-generic"),
+    Gpu("gfx1154", 0x57),
+    Gpu("gfx1170", 0x5D, generic="gfx11-7-generic"),
+    Gpu("gfx1171", 0x5E, generic="gfx11-7-generic"),
+    Gpu("gfx1172", 0x5C, generic="gfx11-7-generic"),
+    Gpu("gfx1200", 0x48, "RX 9060", generic="gfx12-generic"),
+    Gpu("gfx1201", 0x4E, "RX 9070", generic="gfx12-generic"),
+    Gpu("gfx1250", 0x49, generic="gfx12-5-generic", modes=_BOTH),
+    Gpu("gfx1251", 0x5A, generic="gfx12-5-generic", modes=_BOTH),
+    Gpu("gfx1310", 0x50, generic="gfx13-generic"),
+)
+# The low byte of `e_flags` for each generic target.
+GENERIC_NUMBERS = {
+    "gfx9-generic": 0x51,
+    "gfx9-4-generic": 0x5F,
+    "gfx10-1-generic": 0x52,
+    "gfx10-3-generic": 0x53,
+    "gfx11-generic": 0x54,
+    "gfx11-7-generic": 0x62,
+    "gfx12-generic": 0x59,
+    "gfx12-5-generic": 0x5B,
+    "gfx13-generic": 0x63,
+}

@@ -1,0 +1,109 @@
+"""NVIDIA: cubins and PTX, for an SM."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from kabi.abi.vendors.nvidia_drivers import CudaDriver
+from kabi.abi.vendors.nvidia_gpus import GPUS
+from kabi.abi.vendors.vendor import Code, Description, Target, Vendor
+from kabi.model.binary import Image, ImageFormat
+
+_TARGET = re.compile(r"(?:sm|compute)[-_ ]?(?P<sm>\d{2,3})(?P<suffix>[af]?)")
+_COMPUTE_CAPABILITY = re.compile(r"(?P<sm>\d{1,2}\.\d)(?P<suffix>[af]?)")
+_TEGRA = frozenset(gpu.sm for gpu in GPUS if gpu.is_tegra)
+# CUDA 13 renamed sm_101 to sm_110, and its PTX assembles under either name.
+_RENAMED_IN_PTX = {101: 110}
+_EXACT_GPU = "a"
+_NOTE_BY_SUFFIX = {
+    "": "PTX is compiled by the driver, which must be as new as the toolkit.",
+    "a": "The suffix a means features of exactly this GPU, so neither its cubin nor its PTX runs on any other.",
+    "f": "The suffix f means features of this family, so its PTX does not reach a later one.",
+}
+
+
+class Nvidia(Vendor):
+    name = "NVIDIA"
+    table = GPUS
+    brand_words = ("nvidia", "geforce", "tesla", "jetson", r"\b(?:rtx|gtx)(?= ?a?\d)")
+    variant_words = ("ti", "super", "pcie", r"sxm\d*", "nvl")
+    launch_error = "no kernel image is available"
+    driver_type = CudaDriver
+
+    def parse(self, text: str) -> Target | None:
+        match = _TARGET.fullmatch(text) or _COMPUTE_CAPABILITY.fullmatch(text)
+        if match is None:
+            return None
+        sm = int(match["sm"].replace(".", ""))
+        return Target(self, f"sm_{sm}", match["suffix"])
+
+    def target_of(self, image: Image) -> Target | None:
+        # LTO-IR loads nowhere, short of an explicit link.
+        return None if image.format == "lto-ir" else super().target_of(image)
+
+    def respelled(self, wanted: str) -> str:
+        return re.sub(r"^(?:sm|compute)[-_]?(?=\d)", "sm_", wanted)
+
+    def without_variant(self, arch: str) -> str:
+        return re.sub(r"^(sm_\d{2,3})[af]$", r"\1", arch)
+
+    def fits(self, target: Target, format: ImageFormat, gpu: Target) -> bool:
+        built_for = _sm(target)
+        runs_on = _sm(gpu)
+        if format == "ptx":
+            if not target.suffix and built_for <= runs_on:
+                return True
+            built_for = _RENAMED_IN_PTX.get(built_for, built_for)
+            runs_on = _RENAMED_IN_PTX.get(runs_on, runs_on)
+        if built_for == runs_on:
+            return True
+        if target.suffix == _EXACT_GPU or built_for in _TEGRA or runs_on in _TEGRA:
+            return False
+        return _major(built_for) == _major(runs_on) and built_for < runs_on
+
+    def rank(self, code: Code, gpu: Target) -> tuple[int, ...]:
+        """A cubin before PTX; then the GPU's own SM, or else the highest; then the suffix a."""
+        target = code.target
+        is_own = target.processor == gpu.processor
+        return not code.is_compiled_later, is_own, _sm(target), target.suffix == _EXACT_GPU
+
+    def is_for_newer_gpus(self, target: Target, gpu: Target) -> bool:
+        return _sm(target) > _sm(gpu)
+
+    def build_flag(self, gpu: Target) -> str:
+        return f"-gencode arch=compute_{_sm(gpu)}{gpu.suffix},code={gpu}"
+
+    def describe(self, target: Target) -> Description | None:
+        gpu = Target(self, target.processor)
+        gpus = self.gpus()
+        if gpu not in gpus:
+            return None
+        rows = [
+            ("its cubin runs on", _spaced(each for each in gpus if self.fits(target, "cubin", each))),
+            ("its PTX runs on", _spaced(each for each in gpus if self.fits(target, "ptx", each))),
+            ("the GPU takes cubins for", _spaced(each for each in gpus if self.fits(each, "cubin", gpu))),
+            ("build with", self.build_flag(target)),
+        ]
+        note = _NOTE_BY_SUFFIX[target.suffix]
+        if _sm(gpu) in _TEGRA:
+            note += " A Tegra GPU shares cubins with no other."
+        return Description(rows, note)
+
+    def listing(self, images: Sequence[Image]) -> str:
+        targets = super().listing(images)
+        has_ptx = any(image.format == "ptx" for image in images)
+        return targets if has_ptx else f"{targets}, and no PTX"
+
+    def why_none_fits(self, gpu: Target) -> str | None:
+        return "By NVIDIA's rule, Tegra takes no other GPU's cubin." if _sm(gpu) in _TEGRA else None
+
+
+def _sm(target: Target) -> int:
+    return int(target.processor.removeprefix("sm_"))
+
+
+def _major(sm: int) -> int:
+    return sm // 10
+
+
+def _spaced(targets: Iterable[Target]) -> str:
+    return " ".join(map(str, targets))

@@ -1,0 +1,163 @@
+"""What kabi asks of a GPU vendor. A method with a body here suits a vendor that has no such rule."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple, Protocol, Self
+
+from kabi.model.binary import Image, ImageFormat, in_order, target_name
+
+Version = tuple[int, int]
+
+
+class Target(NamedTuple):
+    """What an image was built for, or a GPU."""
+
+    vendor: "Vendor"
+    processor: str
+    # Narrows the GPUs that an image runs on, as the a of sm_90a does. A GPU has none.
+    suffix: str = ""
+    # The modes that are set, such as "xnack-".
+    features: frozenset[str] = frozenset()
+
+    def __str__(self) -> str:
+        return ":".join([self.processor + self.suffix, *sorted(self.features)])
+
+
+class Code(NamedTuple):
+    """As much of an image as decides where it loads."""
+
+    target: Target
+    format: ImageFormat
+    # Whether the driver compiles it as it loads it.
+    is_compiled_later: bool
+
+    def loads_on(self, gpu: Target) -> bool:
+        return self.target.vendor is gpu.vendor and gpu.vendor.fits(self.target, self.format, gpu)
+
+
+class Description(NamedTuple):
+    """What `explain` says of a target: labelled facts, then a note."""
+
+    rows: list[tuple[str, str]]
+    note: str
+
+
+class GpuRow(Protocol):
+    """A row of a vendor's table. Any other column is the vendor's own affair."""
+
+    @property
+    def processor(self) -> str: ...
+
+    @property
+    def products(self) -> str:
+        """The products that have this processor, with ", " between them."""
+
+
+@dataclass(frozen=True)
+class Driver(ABC):
+    """A driver that the user names. Each vendor whose drivers kabi judges has a subclass."""
+
+    version: Version
+
+    # How to name one, for a user whose --driver was not understood.
+    hint: ClassVar[str]
+    # For `explain driver-too-old`: which driver an image needs, and what to do.
+    rule: ClassVar[str]
+    remedy: ClassVar[str]
+
+    @classmethod
+    @abstractmethod
+    def named(cls, text: str) -> Self | None:
+        """The driver that lower-case `text` names, if it is one of this vendor's."""
+
+    @abstractmethod
+    def needed_by(self, image: Image) -> Version | None:
+        """The oldest version that loads the image, or None if the image does not say."""
+
+    @abstractmethod
+    def too_old(self, needed: Version, gpu: Target) -> str:
+        """The cause and the remedy, worded to follow "will not load: "."""
+
+    def caveat(self, images: Sequence[Image]) -> str | None:
+        """What these images leave unsaid about the driver that they need."""
+        return None
+
+
+class Vendor(ABC):
+    """One maker of GPUs. Every target that a method is given is this vendor's own."""
+
+    name: str
+    table: Sequence[GpuRow]
+    # Lower-case patterns for the words in a product's name that do not tell its chip:
+    # those of a maker or a product line, and those that may be joined to the model's number.
+    brand_words: Sequence[str] = ()
+    variant_words: Sequence[str] = ()
+    # The runtime's error for a kernel that no image serves.
+    launch_error: str
+    # What to do when a verdict depends on a mode that the GPU's name leaves open.
+    modes_advice = "name the GPU with its modes"
+    # None if kabi does not judge this vendor's drivers.
+    driver_type: type[Driver] | None = None
+
+    # Names
+
+    @abstractmethod
+    def parse(self, text: str) -> Target | None:
+        """The target that lower-case `text` spells, if it has this vendor's form. It need not be in the table."""
+
+    def target_of(self, image: Image) -> Target | None:
+        """The image's target, if this vendor's driver would consider the image."""
+        return self.parse(image.arch) if image.arch else None
+
+    def respelled(self, wanted: str) -> str:
+        """A value of --arch, as images spell it. Another vendor's is returned as it is."""
+        return wanted
+
+    def without_variant(self, arch: str) -> str:
+        """The processor alone of an image's `arch`. Another vendor's is returned as it is."""
+        return arch
+
+    def gpus(self) -> list[Target]:
+        """Every GPU of the table."""
+        return [Target(self, row.processor) for row in self.table]
+
+    def modes(self, gpu: Target) -> list[Target]:
+        """The GPU in each of the modes that its name leaves open."""
+        return [gpu]
+
+    # Loading
+
+    @abstractmethod
+    def fits(self, target: Target, format: ImageFormat, gpu: Target) -> bool:
+        """Whether an image of this target and format loads on the GPU."""
+
+    @abstractmethod
+    def rank(self, code: Code, gpu: Target) -> tuple[int, ...]:
+        """How well fitting code suits the GPU. Of a unit's images, the driver picks the highest."""
+
+    def is_for_newer_gpus(self, target: Target, gpu: Target) -> bool:
+        """Whether code for the target can be taken for a feature that came after this GPU."""
+        return False
+
+    # Wording
+
+    @abstractmethod
+    def build_flag(self, gpu: Target) -> str:
+        """The compiler's option that builds for the GPU."""
+
+    @abstractmethod
+    def describe(self, target: Target) -> Description | None:
+        """What `explain` says of the target, or None if kabi does not know it."""
+
+    def failure(self) -> str:
+        """What a user sees when no image fits, worded to follow "will fail with "."""
+        return f'"{self.launch_error}"'
+
+    def listing(self, images: Sequence[Image]) -> str:
+        """The targets of images that do not fit, worded to follow "It has only ". They may be any vendor's."""
+        return " ".join(in_order(map(target_name, images)))
+
+    def why_none_fits(self, gpu: Target) -> str | None:
+        """A sentence for a GPU that refuses images which a user would expect it to take."""
+        return None
