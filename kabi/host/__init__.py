@@ -1,1 +1,1 @@
-"""Launch sites in host code, found without running it."""
+"""What host code does, found without running it."""

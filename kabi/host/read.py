@@ -1,38 +1,43 @@
-"""The offload entries and launches of one host file. The analysis is imported only if the file launches."""
+"""Runs the observers over one host file. The analysis is imported only if the file has a call to observe."""
 
 from kabi.formats import elf
 from kabi.formats.elf import Elf
 from kabi.formats.ir.module import Module
+from kabi.host.dataflow import cells
 from kabi.host.dataflow.code import Code
 from kabi.host.elf.program import Program
 from kabi.host.elf.relocations import STATIC
 from kabi.host.isa.ir_space import ModuleSpace
-from kabi.host.openmp import entries
+from kabi.host.openmp.entries import Entries
 from kabi.host.openmp.entry_points import ENTRY_SECTIONS, LAUNCH_CALLS, imports_a_launch
 from kabi.host.openmp.registration import read_registration
-from kabi.model.binary import Binary, Entry
+from kabi.model.binary import Binary
 from kabi.model.errors import KabiError, located
 
 
 def read_elf(file: Elf, binary: Binary) -> None:
-    launches = imports_a_launch(file)
+    """Gives a binary the offload entries, registration and launches of an ELF file."""
+    imports_launch = imports_a_launch(file)
     if file.machine not in STATIC or not file.wide or not file.little_endian:
         processor = file.processor or f"machine {file.machine}"
         raise KabiError(f"kabi reads launches from x86-64 and AArch64 code only, and this is {processor}")
-    program = Program(file)
-    found: list[Entry] = []
+    program = Program(file, constant_sections=ENTRY_SECTIONS)
+    entries = Entries(program)
     for area in program.areas:
         if area.name in ENTRY_SECTIONS:
             with located(area.name):
-                found += entries.read_entries(area.data, area.name, program)
-    binary.entries, binary.registration = found, read_registration(program)
-    if launches or not LAUNCH_CALLS.keys().isdisjoint(file.defined_symbols):
-        _add_launches(_machine_code(program), binary)
-    if launches and not binary.launches:
+                entries.read(area.data, area.name)
+    binary.registration = read_registration(program)
+    binary.entries = entries.found
+    defines_launch = any(name in file.defined_symbols for name in LAUNCH_CALLS)
+    if imports_launch or defines_launch:
+        _add_launches(machine_code(program), entries, binary)
+    if imports_launch and not binary.launches:
         raise KabiError("the file refers to the runtime's launch function, but no call to it was found")
 
 
-def _machine_code(program: Program) -> Code:
+def machine_code(program: Program) -> Code:
+    """The code of an x86-64 or AArch64 program."""
     if program.file.machine == elf.EM_X86_64:
         from kabi.host.isa.x86_64 import X86
 
@@ -43,20 +48,21 @@ def _machine_code(program: Program) -> Code:
 
 
 def read_module(module: Module, binary: Binary) -> None:
+    """Gives a binary the offload entries and launches of an LLVM module."""
     from kabi.host.isa.ir_code import IrCode
 
     space = ModuleSpace(module)
-    found: list[Entry] = []
+    entries = Entries(space)
     for variable in module.variables.values():
         if variable.section in ENTRY_SECTIONS:
-            table = bytes((cell or 0) & 0xFF for cell in space.contents(variable))
-            found += entries.read_entries(memoryview(table), variable.section, space)
-    binary.entries = found
-    if not LAUNCH_CALLS.keys().isdisjoint(module.functions):
-        _add_launches(IrCode(space), binary)
+            table = cells.to_bytes(space.contents(variable))
+            entries.read(memoryview(table), variable.section)
+    binary.entries = entries.found
+    if any(name in module.functions for name in LAUNCH_CALLS):
+        _add_launches(IrCode(space), entries, binary)
 
 
-def _add_launches(code: Code, binary: Binary) -> None:
+def _add_launches(code: Code, entries: Entries, binary: Binary) -> None:
     from kabi.host.openmp.sites import launches
 
-    binary.launches = launches(code)
+    binary.launches = launches(code, entries.kernels)

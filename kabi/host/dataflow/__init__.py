@@ -1,1 +1,1 @@
-"""Follows values through host code, for any instruction set."""
+"""Follows values through host code. It knows no instruction set, and no function by name."""

@@ -9,6 +9,10 @@ from kabi.host.dataflow.cells import Value
 from kabi.host.dataflow.space import Space
 from kabi.host.dataflow.state import State
 
+# Each choice doubles the paths, so a path makes only this many before it meets another.
+MAX_CHOICES = 4
+_CHOICES_MADE = "choices"
+
 
 @dataclass(slots=True)
 class Jump:
@@ -27,17 +31,25 @@ class Choice:
 
 @dataclass(slots=True)
 class Call:
-    """`next` is None in a tail call. `argument` takes an index and a width."""
+    """Control passes to a function. `argument` takes an index and a width. `next` is None in a tail call."""
 
     target: int | None
     argument: Callable[[int, int], Value]
     next: int | None
     landing_pad: int | None = None
 
+    def pointer(self, index: int) -> Value:
+        """An argument as wide as a pointer."""
+        return self.argument(index, cells.POINTER_SIZE)
+
+    def integer(self, index: int) -> int | None:
+        """The number in an argument as wide as a pointer, if it is known."""
+        return cells.integer(self.pointer(index))
+
 
 @dataclass(slots=True)
 class Return:
-    pass
+    """Control goes back to the caller."""
 
 
 # An integer is the address of the next instruction.
@@ -56,6 +68,10 @@ class Code(ABC):
     space: Space
 
     @abstractmethod
+    def recognise(self, names: Collection[str]) -> None:
+        """Treats the functions of these names as a library's, even where the file itself defines them."""
+
+    @abstractmethod
     def callers(self, names: Collection[str] = (), address: int | None = None) -> list[Caller]:
         """The functions that may call one of the named functions, or the function at an address."""
 
@@ -69,7 +85,7 @@ class Code(ABC):
 
     @abstractmethod
     def callee_name(self, address: int) -> str | None:
-        """The name of an imported function, or of one of the runtime's."""
+        """The name of an imported or recognised function. None for the program's own."""
 
     @abstractmethod
     def is_straight(self, start: int) -> bool:
@@ -92,6 +108,7 @@ class Code(ABC):
         return known.absorb(arriving)
 
     def is_unoptimised(self, caller: Caller) -> bool:
+        """Whether a function was compiled without optimisation, as far as its code shows."""
         return False
 
     def block_starts(self, caller: Caller) -> Iterator[int]:
@@ -99,23 +116,31 @@ class Code(ABC):
         return iter(())
 
 
-MAX_CHOICES = 4
-
-
 def choose(state: State, condition: tuple[str, object], values: tuple[Value, Value]) -> Value | Choice:
-    """The result of a conditional move. The same condition is decided alike all along a path."""
+    """The result of a conditional move, whose `values` are for true and for false.
+
+    The same condition is decided alike all along a path.
+    """
+    if_true, if_false = values
     if condition in state.notes:
-        return values[not state.notes[condition]]
-    made = state.notes.get("choices", 0)
-    if values[0] == values[1] or None in values[0] + values[1] or made >= MAX_CHOICES:
-        return cells.agreed(*values)
-    outcomes = [state, state.copy()]
-    for outcome, branch in enumerate(outcomes):
-        branch.notes.update({condition: outcome, "choices": made + 1})
-    return Choice(outcomes)
+        return if_true if state.notes[condition] else if_false
+    made = state.notes.get(_CHOICES_MADE, 0)
+    is_worth_a_path = if_true != if_false and None not in if_true and None not in if_false
+    if not is_worth_a_path or made >= MAX_CHOICES:
+        return cells.agreed(if_true, if_false)
+    state.notes[_CHOICES_MADE] = made + 1
+    other = state.copy()
+    state.notes[condition] = False
+    other.notes[condition] = True
+    return Choice([state, other])
+
+
+def stop_choosing(state: State) -> None:
+    """Makes each further conditional move on this path give what its two values agree on."""
+    state.notes = {_CHOICES_MADE: MAX_CHOICES}
 
 
 def forget_conditions(state: State) -> None:
-    """The flags have been written, so earlier decisions say nothing about later ones."""
-    if "choices" in state.notes:
+    """Drops the decisions made so far. Once the flags are written, they say nothing about later ones."""
+    if _CHOICES_MADE in state.notes:
         state.notes = {key: value for key, value in state.notes.items() if not isinstance(key, tuple)}

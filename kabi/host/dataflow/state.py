@@ -1,54 +1,70 @@
 """What is known about registers and memory at one point of the code."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field, replace
-from typing import Self
+from dataclasses import dataclass, field
 
 from kabi.host.dataflow import cells
-from kabi.host.dataflow.cells import COPIED, VARIABLE, Value
-from kabi.host.dataflow.space import MADE_UP, ZONE_BITS, Space
+from kabi.host.dataflow.cells import COPIED, POINTER_SIZE, VARIABLE, Value
+from kabi.host.dataflow.space import MADE_UP, Space, zone_around
 
 STACK_POINTER = "sp"
 USUAL_COPY = 1024
-_NOWHERE = 1 << 64
-_VECTOR = 16
+_ABOVE_EVERY_ADDRESS = 1 << 64
+_NARROWEST_VECTOR = 16
+_ZERO_WORD = cells.constant(0, POINTER_SIZE)
 
 
 @dataclass(slots=True)
 class State:
     space: Space
     registers: dict[Hashable, Value] = field(default_factory=dict)
+    # The known cells, by address. Only made-up addresses are kept: the program's own variables are never known.
     memory: dict[int, int] = field(default_factory=dict)
     # Bytes stored since the last call, or store through an unknown pointer, that could have changed them.
     recent: set[int] = field(default_factory=set)
     # The lowest stack address that the code has computed. No pointer reaches the spill slots below it.
-    exposed: int = _NOWHERE
-    # The region id that this path chose last. Paths that chose differently are kept apart.
-    region: int | None = None
+    exposed: int = _ABOVE_EVERY_ADDRESS
+    # The landmark that this path put in a register last. Paths that chose differently are kept apart.
+    landmark: int | None = None
     # Facts that hold only until paths join: how a condition was decided, the jump table just read.
     notes: dict[Hashable, int] = field(default_factory=dict)
     unoptimised: bool = False
     # A longer copy or fill is of the program's own data, which would slow every later step and tell nothing.
     largest_copy: int = USUAL_COPY
 
-    def copy(self) -> Self:
-        containers = {name: getattr(self, name).copy() for name in ("registers", "memory", "recent", "notes")}
-        return replace(self, **containers)
+    def copy(self) -> "State":
+        return State(
+            space=self.space,
+            registers=self.registers.copy(),
+            memory=self.memory.copy(),
+            recent=self.recent.copy(),
+            exposed=self.exposed,
+            landmark=self.landmark,
+            notes=self.notes.copy(),
+            unoptimised=self.unoptimised,
+            largest_copy=self.largest_copy,
+        )
 
     def get(self, register: Hashable, width: int) -> Value:
+        """The low `width` bytes of a register."""
         value = self.registers.get(register, ())[:width]
         return value + cells.unknown(width - len(value))
 
     def set(self, register: Hashable, value: Value) -> None:
+        """Replaces a whole register, and notes a landmark or a stack address that it now holds."""
         if value.count(None) == len(value):
             self.registers.pop(register, None)
             return
         self.registers[register] = value
-        number = cells.integer(value) if len(value) == 8 and register != STACK_POINTER else None
-        if number in self.space.regions:
-            self.region = number
-        elif number and MADE_UP <= number < self.exposed:
-            self.exposed = number
+        if len(value) != POINTER_SIZE or register == STACK_POINTER:
+            return
+        number = cells.integer(value)
+        if number is None:
+            return
+        if number in self.space.landmarks:
+            self.landmark = number
+        elif number >= MADE_UP:
+            self.exposed = min(self.exposed, number)
 
     def peek(self, address: int | None, size: int) -> Value:
         """The bytes in place, as a callee would find them."""
@@ -59,40 +75,55 @@ class State:
         return tuple(map(self.memory.get, range(address, address + size)))
 
     def is_recent(self, address: int, size: int) -> bool:
+        """Whether nothing unseen can have changed these bytes since they were written."""
         return address < MADE_UP or self.recent.issuperset(range(address, address + size))
 
     def load(self, pointer: Value, size: int) -> Value:
-        address = cells.integer(pointer) if size <= self.largest_copy else None
+        """The bytes as the code itself reads them, which casts doubt on any that may be a variable."""
+        address = cells.integer(pointer)
+        if address is None or size > self.largest_copy:
+            return cells.unknown(size)
         value = self.peek(address, size)
-        if address is None:
-            return value
         if address < MADE_UP:
-            return cells.doubted(value, VARIABLE) if cells.origin(pointer) in (COPIED, VARIABLE) else value
-        if size >= _VECTOR and address + size <= self.exposed and self._on_stack(address):
+            is_chosen_by_a_variable = cells.origin(pointer) in (COPIED, VARIABLE)
+            return cells.doubted(value, VARIABLE) if is_chosen_by_a_variable else value
+        if self._is_spilled_vector(address, size):
             return value
-        return tuple(
-            cell if cell is None else cell | (COPIED if cell < COPIED and at in self.recent else VARIABLE)
-            for at, cell in enumerate(value, address)
-        )
+        return self._read_back(address, value)
 
-    def _on_stack(self, address: int) -> bool:
-        top = cells.integer(self.get(STACK_POINTER, 8))
-        return top is not None and top >> ZONE_BITS == address >> ZONE_BITS
+    def _is_spilled_vector(self, address: int, size: int) -> bool:
+        if size < _NARROWEST_VECTOR or address + size > self.exposed:
+            return False
+        top = cells.integer(self.get(STACK_POINTER, POINTER_SIZE))
+        return top is not None and zone_around(top) == zone_around(address)
+
+    def _read_back(self, address: int, value: Value) -> Value:
+        read: list[int | None] = []
+        for at, cell in enumerate(value, address):
+            if cell is None:
+                read.append(None)
+            elif cell < COPIED and at in self.recent:
+                read.append(cell | COPIED)
+            else:
+                read.append(cell | VARIABLE)
+        return tuple(read)
 
     def store(self, pointer: Value, value: Value) -> None:
         address = cells.integer(pointer)
         if address is None or len(value) > self.largest_copy:
             self._overwrite(pointer, len(value))
-        elif address >= MADE_UP:
-            if self.unoptimised and len(value) == 8 and self.peek(address, 8) == (0,) * 8:
-                # The placeholder of a run-time size is being filled, even if the back end folded the sum.
-                value = cells.doubted(value, COPIED)
-            for at, cell in enumerate(value, address):
-                if cell is None:
-                    self.memory.pop(at, None)
-                else:
-                    self.memory[at] = cell
-                    self.recent.add(at)
+            return
+        if address < MADE_UP:
+            return
+        if self.unoptimised and self.peek(address, len(value)) == _ZERO_WORD:
+            # The placeholder of a run-time size is being filled, even if the back end folded the sum.
+            value = cells.doubted(value, COPIED)
+        for at, cell in enumerate(value, address):
+            if cell is None:
+                self.memory.pop(at, None)
+            else:
+                self.memory[at] = cell
+                self.recent.add(at)
 
     def copy_bytes(self, target: Value, source: Value, size: int | None) -> None:
         if size is None or size > self.largest_copy:
@@ -101,13 +132,16 @@ class State:
             self.store(target, self.load(source, size))
 
     def fill(self, target: Value, pattern: Value, count: int | None) -> None:
-        size = count and count * len(pattern)
-        if size is None or size > self.largest_copy:
-            self._overwrite(target, size)
+        """Stores a pattern `count` times over."""
+        if count is None:
+            self.age()
+        elif count * len(pattern) > self.largest_copy:
+            self._overwrite(target, count * len(pattern))
         else:
-            self.store(target, pattern * (count or 0))
+            self.store(target, pattern * count)
 
     def _overwrite(self, target: Value, size: int | None) -> None:
+        """Applies a write whose bytes are not followed."""
         address = cells.integer(target)
         if address is None or size is None:
             self.age()
@@ -115,26 +149,36 @@ class State:
             self.forget(address, size)
 
     def forget(self, address: int | None, size: int) -> None:
-        if address is not None:
-            span = range(address, address + size)
-            for at in span if size < len(self.memory) else [at for at in self.memory if at in span]:
-                self.memory.pop(at, None)
+        """Makes a range of memory unknown."""
+        if address is None:
+            return
+        span = range(address, address + size)
+        # A size can be anything up to 2**64, so go through whichever is shorter.
+        doomed = span if size < len(self.memory) else [at for at in self.memory if at in span]
+        for at in doomed:
+            self.memory.pop(at, None)
 
     def age(self) -> None:
-        """Something unseen ran, and may have written to any variable whose address it had."""
+        """Notes that something unseen ran, and may have written to any variable whose address it had."""
         self.recent.clear()
 
     def absorb(self, other: "State") -> bool:
         """Keeps what both states agree on. Returns whether this one lost anything."""
-        changed = other.exposed < self.exposed or not self.recent <= other.recent
-        self.exposed = min(self.exposed, other.exposed)
-        self.recent &= other.recent
+        changed = False
+        if other.exposed < self.exposed:
+            self.exposed = other.exposed
+            changed = True
+        if not self.recent <= other.recent:
+            self.recent &= other.recent
+            changed = True
         if not self.memory.items() <= other.memory.items():
             self.memory = dict(self.memory.items() & other.memory.items())
             changed = True
-        for register, value in list(self.registers.items()):
-            theirs = other.registers.get(register)
-            if theirs != value and (common := cells.agreed(value, other.get(register, len(value)))) != value:
+        for register, value in self.registers.items():
+            if other.registers.get(register) == value:
+                continue
+            common = cells.agreed(value, other.get(register, len(value)))
+            if common != value:
                 self.registers[register] = common
                 changed = True
         return changed

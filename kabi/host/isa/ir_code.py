@@ -1,4 +1,7 @@
-"""LLVM IR as code for the dataflow. An instruction's address is its function's plus its index."""
+"""LLVM IR as code for the dataflow. An instruction's address is its function's plus its index.
+
+A local value is a register whose name is its function's address and its own name.
+"""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -10,86 +13,121 @@ from kabi.host.dataflow.cells import Value
 from kabi.host.dataflow.code import Call, Caller, Choice, Code, Flow, Jump, Return, choose
 from kabi.host.dataflow.state import State
 from kabi.host.isa.ir_space import SPAN, Locals, ModuleSpace
-from kabi.host.openmp.entry_points import LAUNCH_CALLS
 from kabi.model.errors import KabiError
 
+# In instructions.
 _LONGEST_STRAIGHT = 400
 
 
 class _Body:
+    """A function's instructions, laid out from an address."""
+
     def __init__(self, function: ir.Function, start: int) -> None:
         assert function.body
-        self.function, self.start = function, start
         blocks = [_with_plain_terminator(block) for block in function.body()]
+        self.function = function
+        self.start = start
         self.instructions = [instruction for block in blocks for instruction in block]
+        self.end = start + len(self.instructions)
+        self.allocas = {instruction.result for instruction in _with_opcode("alloca", self.instructions)}
+        # By instruction.
         self.block_of = [index for index, block in enumerate(blocks) for _ in block]
-        self.block_starts = list(accumulate(map(len, blocks), initial=start))
-        self.phis = [[instruction for instruction in block if instruction.opcode == "phi"] for block in blocks]
-        self.allocas = {i.result for i in self.instructions if i.opcode == "alloca"}
+        # By block.
+        self.block_starts = list(accumulate(map(len, blocks), initial=start))[:-1]
+        self.phis = [_with_opcode("phi", block) for block in blocks]
         self.temporaries = _temporaries(blocks)
-        if any(index >= len(blocks) for instruction in self.instructions for index in instruction.blocks):
-            raise KabiError(f"{function.name} branches to a block that does not exist")
+        for instruction in self.instructions:
+            if instruction.blocks and max(instruction.blocks) >= len(blocks):
+                raise KabiError(f"{function.name} branches to a block that does not exist")
 
-    def callees(self) -> list[tuple[int, str]]:
-        calls = ((pc, i) for pc, i in enumerate(self.instructions, self.start) if i.opcode == "call")
-        callees = ((pc, ir.without_casts(call.operands[0])) for pc, call in calls)
-        return [(pc, callee.data) for pc, callee in callees if callee.kind == "global"]
+    def at(self, pc: int) -> ir.Instruction:
+        return self.instructions[pc - self.start]
+
+    def calls_to(self, names: Collection[str]) -> Iterator[int]:
+        """The addresses of the direct calls to the named functions."""
+        for pc, instruction in enumerate(self.instructions, self.start):
+            if instruction.opcode == "call":
+                callee = ir.without_casts(instruction.operands[0])
+                if callee.kind == "global" and callee.data in names:
+                    yield pc
+
+
+def _with_opcode(opcode: ir.Opcode, instructions: list[ir.Instruction]) -> list[ir.Instruction]:
+    return [instruction for instruction in instructions if instruction.opcode == opcode]
 
 
 def _with_plain_terminator(block: ir.Block) -> ir.Block:
-    """An invoke becomes a call and a branch."""
-    if not block or block[-1].opcode != "call" or not block[-1].blocks:
+    """The block, with an invoke made into a call and a branch."""
+    if not block:
         return block
-    return [*block[:-1], replace(block[-1], blocks=()), ir.Instruction("branch", blocks=block[-1].blocks)]
+    last = block[-1]
+    if last.opcode != "call" or not last.blocks:
+        return block
+    return [*block[:-1], replace(last, blocks=()), ir.Instruction("branch", blocks=last.blocks)]
 
 
 def _temporaries(blocks: list[ir.Block]) -> list[set[ir.Name | None]]:
     """For each block, the results that no other block uses. Dropping them keeps states small."""
     defined = [{instruction.result for instruction in block} for block in blocks]
-    shared = {
-        operand.data
-        for block, own in zip(blocks, defined, strict=True)
-        for instruction in block
-        for operand in instruction.operands
-        if operand.kind == "local" and operand.data not in own
-    }
+    shared = set()
+    for block, own in zip(blocks, defined, strict=True):
+        for instruction in block:
+            for operand in instruction.operands:
+                if operand.kind == "local" and operand.data not in own:
+                    shared.add(operand.data)
     return [own - shared for own in defined]
+
+
+def _has_one_condition(select: ir.Instruction) -> bool:
+    """Whether a `select` chooses between whole values by a local, and not lane by lane."""
+    condition = select.operands[0]
+    return condition.kind == "local" and condition.type.kind == "int"
 
 
 class IrCode(Code):
     def __init__(self, space: ModuleSpace) -> None:
-        self.space = self.globals = space
+        self.space = space
+        self.globals = space
         self._bodies: dict[int, _Body | None] = {}
+        self._recognised: Collection[str] = ()
+
+    def _function(self, address: int) -> ir.Function | None:
+        name = self.globals.name_at(address)
+        return None if name is None else self.globals.module.functions.get(name)
 
     def _body(self, pc: int) -> _Body | None:
         start = pc - pc % SPAN
         if start not in self._bodies:
-            function = self.globals.module.functions.get(self.globals.name_at(start) or "")
+            function = self._function(start)
             self._bodies[start] = _Body(function, start) if function and function.body else None
         return self._bodies[start]
 
+    def recognise(self, names: Collection[str]) -> None:
+        self._recognised = names
+
     def callers(self, names: Collection[str] = (), address: int | None = None) -> list[Caller]:
-        wanted = set(names) & self.globals.module.functions.keys()
+        # Fragments are made after IR, so nothing is looked for by its address.
+        functions = self.globals.module.functions
+        if not any(name in functions for name in names):
+            return []
         found = []
-        for name in self.globals.module.functions if wanted else ():
+        for name in functions:
             body = self._body(self.globals.addresses[name])
-            if body and (sites := frozenset(pc for pc, callee in body.callees() if callee in wanted)):
-                found.append(Caller(range(body.start, body.block_starts[-1]), sites))
+            if body is None:
+                continue
+            if sites := frozenset(body.calls_to(names)):
+                found.append(Caller(range(body.start, body.end), sites))
         return found
 
     def block_starts(self, caller: Caller) -> Iterator[int]:
-        body = self._body(caller.bounds.start)
-        return iter(body.block_starts[:-1] if body else ())
+        if body := self._body(caller.bounds.start):
+            yield from body.block_starts
 
     def enter(self, start: int, arguments: Sequence[Value] = ()) -> State:
         state = State(self.space)
-        self._bind(state, start, arguments)
+        if body := self._body(start):
+            _bind(state, body, arguments)
         return state
-
-    def _bind(self, state: State, start: int, arguments: Sequence[Value]) -> None:
-        body = self._body(start)
-        for parameter, value in zip(body.function.parameters if body else (), arguments, strict=False):
-            state.set((start, parameter.name), value)
 
     def _locals(self, body: _Body, state: State) -> Locals:
         def local(name: ir.Name, width: int) -> Value:
@@ -101,33 +139,31 @@ class IrCode(Code):
 
     def step(self, pc: int, state: State) -> Flow:
         body = self._body(pc)
-        if body is None or pc >= body.block_starts[-1]:
+        if body is None or pc >= body.end:
             return Jump()
-        instruction, local = body.instructions[pc - body.start], self._locals(body, state)
+        instruction = body.at(pc)
+        local = self._locals(body, state)
 
         def operand(index: int) -> Value:
             return self.globals.value(instruction.operands[index], local)
-
-        def argument(index: int, width: int) -> Value:
-            value = operand(index + 1) if index + 1 < len(instruction.operands) else ()
-            return cells.resized(value, width) if value else cells.unknown(width)
 
         result: Value | Choice | None = None
         match instruction.opcode:
             case "branch":
                 return self._branch(body, pc, state) if instruction.blocks else Return()
             case "call":
-                return Call(cells.integer(operand(0)) or None, argument, pc + 1)
+                return self._call(pc, instruction, local)
             case "phi" | "alloca":
                 return pc + 1
             case "store":
-                state.store(operand(1), operand(0))
+                state.store(pointer=operand(1), value=operand(0))
             case "write":
                 state.age()
             case "load":
                 result = state.load(operand(0), self.globals.width(instruction.type))
-            case "select" if instruction.operands[0].kind == "local" and instruction.operands[0].type.kind == "int":
-                result = choose(state, ("value", instruction.operands[0].data), (operand(1), operand(2)))
+            case "select" if _has_one_condition(instruction):
+                condition = ("value", instruction.operands[0].data)
+                result = choose(state, condition, (operand(1), operand(2)))
             case _:
                 result = self.globals.pure(instruction, local)
         if isinstance(result, Choice):
@@ -135,37 +171,60 @@ class IrCode(Code):
         state.set((body.start, instruction.result), result or ())
         return pc + 1
 
+    def _call(self, pc: int, instruction: ir.Instruction, local: Locals) -> Call:
+        callee, *arguments = instruction.operands
+
+        def argument(index: int, width: int) -> Value:
+            value = self.globals.value(arguments[index], local) if index < len(arguments) else ()
+            return cells.resized(value, width) if value else cells.unknown(width)
+
+        target = cells.integer(self.globals.value(callee, local))
+        return Call(target or None, argument, next=pc + 1)
+
     def _branch(self, body: _Body, pc: int, state: State) -> Jump:
-        here, local = body.block_of[pc - body.start], self._locals(body, state)
+        here = body.block_of[pc - body.start]
+        local = self._locals(body, state)
+        successors = dict.fromkeys(body.at(pc).blocks)
         targets = []
-        for block in dict.fromkeys(body.instructions[pc - body.start].blocks):
+        for block in successors:
             arriving = state.copy()
             for name in body.temporaries[here]:
                 arriving.registers.pop((body.start, name), None)
             for phi in body.phis[block]:
-                incoming = dict(zip(phi.blocks, phi.operands, strict=True)).get(here, ir.UNKNOWN)
+                by_predecessor = dict(zip(phi.blocks, phi.operands, strict=True))
+                incoming = by_predecessor.get(here, ir.UNKNOWN)
                 arriving.set((body.start, phi.result), self.globals.value(incoming, local))
             targets.append((body.block_starts[block], arriving))
         return Jump(targets)
 
     def callee_name(self, address: int) -> str | None:
-        function = self.globals.module.functions.get(self.globals.name_at(address) or "")
-        return function.name if function and (not function.body or function.name in LAUNCH_CALLS) else None
+        function = self._function(address)
+        if function is None:
+            return None
+        is_the_programs_own = function.body is not None and function.name not in self._recognised
+        return None if is_the_programs_own else function.name
 
     def is_straight(self, start: int) -> bool:
         body = self._body(start)
-        return body is not None and len(body.phis) == 1 and len(body.instructions) <= _LONGEST_STRAIGHT
+        return body is not None and len(body.block_starts) == 1 and len(body.instructions) <= _LONGEST_STRAIGHT
 
     def descend(self, state: State, call: Call) -> None:
-        body = self._body(call.target or 0)
+        assert call.target is not None
+        body = self._body(call.target)
         assert body
         widths = [self.globals.width(parameter.type) for parameter in body.function.parameters]
-        self._bind(state, body.start, [call.argument(index, width) for index, width in enumerate(widths)])
+        _bind(state, body, [call.argument(index, width) for index, width in enumerate(widths)])
 
     def returned(self, pc: int, state: State, result: Value | None, entered: bool) -> None:
         body = self._body(pc)
         assert body
-        state.set((body.start, body.instructions[pc - body.start].result), result or ())
+        state.set((body.start, body.at(pc).result), result or ())
 
     def where(self, pc: int) -> str:
         return self.globals.name_at(pc) or hex(pc)
+
+
+def _bind(state: State, body: _Body, arguments: Sequence[Value]) -> None:
+    """Gives a function's parameters their values."""
+    for parameter, value in zip(body.function.parameters, arguments, strict=False):
+        state.set((body.start, parameter.name), value)

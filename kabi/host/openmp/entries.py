@@ -2,46 +2,86 @@
 
 from collections.abc import Iterator
 from struct import Struct
+from typing import NamedTuple
 
 from kabi.formats.cursor import unpack
 from kabi.host.dataflow.space import Space
 from kabi.model.binary import Entry
 
+# Address, name, size, flags.
 _OLD = Struct("<QQQI4x")
-_NEW = Struct("<QHHIQQQ16x")
-_LINK, _INDIRECT, _REQUIRES = 1, 8, 16
+# Reserved, version, flags, address, name, size.
+_NEW = Struct("<QH2xIQQQ16x")
+_NEW_VERSION = 1
+
+_LINK = 0x1
+_CONSTRUCTOR = 0x2
+_DESTRUCTOR = 0x4
+_INDIRECT = 0x8
+_REQUIRES = 0x10
+_FUNCTION_KINDS = {0: "kernel", _CONSTRUCTOR: "constructor", _DESTRUCTOR: "destructor"}
 
 
-def read_entries(table: memoryview, section: str, space: Space) -> Iterator[Entry]:
-    """Also records each kernel's region id in the space."""
+class _Record(NamedTuple):
+    address: int
+    name_address: int
+    size: int
+    flags: int
+    # The bytes that the record itself takes.
+    length: int
+
+
+class Entries:
+    """The entries of a file's tables."""
+
+    def __init__(self, space: Space) -> None:
+        self.found: list[Entry] = []
+        # The kernel that each region id stands for.
+        self.kernels: dict[int, str] = {}
+        self._space = space
+
+    def read(self, table: memoryview, section: str) -> None:
+        """Adds the entries of one table, leaving out the linker's padding."""
+        for record in _records(table, section, self._space):
+            name = self._space.string(record.name_address)
+            is_kernel = not record.flags and not record.size
+            if is_kernel and name:
+                self.kernels[record.address] = name
+            if record.address or record.name_address or record.flags:
+                self.found.append(Entry(name, _kind(record), record.size, section, record.length))
+
+
+def _records(table: memoryview, section: str, space: Space) -> Iterator[_Record]:
     offset = 0
     while offset < len(table):
-        start = offset
-        if _is_new_form(table[offset:], space):
-            *_, flags, address, name_address, size = _NEW.unpack_from(table, offset)
-            offset += _NEW.size
-        else:
-            address, name_address, size, flags = unpack(_OLD, table, offset, f"an entry of {section}")
-            offset += _OLD.size
-        name, kind = space.string(name_address), _kind(flags, size)
-        if kind == "kernel" and name:
-            space.regions[address] = name
-        if address or name_address or flags:
-            yield Entry(name, kind, size, section, offset - start)
+        record = _new_record(table, offset, space) or _old_record(table, offset, section)
+        yield record
+        offset += record.length
 
 
-def _is_new_form(data: memoryview, space: Space) -> bool:
-    """clang 20 writes the new form under the old section name, so each entry is judged by its content."""
-    if len(data) < _NEW.size:
-        return False
-    reserved, version, _, _, _, name_address, _ = _NEW.unpack_from(data)
-    return reserved == 0 and version == 1 and space.string(name_address) is not None
+def _new_record(table: memoryview, offset: int, space: Space) -> _Record | None:
+    """The record at an offset, if it has the new form.
+
+    clang 20 writes the new form under the old section name, so each entry is judged by its content.
+    """
+    if offset + _NEW.size > len(table):
+        return None
+    reserved, version, flags, address, name_address, size = _NEW.unpack_from(table, offset)
+    if reserved != 0 or version != _NEW_VERSION or space.string(name_address) is None:
+        return None
+    return _Record(address, name_address, size, flags, _NEW.size)
 
 
-def _kind(flags: int, size: int) -> str:
-    for flag, kind in ((_REQUIRES, "requires"), (_INDIRECT, "indirect")):
-        if flags & flag:
-            return kind
-    if size:
-        return "link" if flags & _LINK else "variable"
-    return {0: "kernel", 2: "constructor", 4: "destructor"}.get(flags, "other")
+def _old_record(table: memoryview, offset: int, section: str) -> _Record:
+    address, name_address, size, flags = unpack(_OLD, table, offset, f"an entry of {section}")
+    return _Record(address, name_address, size, flags, _OLD.size)
+
+
+def _kind(record: _Record) -> str:
+    if record.flags & _REQUIRES:
+        return "requires"
+    if record.flags & _INDIRECT:
+        return "indirect"
+    if record.size:
+        return "link" if record.flags & _LINK else "variable"
+    return _FUNCTION_KINDS.get(record.flags, "other")

@@ -10,6 +10,8 @@ ENTRY_SECTIONS = ("omp_offloading_entries", "llvm_offload_entries")
 
 
 class EntryPoint(NamedTuple):
+    """The positions of a launch function's arguments."""
+
     region: int
     # None in version 0, where the count and the arrays follow the region's id.
     struct: int | None
@@ -28,7 +30,10 @@ LAUNCH_CALLS = {
 
 
 def imports_a_launch(file: Elf) -> bool:
+    """Whether a launch function is among a file's undefined symbols."""
     for table in file.linking_tables():
+        # Searching the names first spares most files the reading of their symbols.
         if contains(file.strings(table), b"__tgt_target_"):
-            return any(s.name in LAUNCH_CALLS and s.section == elf.SHN_UNDEF for s in file.symbols(table))
+            undefined = (symbol for symbol in file.symbols(table) if symbol.section == elf.SHN_UNDEF)
+            return any(symbol.name in LAUNCH_CALLS for symbol in undefined)
     return False
