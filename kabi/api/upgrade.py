@@ -2,18 +2,20 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, overload
 
 from kabi.abi.openmp import bits, delivery, passes
+from kabi.abi.openmp.passes import Conversion
+from kabi.api.inspect import inspect_bytes, is_binary_input
 from kabi.argsfile import fresh, reader, writer
+from kabi.argsfile.reader import ArgsFile
 from kabi.argsfile.schema import Fault, read_launch
 from kabi.images.names import launch_title
-from kabi.model.errors import KabiError, located
+from kabi.model.errors import KabiError, Problem, located
 from kabi.model.launch import Launch
 from kabi.model.results import Upgrade
 from kabi.scan.question import Question
-from kabi.scan.scanner import Scanner, is_scannable
 from kabi.scan.source import open_bytes
 
 DEFAULT_TARGET = 4
@@ -47,14 +49,15 @@ def upgrade(
     """Converts one launch, or every launch in an args file or a program. No file is written.
 
     Without `to`, anything older than version 4 becomes 4. `from_version` is for a source that states none.
-    Raises `KabiError` where the conversion would be a guess.
+    Under `verify`, a failed case leaves the result's `text` empty. Raises `KabiError` where the conversion would
+    be a guess.
     """
     if to is not None:
         passes.check_target(to)
     if isinstance(launch, Launch | Mapping):
         return _convert(_with_version(_as_launch(launch), from_version), to)
     with located(path=os.fspath(launch)):
-        return _upgrade_file(os.fspath(launch), to, from_version, verify)
+        return _upgrade_file(os.fspath(launch), to, from_version, verify=verify)
 
 
 def _as_launch(launch: Launch | Mapping[str, Any]) -> Launch:
@@ -82,47 +85,88 @@ def _convert(launch: Launch, to: int | None) -> Launch:
     return passes.convert(launch, _target(launch, to))
 
 
-def _has_map_types(launch: Launch) -> bool:
-    return delivery.parameter_entries(launch) is not None
+@dataclass(frozen=True)
+class _Source:
+    """The launches of a program or of an args file."""
+
+    launches: list[Launch]
+    problems: list[Problem]
+    # None for a program.
+    file: ArgsFile | None = None
+
+    def where(self, index: int) -> str | None:
+        if self.file is None:
+            return self.launches[index].where
+        site = self.file.sites[index]
+        return self.file.place(site.root, site.path)
+
+    def lacking(self) -> list[str]:
+        """A note on why map types are unknown, where the kind of source explains it."""
+        if self.file is None or self.file.form not in _LACKING:
+            return []
+        if all(delivery.parameter_entries(launch) is not None for launch in self.launches):
+            return []
+        return [_LACKING[self.file.form]]
 
 
-def _upgrade_file(path: str, to: int | None, from_version: int | None, verify: bool) -> Upgrade:
-    data, result, file = open_bytes(path, is_scannable), Upgrade([], [], []), None
-    if is_scannable(data):
-        scanner = Scanner(Question(targets_only=True), lambda image, _: None)
-        found = [scanned.binary for scanned in scanner.scan_bytes(path, data)]
-        originals = [launch for binary in found for launch in binary.launches]
-        result.problems = [problem for binary in found for problem in binary.problems]
-    else:
+def _read(path: str) -> _Source:
+    data = open_bytes(path, is_binary_input)
+    if not is_binary_input(data):
         file = reader.read(data)
-        originals, result.encoding = file.launches, file.encoding
-        result.problems = [replace(problem, path=path) for problem in file.problems]
-    if not originals:
-        raise KabiError(result.problems[0].message if result.problems else "it holds no OpenMP launch to convert")
-    converted = []
-    for index, launch in enumerate(originals):
+        return _Source(file.launches, [replace(problem, path=path) for problem in file.problems], file)
+    binaries = inspect_bytes(path, data, Question(targets_only=True))
+    return _Source(
+        launches=[launch for binary in binaries for launch in binary.launches],
+        problems=[problem for binary in binaries for problem in binary.problems],
+    )
+
+
+def _upgrade_file(path: str, to: int | None, from_version: int | None, *, verify: bool) -> Upgrade:
+    source = _read(path)
+    if not source.launches:
+        raise KabiError(source.problems[0].message if source.problems else "it holds no OpenMP launch to convert")
+    result = Upgrade(launches=[], problems=list(source.problems), notes=[])
+    conversions = []
+    for index, launch in enumerate(source.launches):
         try:
             before = _with_version(launch, from_version)
             after = _convert(before, to)
         except KabiError as error:
-            where = file.place(file.sites[index].root, file.sites[index].path) if file else launch.where
-            result.problems.append(error.at(where, path))
+            result.problems.append(error.at(source.where(index), path))
             before = after = launch
         else:
-            converted.append((launch_title(launch, index), before, _target(before, to)))
-            result.notes += [f"{launch_title(launch, index)}: {note}" for note in passes.caveats(before, after)]
+            conversions.append(Conversion(launch_title(launch, index), before, after, _target(before, to)))
         result.originals.append(before)
         result.launches.append(after)
-    lacking = _LACKING.get(file.form) if file and not all(map(_has_map_types, originals)) else None
-    if not converted:
-        raise KabiError("; ".join(filter(None, (result.problems[0].message, lacking))), result.problems[0].where)
-    result.notes = list(dict.fromkeys([*result.notes, *filter(None, [lacking])]))
-    if to is None and any(target == DEFAULT_TARGET for _, _, target in converted):
-        result.notes.append(_RELEASED)
-    result.editable = file is not None and file.form == "document"
-    result.text = writer.rewrite(file, result.launches) if file and result.editable else fresh.write(result.launches)
+    if not conversions:
+        first = result.problems[0]
+        raise KabiError("; ".join([first.message, *source.lacking()]), first.where)
+    result.notes = _notes(source, conversions, to)
     if verify:
         from kabi.suites.verify import run
 
-        result.cases = run(converted)
+        result.cases = run(conversions)
+    if not any(case.status == "failed" for case in result.cases or ()):
+        _add_text(result, source.file)
     return result
+
+
+def _notes(source: _Source, conversions: list[Conversion], to: int | None) -> list[str]:
+    notes = []
+    for conversion in conversions:
+        notes += [f"{conversion.title}: {note}" for note in passes.caveats(conversion.before, conversion.after)]
+    notes += source.lacking()
+    if to is None and any(conversion.target == DEFAULT_TARGET for conversion in conversions):
+        notes.append(_RELEASED)
+    return list(dict.fromkeys(notes))
+
+
+def _add_text(result: Upgrade, file: ArgsFile | None) -> None:
+    """Spells the converted launches: in their own file where that can be edited, else in a new one."""
+    if file is not None:
+        result.encoding = file.encoding
+    if file is not None and file.form == "document":
+        result.editable = True
+        result.text = writer.rewrite(file, result.launches)
+    else:
+        result.text = fresh.write(result.launches)

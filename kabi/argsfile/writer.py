@@ -3,9 +3,10 @@
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from kabi.abi.openmp import bits, spelling
-from kabi.abi.openmp.kernel_args import ARRAYS, KernelArgsV3
+from kabi.abi.openmp.kernel_args import ARRAYS, SETTINGS, KernelArgsV3
 from kabi.argsfile import reader
 from kabi.argsfile.edits import Editor
 from kabi.argsfile.reader import ArgsFile
@@ -17,23 +18,65 @@ from kabi.model.launch import Arg, Launch
 
 Pairs = dict[str, tuple[Node, Node]]
 
+_UNSPELLABLE = (
+    "the conversion changed more than the version and the entry for dyn_ptr, which is a fault in kabi; "
+    "--verify shows what differs"
+)
+_SHARED = "launches that change differently share a value through a YAML alias; write it out in each"
+_MISREAD = "kabi could not write the converted launches in this file's spelling; --json gives them in its own"
+# The fields that a new entry spells out, where its neighbour does.
+_SLOT_FIELDS = ("map_type", "map_bits", "size", "base", "ptr")
+# The last number of a value, before any C suffix and closing quote.
+_LAST_NUMBER = re.compile(
+    r"(?i)(?:(0x)[0-9a-f_]{1,64}+|0b[01_]{1,128}+|[0-9_]{1,64}+)(?=(?:\.0+)?[ul]*\s*['\"]?$)",
+)
+
 
 def rewrite(file: ArgsFile, launches: Sequence[Launch]) -> str:
     """The file's text with each launch in place of the one that was read there."""
     editor = Editor(file.text)
     for site, launch in zip(file.sites, launches, strict=True):
-        if launch != site.launch:
-            is_kabis_own = isinstance(site.root.value, dict) and "schema" in site.root.value
-            _Rewriter(editor, site.node.written, is_kabis_own).change(site.launch, launch)
+        if launch == site.launch:
+            continue
+        if not _is_spellable(site.launch, launch):
+            raise KabiError(_UNSPELLABLE, file.place(site.root, site.path))
+        is_kabis_own = isinstance(site.root.value, dict) and "schema" in site.root.value
+        _Rewriter(editor, site.node.written, is_kabis_own=is_kabis_own).change(site.launch, launch)
     text = editor.result()
-    if text != file.text and list(map(_essence, reader.parse(text).launches)) != list(map(_essence, launches)):
-        raise KabiError("launches that change differently share a value through a YAML alias; write it out in each")
+    if text != file.text and not _reads_back(text, launches):
+        roots = {site.root for site in file.sites}
+        raise KabiError(_SHARED if any(map(_has_alias, roots)) else _MISREAD)
     return text
 
 
+def _is_spellable(before: Launch, after: Launch) -> bool:
+    """Whether only the version changes, and at most a last entry with nothing but a map type comes or goes."""
+    old = before.args or ()
+    new = after.args or ()
+    if len(new) > len(old):
+        written = (*old, Arg(map_type=new[-1].map_type))
+    elif len(new) < len(old):
+        written = old[:-1]
+    else:
+        written = old
+    return _essence(after) == _essence(replace(before, version=after.version, args=written))
+
+
+def _reads_back(text: str, launches: Sequence[Launch]) -> bool:
+    return list(map(_essence, reader.parse(text).launches)) == list(map(_essence, launches))
+
+
+def _has_alias(node: Node) -> bool:
+    return bool(node.origins) or any(map(_has_alias, node.children))
+
+
 def _essence(launch: Launch) -> object:
-    entries = [(arg.map_type, arg.size or 0, arg.name, arg.ptr or 0) for arg in launch.args or ()]
-    return launch.version, entries, launch.num_teams, launch.thread_limit, launch.tripcount, launch.flags
+    """What the runtime would get from a launch, however it is spelled."""
+    entries = [
+        (arg.map_type, arg.size or 0, arg.name, arg.base or 0, arg.ptr or 0, arg.mapper or 0)
+        for arg in launch.args or ()
+    ]
+    return launch.version, entries, [getattr(launch, name) for name in SETTINGS]
 
 
 def _pairs(mapping: Node, record: type[ArgRecord | LaunchRecord]) -> Pairs:
@@ -47,8 +90,12 @@ def _pairs(mapping: Node, record: type[ArgRecord | LaunchRecord]) -> Pairs:
 
 
 class _Rewriter:
-    def __init__(self, editor: Editor, mapping: Node, is_kabis_own: bool) -> None:
-        self.editor, self.mapping, self.is_kabis_own = editor, mapping, is_kabis_own
+    """Edits the mapping that spells one launch."""
+
+    def __init__(self, editor: Editor, mapping: Node, *, is_kabis_own: bool) -> None:
+        self.editor = editor
+        self.mapping = mapping
+        self.is_kabis_own = is_kabis_own
         self.pairs = _pairs(mapping, LaunchRecord)
         first_key = editor.spelled(mapping.children[0])
         self.quote = '"' if first_key.startswith('"') else ""
@@ -57,15 +104,24 @@ class _Rewriter:
     def change(self, before: Launch, after: Launch) -> None:
         if after.version != before.version:
             self._set("version", after.version or 0)
-        old, new = before.args or (), after.args or ()
+        old = before.args or ()
+        new = after.args or ()
         if len(new) != len(old) and before.num_args is not None and "num_args" in self.pairs:
             self._set("num_args", len(new))
-        if len(new) > len(old):
-            self._append_columns(new[-1], first=not old) if self.as_struct else self._append_entry(new[-1])
-        elif len(new) < len(old):
-            for name in ("args", *ARRAYS):
-                if name in self.pairs and isinstance(self.pairs[name][1].value, list):
-                    self.editor.remove_last(self.pairs[name][1].written, self.pairs[name][0])
+        if len(new) < len(old):
+            self._remove_last_entry()
+        elif len(new) > len(old) and self.as_struct:
+            self._append_columns(new[-1], is_first=not old)
+        elif len(new) > len(old):
+            self._append_entry(new[-1])
+
+    def _remove_last_entry(self) -> None:
+        for name in ("args", *ARRAYS):
+            if name not in self.pairs:
+                continue
+            key, items = self.pairs[name]
+            if isinstance(items.value, list):
+                self.editor.remove_last(items.written, key)
 
     def _key(self, name: str) -> str:
         key = KernelArgsV3.members()[name].c_name if self.as_struct else name
@@ -84,31 +140,40 @@ class _Rewriter:
         else:
             self.editor.replace(node, _renumbered(self.editor.spelled(node), number))
 
-    def _append_columns(self, slot: Arg, first: bool) -> None:
+    def _append_columns(self, slot: Arg, *, is_first: bool) -> None:
         for name, attribute in ARRAYS.items():
             items = self.pairs[name][1].written if name in self.pairs else None
             if items and isinstance(items.value, list):
                 model = items.children[-1].written if items.children else None
                 self.editor.append(items, self._value(attribute, slot, model))
-            elif first and attribute not in ("name", "mapper"):
+            elif is_first and attribute not in ("name", "mapper"):
                 self._put(name, f"[{self._value(attribute, slot, None)}]")
 
     def _append_entry(self, slot: Arg) -> None:
         items = self.pairs["args"][1].written
         if not items.children:
-            pairs = (f"{self._key(name)}: {self._value(name, slot, None)}" for name in ("map_type", "size"))
-            entry = json.dumps(plain(slot)) if self.is_kabis_own and self.quote else "{" + ", ".join(pairs) + "}"
-            self.editor.replace(items, f"[{entry}]") if items.value is None else self.editor.append(items, entry)
+            self._add_first_entry(items, slot)
             return
         model = items.children[-1].written
         known = _pairs(model, ArgRecord)
-        spelled = [
-            (self.editor.spelled(key), self._value(name, slot, value.written))
-            for name, (key, value) in known.items()
-            if name in ("map_type", "map_bits", "size", "base", "ptr")
-        ]
-        spelled += [] if "size" in known else [(self._key("size"), "0")]
+        spelled = []
+        for name, (key, value) in known.items():
+            if name in _SLOT_FIELDS:
+                spelled.append((self.editor.spelled(key), self._value(name, slot, value.written)))
+        if "size" not in known:
+            spelled.append((self._key("size"), "0"))
         self.editor.append(items, self.editor.mapping_like(model, spelled))
+
+    def _add_first_entry(self, items: Node, slot: Arg) -> None:
+        if self.is_kabis_own and self.quote:
+            entry = json.dumps(plain(slot))
+        else:
+            pairs = (f"{self._key(name)}: {self._value(name, slot, None)}" for name in ("map_type", "size"))
+            entry = "{" + ", ".join(pairs) + "}"
+        if items.value is None:
+            self.editor.replace(items, f"[{entry}]")
+        else:
+            self.editor.append(items, entry)
 
     def _value(self, attribute: str, slot: Arg, model: Node | None) -> str:
         """One field of the new entry, written as the same field of its neighbour is."""
@@ -130,21 +195,21 @@ class _Rewriter:
 
 
 def _like(example: str, text: str) -> str:
+    """The text, quoted as the example is."""
     quote = example[:1] if example[:1] in ("'", '"') else ""
     return f"{quote}{text}{quote}"
 
 
 def _cased(example: str, name: str) -> str:
+    """A bit's name, with the example's prefix and case."""
     prefix = re.search(r"(?i)omp_tgt_maptype_|omp_map_", example)
     return (prefix[0] if prefix else "") + (name.upper() if example.isupper() else name)
 
 
 def _renumbered(text: str, number: int) -> str:
-    """Keeps what surrounds the digits: quotes, a `v`, an anchor, `0x`."""
+    """The text with another number in it. What surrounds the digits stays: quotes, a `v`, an anchor, `0x`."""
 
     def digits(match: re.Match[str]) -> str:
         return f"{match[1]}{number:x}" if match[1] else str(number)
 
-    return re.sub(
-        r"(?i)(?:(0x)[0-9a-f_]{1,64}+|0b[01_]{1,128}+|[0-9_]{1,64}+)(?=(?:\.0+)?[ul]*\s*['\"]?$)", digits, text, count=1
-    )
+    return _LAST_NUMBER.sub(digits, text, count=1)

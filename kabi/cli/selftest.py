@@ -48,6 +48,8 @@ def selftest(
     from kabi.render.cases import show_selftest
 
     result = selftest(*suites, runtimes=runtimes, device_libs=device_libs)
-    present(result, as_json, lambda page: show_selftest(page, result, everything))
+    present(result, as_json, lambda page: show_selftest(page, result, everything=everything))
+    if result.failed:
+        return Status.FAULT
     skipped = any(case.status == "skipped" for case in result.cases)
-    return Status.FAULT if result.failed else Status.INCOMPLETE if skipped else Status.DONE
+    return Status.INCOMPLETE if skipped else Status.DONE

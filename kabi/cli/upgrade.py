@@ -1,5 +1,6 @@
 import re
 import sys
+from pathlib import Path
 
 import click
 
@@ -48,51 +49,70 @@ def upgrade(
 
     if in_place and (output or file == "-"):
         raise click.UsageError("--in-place cannot go with -o, or with standard input.")
-    output = None if output == "-" else output
+    if output == "-":
+        output = None
     result = upgrade(file, to, from_version=from_version, verify=verify)
-    failed = any(case.status == "failed" for case in result.cases or ())
+    statuses = {case.status for case in result.cases or ()}
+    failed = "failed" in statuses
     if not failed:
-        _save(result, file, output, in_place, as_json)
-    to_stdout = not (output or in_place or as_json)
+        _save(result, file, output, in_place=in_place, as_json=as_json)
     if as_json:
         print_json(result)
     else:
-        _show(result, with_text=to_stdout and not failed, beside_text=to_stdout)
+        to_stdout = not (output or in_place)
+        if to_stdout and not failed:
+            _print_text(result.text)
+        _show(result, on_stderr=to_stdout)
     tell(result.problems)
-    tell([*result.notes, *["the verification failed, so nothing was written"] * failed], "note: ")
-    unverified = any(case.status == "skipped" for case in result.cases or ())
-    return Status.FAULT if failed else Status.INCOMPLETE if result.problems or unverified else Status.DONE
+    tell(result.notes, "note: ")
+    if failed:
+        tell(["the verification failed, so nothing was written"], "note: ")
+        return Status.FAULT
+    return Status.INCOMPLETE if result.problems or "skipped" in statuses else Status.DONE
 
 
-def _save(result: Upgrade, file: str, output: str | None, in_place: bool, as_json: bool) -> None:
-    from pathlib import Path
-
+def _save(result: Upgrade, file: str, output: str | None, *, in_place: bool, as_json: bool) -> None:
+    """Writes the file that -o or --in-place asks for, if any."""
     from kabi.system.files import write_atomically
 
-    is_same = bool(output and file != "-" and Path(output).exists() and Path(output).samefile(file))
-    if (in_place or is_same) and not result.editable:
-        raise KabiError("only an args file in YAML or JSON can be replaced; give -o another name", path=file)
-    if (in_place or is_same) and result.problems:
-        first = result.problems[0]
-        raise KabiError(f"{first.message} (the file is unchanged)", first.where, file)
+    if in_place or _is_same_file(file, output):
+        _check_replaceable(result, file)
     if output:
         write_atomically(output, json_text(result).encode() if as_json else result.text.encode(result.encoding))
-    elif in_place and result.text.encode(result.encoding) != Path(file).read_bytes():
-        write_atomically(file, result.text.encode(result.encoding))
+    elif in_place:
+        converted = result.text.encode(result.encoding)
+        if converted != Path(file).read_bytes():
+            write_atomically(file, converted)
 
 
-def _show(result: Upgrade, with_text: bool, beside_text: bool) -> None:
+def _is_same_file(file: str, output: str | None) -> bool:
+    if not output or file == "-":
+        return False
+    return Path(output).exists() and Path(output).samefile(file)
+
+
+def _check_replaceable(result: Upgrade, file: str) -> None:
+    if not result.editable:
+        raise KabiError("only an args file in YAML or JSON can be replaced; give -o another name", path=file)
+    if result.problems:
+        first = result.problems[0]
+        raise KabiError(f"{first.message} (the file is unchanged)", first.where, file)
+
+
+def _print_text(text: str) -> None:
+    """Prints the converted file. A pipe gets it exactly; on a terminal, a comment or a name in it must stay text."""
+    on_terminal = sys.stdout.isatty()
+    if on_terminal:
+        text = re.sub(r"[^\t\r\n]+", lambda part: printable(part[0]), text)
+    sys.stdout.buffer.write(text.encode())
+    sys.stdout.flush()
+    if on_terminal:
+        click.echo(err=True)
+
+
+def _show(result: Upgrade, *, on_stderr: bool) -> None:
     from kabi.render.conversion import show_upgrade
     from kabi.render.page import Page
 
-    if with_text:
-        # A pipe gets the file exactly. On a terminal, a comment or a name in it must stay text.
-        shown = (
-            re.sub(r"[^\t\r\n]+", lambda part: printable(part[0]), result.text) if sys.stdout.isatty() else result.text
-        )
-        sys.stdout.buffer.write(shown.encode())
-        sys.stdout.flush()
-        if sys.stdout.isatty():
-            click.echo(err=True)
-    with Page(stderr=beside_text) as page:
+    with Page(stderr=on_stderr) as page:
         show_upgrade(page, result)

@@ -7,19 +7,25 @@ from llvmlite import ir
 
 from kabi.abi.c.layout import Member, Struct
 
-I32, I64, POINTER, VOID = ir.IntType(32), ir.IntType(64), ir.PointerType(), ir.VoidType()
+I8 = ir.IntType(8)
+I32 = ir.IntType(32)
+I64 = ir.IntType(64)
+POINTER = ir.PointerType()
+VOID = ir.VoidType()
 
 
 def scalar_type(member: Member) -> ir.Type:
     return POINTER if member.ctype.pointer else ir.IntType(8 * member.ctype.width)
 
 
+def _member_type(member: Member) -> ir.Type:
+    scalar = scalar_type(member)
+    return ir.ArrayType(scalar, member.ctype.count) if member.ctype.count > 1 else scalar
+
+
 def struct_type(struct: type[Struct]) -> ir.Type:
-    """Only the fields' types are given: LLVM works out the offsets, and so checks the model's packing."""
-    members = struct.members().values()
-    return ir.LiteralStructType(
-        [ir.ArrayType(scalar_type(m), m.ctype.count) if m.ctype.count > 1 else scalar_type(m) for m in members]
-    )
+    """The struct as a type of the IR. Only the fields' types are given, and LLVM works out the offsets."""
+    return ir.LiteralStructType([_member_type(member) for member in struct.members().values()])
 
 
 class Builder(ir.IRBuilder):  # type: ignore[misc]
@@ -36,6 +42,11 @@ class Builder(ir.IRBuilder):  # type: ignore[misc]
 
     def set_word(self, array: ir.Value, index: ir.Value | int, value: ir.Value) -> None:
         self.store(self.widened(value), self.word_address(array, index))
+
+    def integer_at(self, address: ir.Value, offset: int, bits: int) -> ir.Value:
+        """Loads the integer that lies `offset` bytes past an address."""
+        place = self.gep(address, [I64(offset)], source_etype=I8)
+        return self.load(place, typ=ir.IntType(bits), align=1)
 
     def widened(self, value: ir.Value) -> ir.Value:
         return self.ptrtoint(value, I64) if value.type == POINTER else self.zext(value, I64)

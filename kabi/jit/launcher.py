@@ -9,7 +9,9 @@ from kabi.jit.builder import I64, POINTER, Builder, scalar_type
 from kabi.jit.plan import Runtime
 
 # The words of the launcher's scratch memory; the values follow them.
-LABEL, COUNT, VALUES = range(3)
+LABEL = 0
+COUNT = 1
+VALUES = 2
 _ROTATED_LABEL = 3
 
 
@@ -48,7 +50,7 @@ def _push(builder: Builder, scratch: ir.Value, value: ir.Value) -> None:
 
 
 def _collect_parameters(builder: Builder, scratch: ir.Value, members: dict[str, ir.Value]) -> None:
-    """Mapping is the identity here, so an entry arrives as its base."""
+    """Pushes each entry that is a parameter. Mapping is the identity here, so an entry arrives as its base."""
     builder.set_word(scratch, COUNT, I64(0))
     with builder.counting(builder.widened(members["num_args"])) as index:
         bit = builder.and_(builder.word(members["map_types"], index), I64(TARGET_PARAM))
@@ -57,29 +59,29 @@ def _collect_parameters(builder: Builder, scratch: ir.Value, members: dict[str, 
 
 
 def _add_environment(builder: Builder, scratch: ir.Value, label: ir.Value, runtime: Runtime) -> None:
+    """Writes the launch environment over the last value, and moves it to the front for an old label."""
+
     def label_is(comparison: str, number: int) -> ir.Value:
         return builder.icmp_unsigned(comparison, label, I64(number))
 
-    with builder.if_then(builder.and_(label_is(">=", runtime.appends_from), label_is("<=", _ROTATED_LABEL))):
+    lacks_slot = builder.and_(label_is(">=", runtime.appends_from), label_is("<=", _ROTATED_LABEL))
+    with builder.if_then(lacks_slot):
         _push(builder, scratch, I64(0))
-    values, count = builder.word_address(scratch, VALUES), builder.word(scratch, COUNT)
+    values = builder.word_address(scratch, VALUES)
+    count = builder.word(scratch, COUNT)
     environment = builder.select(label_is(">=", runtime.environment_from), I64(runtime.environment), I64(0))
-    present = builder.icmp_unsigned("!=", environment, I64(0))
-    with builder.if_then(builder.and_(present, builder.icmp_unsigned(">", count, I64(0)))):
+    has_environment = builder.icmp_unsigned("!=", environment, I64(0))
+    has_values = builder.icmp_unsigned(">", count, I64(0))
+    with builder.if_then(builder.and_(has_environment, has_values)):
         last = builder.sub(count, I64(1))
         builder.set_word(values, last, environment)
         with builder.if_then(label_is(runtime.rotation, _ROTATED_LABEL)):
-            with builder.counting(last) as step:
-                place = builder.sub(last, step)
-                builder.set_word(values, place, builder.word(values, builder.sub(place, I64(1))))
+            _shift_up(builder, values, last)
             builder.set_word(values, 0, environment)
 
 
-def emit_field_reader(module: ir.Module, struct: type[KernelArgs]) -> None:
-    """Emits `read_fields(report, struct)`, which stores each scalar of the struct as a word."""
-    builder = Builder(module, "read_fields", [POINTER, POINTER])
-    report, address = builder.function.args
-    scalars = (scalar for member in builder.members(struct, address).values() for scalar in member)
-    for index, scalar in enumerate(scalars):
-        builder.set_word(report, index, scalar)
-    builder.ret_void()
+def _shift_up(builder: Builder, values: ir.Value, count: ir.Value) -> None:
+    """Moves the first `count` values up by one place."""
+    with builder.counting(count) as step:
+        place = builder.sub(count, step)
+        builder.set_word(values, place, builder.word(values, builder.sub(place, I64(1))))

@@ -12,7 +12,7 @@ from llvmlite import ir
 from kabi.abi.openmp.kernel_args import STRUCTS, KernelArgsV0
 from kabi.isolate import Unrunnable
 from kabi.jit import shared_object
-from kabi.jit.execute import in_memory, words
+from kabi.jit.memory import LaunchInMemory, words
 from kabi.jit.plan import ALL_ONES, NOTHING, Probe, RealRun, value_name
 from kabi.jit.probes import emit_probe
 
@@ -73,7 +73,8 @@ def launch(work: RealRun) -> list[str]:
     runtime = _load(work.path, work.release)
     regions, report = _register(runtime, work.all_probes)
     region, report[:] = regions[work.probe], [NOTHING] * len(report)
-    struct, _arrays = in_memory(work.launch)
+    memory = LaunchInMemory(work.launch)
+    struct = memory.struct
     if isinstance(struct, KernelArgsV0):
         function, arguments = runtime["__tgt_target_mapper"], [region, *struct.model_dump().values()]
     else:

@@ -1,7 +1,7 @@
 """What to run in the JIT. Nothing here needs llvmlite, so only the child process imports it."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from kabi.abi.device.hsa import Triple
 from kabi.abi.device.static_loops import Loop
@@ -13,7 +13,13 @@ ENVIRONMENT = 0xD1D1_D1D1_D1D1_D1D1
 ALL_ONES = (1 << 64) - 1
 # Fills the places that no value was passed for.
 NOTHING = 0xEEEE_EEEE_EEEE_EEEE
-_BASE, _PTR = 0xBA5E << 48, 0x9712 << 48
+# The marks of a probe's base and pointer, in the upper and in the lower half.
+_BASE = 0xBA5E_0000_BA00_0000
+_PTR = 0x9712_0000_9700_0000
+_INDEX_MASK = 0xFFFF
+_SPECIAL_VALUES = {ENVIRONMENT: "dyn_ptr", ALL_ONES: "all-ones", NOTHING: "nothing", 0: "null"}
+
+Comparison = Literal["<=", "=="]
 
 
 @dataclass(frozen=True)
@@ -26,12 +32,14 @@ class Probe:
 
     @property
     def roles(self) -> list[str]:
-        return [f"p{index}" for index in range(self.own)] + ["dyn_ptr"] * (self.dyn_ptr != "none")
+        """The names under which the kernel reports its values."""
+        own = [f"p{index}" for index in range(self.own)]
+        return own if self.dyn_ptr == "none" else [*own, "dyn_ptr"]
 
 
 @dataclass(frozen=True)
 class Runtime:
-    """The defaults are what LLVM 23 does."""
+    """How the launcher treats dyn_ptr. The defaults are what LLVM 23 does."""
 
     # The launch environment, and the lowest label that gets one.
     environment: int = ENVIRONMENT
@@ -39,14 +47,44 @@ class Runtime:
     # From this label up to 3, the runtime appends the entry for dyn_ptr itself.
     appends_from: int = 3
     # How a label is compared with 3 to decide on the rotation.
-    rotation: Literal["<=", "=="] = "<="
+    rotation: Comparison = "<="
 
 
 @dataclass(frozen=True)
 class Run:
+    """A launch through kabi's own launcher."""
+
     launch: Launch
     probe: Probe
     runtime: Runtime = Runtime()
+
+
+class Field(NamedTuple):
+    """Where compiled code looks for a member of a struct: `length` integers in a row."""
+
+    name: str
+    offset: int
+    bits: int
+    length: int = 1
+
+
+Layout = tuple[Field, ...]
+
+
+@dataclass(frozen=True)
+class PackedStruct:
+    """Bytes for compiled code to read by a layout."""
+
+    data: bytes
+    layout: Layout
+
+
+@dataclass(frozen=True)
+class Handover:
+    """A launch for compiled code to read in full, by a layout."""
+
+    launch: Launch
+    layout: Layout
 
 
 @dataclass(frozen=True)
@@ -70,7 +108,7 @@ class SignatureCall:
 
 @dataclass(frozen=True)
 class LoopRuns:
-    """Each loop comes with the work-items of its grid and of a group."""
+    """Loops to run through one entry point, each with the work-items of its grid and of a group."""
 
     code: str
     symbol: str
@@ -80,7 +118,7 @@ class LoopRuns:
 
 @dataclass(frozen=True)
 class GroupQueries:
-    """Each grid is its global and its local size."""
+    """Grids to ask one function about, each as its global and its local size."""
 
     code: str
     symbol: str
@@ -93,11 +131,14 @@ class GroupQueries:
 
 def probe_values(index: int) -> tuple[int, int]:
     """A base and a pointer. Every half of each tells its entry, so a value cut in two still shows its source."""
-    return _BASE | index << 32 | 0xBA << 24 | index, _PTR | index << 32 | 0x97 << 24 | index
+    in_both_halves = index << 32 | index
+    return _BASE | in_both_halves, _PTR | in_both_halves
 
 
 def value_name(value: int) -> str:
-    special = {ENVIRONMENT: "dyn_ptr", ALL_ONES: "all-ones", NOTHING: "nothing", 0: "null"}
-    index = value & 0xFFFF
-    names = dict(zip(probe_values(index), (f"e{index}", f"e{index}.ptr"), strict=True))
-    return special.get(value) or names.get(value) or hex(value)
+    """Says where a received value came from: `e2` is the base of entry 2."""
+    if value in _SPECIAL_VALUES:
+        return _SPECIAL_VALUES[value]
+    index = value & _INDEX_MASK
+    base, ptr = probe_values(index)
+    return {base: f"e{index}", ptr: f"e{index}.ptr"}.get(value, hex(value))

@@ -10,7 +10,7 @@ from kabi.abi.device import openacc
 from kabi.isolate import Unrunnable
 from kabi.jit.builder import I32, I64, POINTER, Builder
 from kabi.jit.engine import Compiled
-from kabi.jit.execute import words
+from kabi.jit.memory import words
 from kabi.jit.plan import NOTHING, SignatureCall
 
 

@@ -6,61 +6,72 @@ delivery model or from the launcher.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
 from kabi.abi.openmp import passes
-from kabi.abi.openmp.kernel_args import STRUCTS
 from kabi.abi.openmp.versions import HostForm
-from kabi.jit.plan import ALL_ONES, ENVIRONMENT, Probe, Run, Runtime, probe_values
+from kabi.jit.plan import ALL_ONES, ENVIRONMENT, Comparison, Probe, Run, Runtime, probe_values
 from kabi.model.binary import DynPtr
 from kabi.model.errors import KabiError
 from kabi.model.launch import Arg, Launch
 from kabi.model.results import Case
-from kabi.suites import runner
+from kabi.suites import contents, runner, structs
+from kabi.suites.contents import FIRST_LABEL_WITH_SLOT, SLOT
 from kabi.suites.runner import Judges, Planned
 
 RUN_LAUNCH = "kabi.jit.execute:run_launch"
 
-# Map types, and the entries among them that are parameters.
-_LISTS: dict[str, tuple[list[int], list[int]]] = {
-    "no arguments": ([], []),
-    "1 argument": ([0x23], [0]),
-    "3 arguments": ([0x320, 0x23, 0x21], [0, 1, 2]),
-    "64 arguments": ([0x320, 0x23] * 32, list(range(64))),
-    "members and attach entries": ([0x20, 1 << 48 | 0x1, 0x4000, 0x320, 0x23, 0x4000], [0, 3, 4]),
-    "a last argument that looks like the slot": ([0x23, 0x120], [0, 1]),
+
+class _List(NamedTuple):
+    map_types: list[int]
+    # The entries among them that become parameters.
+    parameters: list[int]
+
+
+class _Kernel(NamedTuple):
+    label: int
+    dyn_ptr: DynPtr
+    form: HostForm = "parameters"
+    runtime: Runtime = Runtime()
+
+
+_THREE = [0x320, 0x23, 0x21]
+_MEMBER_OF_FIRST = 0x0001_0000_0000_0001
+_LISTS = {
+    "no arguments": _List([], []),
+    "1 argument": _List([0x23], [0]),
+    "3 arguments": _List(_THREE, [0, 1, 2]),
+    "64 arguments": _List([0x320, 0x23] * 32, list(range(64))),
+    "members and attach entries": _List([0x20, _MEMBER_OF_FIRST, 0x4000, 0x320, 0x23, 0x4000], [0, 3, 4]),
+    "a last argument that looks like the slot": _List([0x23, 0x120], [0, 1]),
 }
-_THREE = _LISTS["3 arguments"][0]
-_KERNELS: list[tuple[int, DynPtr, HostForm]] = [
-    (0, "none", "parameters"),
-    (1, "none", "parameters"),
-    (2, "none", "parameters"),
-    (3, "first", "parameters"),
-    (4, "last", "parameters"),
-    (5, "last", "parameters"),
-    (4, "last", "packed"),
-    (5, "last", "pointers"),
+_KERNELS = [
+    _Kernel(0, "none"),
+    _Kernel(1, "none"),
+    _Kernel(2, "none"),
+    # clang 18 kept label 2, and its runtime passed dyn_ptr all the same.
+    _Kernel(2, "first", runtime=Runtime(environment_from=2, appends_from=2)),
+    _Kernel(3, "first"),
+    _Kernel(4, "last"),
+    _Kernel(5, "last"),
+    _Kernel(4, "last", "packed"),
+    _Kernel(5, "last", "pointers"),
 ]
-_FIELDS: dict[str, Any] = {
-    "num_args": 0x2222_2222,
-    "bases": 0x3333_3333_0000_0003,
-    "ptrs": 0x4444_4444_0000_0004,
-    "sizes": 0x5555_5555_0000_0005,
-    "map_types": 0x6666_6666_0000_0006,
-    "names": 0x7777_7777_0000_0007,
-    "mappers": 0x8888_8888_0000_0008,
-    "tripcount": 0x9999_9999_0000_0009,
-}
-_FIELDS_FROM_2: dict[str, Any] = {
-    "flags": 0xAAAA_AAAA_0000_000A,
-    "num_teams": [0xB1B1_B1B1, 0xB2B2_B2B2, 0xB3B3_B3B3],
-    "thread_limit": [0xC1C1_C1C1, 0xC2C2_C2C2, 0xC3C3_C3C3],
-    "dyn_cgroup_mem": 0xDDDD_DDDD,
-}
+# The label that a launch is converted from, and the kernel that it is converted for.
+_ROUTES = [
+    (3, _Kernel(4, "last")),
+    (3, _Kernel(4, "last", "packed")),
+    (3, _Kernel(5, "last", "pointers")),
+    (0, _Kernel(5, "last")),
+    (5, _Kernel(3, "first")),
+]
+_FORM_WORDS = {"parameters": "", "packed": " in packed values", "pointers": " behind pointers"}
+_ENVIRONMENTS = {"null": 0, "dyn_ptr": ENVIRONMENT, "all-ones": ALL_ONES}
 
 
 def run(judges: Judges) -> list[Case]:
-    return runner.run("order", [*_fields(), *_as_compiled(), *_converted(), *_mismatched(), *_rotation()])
+    plans = [*structs.plans(), *contents.plans(), *_as_compiled(), *_converted(), *_mismatched(), *_rotation()]
+    return runner.run("order", plans)
 
 
 def with_probe_values(launch: Launch, count: int) -> Launch:
@@ -74,68 +85,56 @@ def with_probe_values(launch: Launch, count: int) -> Launch:
 
 def emitted(label: int, map_types: Sequence[int]) -> Launch:
     """The launch as a compiler writes it."""
-    args = [Arg(map_type=bits, size=0 if bits == 0x120 else 8) for bits in map_types]
-    slot = [Arg(map_type=0x120, size=0, base=0, ptr=0)] if label >= 4 else []
-    return with_probe_values(Launch(version=label, args=(*args, *slot)), len(args))
+    args = [Arg(map_type=bits, size=0 if bits == SLOT.map_type else 8) for bits in map_types]
+    if label >= FIRST_LABEL_WITH_SLOT:
+        args.append(SLOT)
+    return with_probe_values(Launch(version=label, args=tuple(args)), len(map_types))
 
 
 def all_in_place(label: int, entries: Sequence[int], dyn_ptr: DynPtr) -> dict[str, object]:
     """What a kernel reports when every value has reached its own parameter."""
     values = {f"p{place}": f"e{entry}" for place, entry in enumerate(entries)}
-    values |= {} if dyn_ptr == "none" else {"dyn_ptr": "dyn_ptr"}
-    return {"label": label, "passed": len(values), **values}
+    if dyn_ptr != "none":
+        values["dyn_ptr"] = "dyn_ptr"
+    return _reported(label, len(values), values)
 
 
-def _reported(label: int, passed: int, **values: str) -> dict[str, object]:
+def _reported(label: int, passed: int, values: dict[str, str]) -> dict[str, object]:
     return {"label": label, "passed": passed, **values}
 
 
-def _kernel_name(dyn_ptr: DynPtr, form: HostForm) -> str:
-    place = "no dyn_ptr" if dyn_ptr == "none" else f"dyn_ptr {dyn_ptr}"
-    return place + {"parameters": "", "packed": " in packed values", "pointers": " behind pointers"}[form]
-
-
-def _fields() -> Iterator[Planned]:
-    for label in range(1, 6):
-        values = {"version": label, **_FIELDS, **(_FIELDS_FROM_2 if label >= 2 else {})}
-        yield Planned(
-            f"struct fields: version {label}", "kabi.jit.execute:read_fields", STRUCTS[label](**values), values
-        )
+def _kernel_name(kernel: _Kernel) -> str:
+    place = "no dyn_ptr" if kernel.dyn_ptr == "none" else f"dyn_ptr {kernel.dyn_ptr}"
+    return place + _FORM_WORDS[kernel.form]
 
 
 def _as_compiled() -> Iterator[Planned]:
-    kernels = [(*kernel, Runtime()) for kernel in _KERNELS]
-    # clang 18 kept label 2, and its runtime passed dyn_ptr all the same.
-    kernels.insert(3, (2, "first", "parameters", Runtime(environment_from=2, appends_from=2)))
-    for label, dyn_ptr, form, runtime in kernels:
-        for name, (map_types, entries) in _LISTS.items():
-            work = Run(emitted(label, map_types), Probe(len(entries), dyn_ptr, form), runtime)
-            title = f"version {label}, {_kernel_name(dyn_ptr, form)}: {name}"
-            yield Planned(title, RUN_LAUNCH, work, all_in_place(label, entries, dyn_ptr))
+    """Each version's launches, on the kernels that were built with them."""
+    for kernel in _KERNELS:
+        for name, (map_types, parameters) in _LISTS.items():
+            title = f"version {kernel.label}, {_kernel_name(kernel)}: {name}"
+            probe = Probe(len(parameters), kernel.dyn_ptr, kernel.form)
+            work = Run(emitted(kernel.label, map_types), probe, kernel.runtime)
+            yield Planned(title, RUN_LAUNCH, work, all_in_place(kernel.label, parameters, kernel.dyn_ptr))
 
 
 def _converted() -> Iterator[Planned]:
-    routes: list[tuple[int, int, DynPtr, HostForm]] = [
-        (3, 4, "last", "parameters"),
-        (3, 4, "last", "packed"),
-        (3, 5, "last", "pointers"),
-        (0, 5, "last", "parameters"),
-        (5, 3, "first", "parameters"),
-    ]
-    for source, target, dyn_ptr, form in routes:
-        for name, (map_types, entries) in _LISTS.items():
-            title = f"version {source} converted to {target}, {_kernel_name(dyn_ptr, form)}: {name}"
-            expected = all_in_place(target, entries, dyn_ptr)
+    """Converted launches, on kernels of their new version."""
+    for source, kernel in _ROUTES:
+        for name, (map_types, parameters) in _LISTS.items():
+            title = f"version {source} converted to {kernel.label}, {_kernel_name(kernel)}: {name}"
+            expected = all_in_place(kernel.label, parameters, kernel.dyn_ptr)
             try:
-                work = Run(passes.convert(emitted(source, map_types), target), Probe(len(entries), dyn_ptr, form))
+                launch = passes.convert(emitted(source, map_types), kernel.label)
             except KabiError as error:
-                yield Planned(title, "builtins:str", f"the pass refused: {error}", expected)
+                yield runner.refused(title, error, expected)
             else:
-                yield Planned(title, RUN_LAUNCH, work, expected)
+                probe = Probe(len(parameters), kernel.dyn_ptr, kernel.form)
+                yield Planned(title, RUN_LAUNCH, Run(launch, probe), expected)
 
 
 def _mismatched() -> Iterator[Planned]:
-    """These pass by showing the shift."""
+    """Launches on kernels of another version. These cases pass by showing the shift."""
     v2, v3, v4 = (emitted(label, _THREE) for label in (2, 3, 4))
     # The launch, the kernel, how many values are passed, and what p0, p1, p2 and dyn_ptr then hold.
     pairs: list[tuple[str, Launch, DynPtr, int, str]] = [
@@ -147,24 +146,29 @@ def _mismatched() -> Iterator[Planned]:
     ]
     for name, launch, dyn_ptr, passed, values in pairs:
         held = dict(zip(("p0", "p1", "p2", "dyn_ptr"), values.split(), strict=False))
-        expected = _reported(launch.version or 0, passed, **held)
-        yield Planned(f"mismatch shows its shift: {name}", RUN_LAUNCH, Run(launch, Probe(3, dyn_ptr)), expected)
+        expected = _reported(launch.version or 0, passed, held)
+        work = Run(launch, Probe(len(_THREE), dyn_ptr))
+        yield Planned(f"mismatch shows its shift: {name}", RUN_LAUNCH, work, expected)
 
 
 def _rotation() -> Iterator[Planned]:
-    """The runtime rotates when the label is `<= 3` and there is an environment. Would `== 3` do as well?"""
+    """Compares two conditions for the rotation: the runtime's `<= 3`, and `== 3`."""
     # Each label and environment that can arise, and the values in the order of the kernel's parameters.
     arising = [(label, "null", "e0 e1 e2") for label in (0, 1, 2)]
     arising += [(label, "null", "e0 e1 e2 null") for label in (3, 4, 5)]
     for value in ("dyn_ptr", "all-ones"):
         arising += [(3, value, f"{value} e0 e1 e2"), (4, value, f"e0 e1 e2 {value}"), (5, value, f"e0 e1 e2 {value}")]
-    cases = [("agree where it can arise", *case, case[-1]) for case in arising]
-    cases += [("differ where it cannot", label, "dyn_ptr", "dyn_ptr e0 e1", "e0 e1 dyn_ptr") for label in (0, 1, 2)]
-    environments = {"null": 0, "dyn_ptr": ENVIRONMENT, "all-ones": ALL_ONES}
-    for claim, label, environment, *orders in cases:
-        for rotation, order in zip(("<=", "=="), orders, strict=True):
-            values = {f"p{place}": value for place, value in enumerate(order.split())}
-            runtime = Runtime(environments[environment], environment_from=0, rotation=rotation)  # type: ignore[arg-type]
-            name = f"rotation, <= and == {claim}: {rotation} on version {label}, environment {environment}"
-            work = Run(emitted(label, _THREE), Probe(len(values), "none"), runtime)
-            yield Planned(name, RUN_LAUNCH, work, _reported(label, len(values), **values))
+    for label, environment, order in arising:
+        yield _rotation_plan("agree where it can arise", "<=", label, environment, order)
+        yield _rotation_plan("agree where it can arise", "==", label, environment, order)
+    for label in (0, 1, 2):
+        yield _rotation_plan("differ where it cannot", "<=", label, "dyn_ptr", "dyn_ptr e0 e1")
+        yield _rotation_plan("differ where it cannot", "==", label, "dyn_ptr", "e0 e1 dyn_ptr")
+
+
+def _rotation_plan(claim: str, rotation: Comparison, label: int, environment: str, order: str) -> Planned:
+    values = {f"p{place}": value for place, value in enumerate(order.split())}
+    runtime = Runtime(_ENVIRONMENTS[environment], environment_from=0, rotation=rotation)
+    name = f"rotation, <= and == {claim}: {rotation} on version {label}, environment {environment}"
+    work = Run(emitted(label, _THREE), Probe(len(values), "none"), runtime)
+    return Planned(name, RUN_LAUNCH, work, _reported(label, len(values), values))

@@ -8,6 +8,7 @@ from typing import Any
 from kabi.formats.elf import Elf
 from kabi.formats.ir.module import Module
 from kabi.isolate import Crash, Unrunnable, run_each
+from kabi.model.errors import KabiError
 from kabi.model.results import Case
 
 TIME_LIMIT = 30.0
@@ -23,7 +24,7 @@ class Judges:
 
 @dataclass(frozen=True)
 class Planned:
-    """`function` is named as "module:name", so that only the child has to import llvmlite."""
+    """A case to run. `function` is named as "module:name", so that only the child has to import llvmlite."""
 
     name: str
     function: str
@@ -31,7 +32,13 @@ class Planned:
     expected: object
 
 
+def refused(name: str, error: KabiError, expected: object) -> Planned:
+    """A case that fails, because the pass refused a launch that it should convert."""
+    return Planned(name, "builtins:str", f"the pass refused: {error}", expected)
+
+
 def results(plans: Sequence[Planned], environment: Mapping[str, str] | None = None) -> list[object]:
+    """What each plan's function returns in a child process, or how it crashed."""
     return list(run_each(_call, [(plan.function, plan.argument) for plan in plans], TIME_LIMIT, environment))
 
 
@@ -57,8 +64,9 @@ def rehosted(suite: str, path: str, functions: Sequence[str]) -> str | Case:
 
 
 def _call(work: tuple[str, Any]) -> object:
-    module, _, name = work[0].partition(":")
+    function, argument = work
+    module, _, name = function.partition(":")
     try:
-        return getattr(import_module(module), name)(work[1])
+        return getattr(import_module(module), name)(argument)
     except Unrunnable as reason:
         return reason

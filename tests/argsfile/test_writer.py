@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -38,6 +39,36 @@ def test_an_alias_that_cannot_serve_both_launches(write):
     text = "- {version: 3, args: &a [{map_type: 0x120, size: 0}]}\n- {version: 4, args: *a}\n"
     with pytest.raises(kabi.KabiError, match="alias"):
         kabi.upgrade(write(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "version: 3\nflags: 1\nargs: [{map_type: 0x23, mapper: 8}]\n",
+        "version: 3\nflags: 1\nargs: [{map_type: 0x23, mapper: &m 8, size: *m}]\n",
+        '{"version": 3, "flags": 1, "args": [{"map_type": 35, "mapper": 8}]}',
+    ],
+)
+def test_a_change_that_cannot_be_spelled_is_not_blamed_on_an_alias(text):
+    file = reader.parse(text)
+    sound = kabi.upgrade(file.launches[0])
+    first, slot = sound.args
+    assert reader.parse(writer.rewrite(file, [sound])).launches[0].version == 4
+    for broken in (
+        replace(sound, flags=None),
+        replace(sound, dyn_cgroup_mem=8),
+        replace(sound, args=(replace(first, mapper=None), slot)),
+        replace(sound, args=(first, replace(slot, size=8))),
+        replace(sound, args=(first, slot, slot)),
+    ):
+        with pytest.raises(kabi.KabiError, match="changed more than the version"):
+            writer.rewrite(file, [broken])
+
+
+def test_an_edit_that_goes_wrong_is_not_blamed_on_an_alias(monkeypatch, write):
+    monkeypatch.setattr("kabi.argsfile.edits.Editor.append", lambda *_: None)
+    with pytest.raises(kabi.KabiError, match="could not write the converted launches"):
+        kabi.upgrade(write("version: 3\nargs: [{map_type: 0x23}]\n"))
 
 
 def test_inspect_json_comes_back_as_inspect_json(write):

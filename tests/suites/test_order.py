@@ -1,24 +1,9 @@
-from dataclasses import replace
-
 import pytest
 
 import kabi
-from kabi.abi.openmp import passes
-from kabi.suites import runner
-
-APPEND_SLOT = passes.append_slot
-
-
-def slot_first(launch):
-    *args, slot = APPEND_SLOT(launch).args
-    return replace(launch, version=4, args=(slot, *args))
-
-
-BROKEN = {
-    "no slot": lambda launch: replace(launch, version=4),
-    "slot first": slot_first,
-    "label unchanged": lambda launch: replace(APPEND_SLOT(launch), version=3),
-}
+from kabi.abi.c.layout import U32, U64, U32x3
+from kabi.abi.openmp.kernel_args import STRUCTS, KernelArgsV1, KernelArgsV3
+from kabi.suites import runner, structs
 
 
 def test_every_case_passes_and_the_shift_shows(cli):
@@ -31,21 +16,22 @@ def test_every_case_passes_and_the_shift_shows(cli):
     assert shifted == {"label": 3, "passed": 4, "p0": "dyn_ptr", "p1": "e0", "p2": "e1", "dyn_ptr": "e2"}
 
 
-@pytest.mark.parametrize("fault", BROKEN)
-def test_a_broken_pass_fails_the_suite(fault, monkeypatch, cli):
-    monkeypatch.setitem(passes.PASSES, (3, 4), BROKEN[fault])
-    outcome = cli("selftest", "order")
-    assert outcome.status == 1
-    assert "failed   version 3 converted to 4, dyn_ptr last: 1 argument" in outcome.out
+def test_the_struct_cases_hold_the_models_to_measured_offsets(monkeypatch):
+    class Swapped(KernelArgsV1):
+        flags: U64
+        thread_limit: U32x3
+        num_teams: U32x3
+        dyn_cgroup_mem: U32
 
+    class Longer(KernelArgsV3):
+        spare: U64 = 0
 
-@pytest.mark.parametrize("fault", BROKEN)
-def test_a_broken_pass_fails_verification_and_writes_nothing(fault, monkeypatch, cli, write):
-    monkeypatch.setitem(passes.PASSES, (3, 4), BROKEN[fault])
-    monkeypatch.setattr("kabi.argsfile.writer.rewrite", lambda *_: "rewritten")
-    path = write(text := "version: 3\nargs: [{map_type: 0x23}, {map_type: 0x320}]\n")
-    assert cli("upgrade", path, "--verify", "--in-place").status == 1
-    assert path.read_text() == text
+    monkeypatch.setitem(STRUCTS, 3, Swapped)
+    monkeypatch.setitem(STRUCTS, 4, Longer)
+    cases = runner.run("order", list(structs.plans()))
+    assert [case.status for case in cases] == ["passed", "passed", "failed", "failed", "passed"]
+    assert cases[2].received["num_teams"] == cases[2].expected["thread_limit"]
+    assert cases[3].received["size"] == 112
 
 
 def test_a_crash_or_a_hang_is_one_failed_case(monkeypatch):

@@ -1,7 +1,7 @@
 """The upgrade pass: one small step for each pair of neighbouring versions, in both directions."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from kabi.abi.openmp import bits
 from kabi.abi.openmp.versions import VERSIONS
@@ -11,20 +11,35 @@ from kabi.model.limits import MAX_ARGS
 from kabi.model.wording import listed
 
 Pass = Callable[[Launch], Launch]
-TARGETS = tuple(label for label in VERSIONS if label >= 3)
+_OLDEST_TARGET = 3
+TARGETS = tuple(label for label in VERSIONS if label >= _OLDEST_TARGET)
+# The label of LLVM 23, where a bare kernel's launch needs the strict flag.
+_STRICT_LABEL = 5
+
+
+@dataclass(frozen=True)
+class Conversion:
+    """A launch, the version that was asked for, and what the pass made of it."""
+
+    title: str
+    before: Launch
+    after: Launch
+    target: int
 
 
 def append_slot(launch: Launch) -> Launch:
-    """3 to 4: the compiler, not the runtime, now provides the entry that dyn_ptr is written to."""
+    """Converts 3 to 4, by appending the entry that dyn_ptr is written to. Up to 3, the runtime provides it."""
     args = _known_args(launch)
     if len(args) >= MAX_ARGS:
         raise KabiError(f"with the entry for dyn_ptr it would pass kabi's limit of {MAX_ARGS:,} entries")
+    # A list that gives no pointers gets none here either.
     null = 0 if any(arg.ptr is not None for arg in args) else None
-    return replace(launch, version=4, args=(*args, Arg(map_type=bits.DYN_PTR_SLOT, size=0, base=null, ptr=null)))
+    slot = Arg(map_type=bits.DYN_PTR_SLOT, size=0, base=null, ptr=null)
+    return replace(launch, version=4, args=(*args, slot))
 
 
 def drop_slot(launch: Launch) -> Launch:
-    """4 to 3."""
+    """Converts 4 to 3, by dropping the entry for dyn_ptr."""
     return replace(launch, version=3, args=_known_args(launch)[:-1])
 
 
@@ -46,11 +61,13 @@ def convert(launch: Launch, to: int) -> Launch:
 
 
 def check_target(to: int) -> None:
+    """Raises unless launches can be converted to this version."""
     if to not in TARGETS:
         raise KabiError(f"cannot convert to version {to}; the targets are {listed(TARGETS)}")
 
 
 def known_version(launch: Launch) -> int:
+    """The launch's label. Raises if it states none, or one that kabi does not know."""
     if launch.version is None:
         raise KabiError("the version is not stated, and a list does not show it; give it with --from")
     if launch.version not in VERSIONS:
@@ -76,7 +93,7 @@ def slot_fault(launch: Launch) -> str | None:
 
 
 def _check_convertible(launch: Launch, label: int) -> None:
-    if launch.flags and launch.flags & bits.IS_CUDA:
+    if (launch.flags or 0) & bits.IS_CUDA:
         raise KabiError("the is_cuda flag is set: such a launch has a ready-made record, and no list to convert")
     args = _known_args(launch)
     if fault := slot_fault(launch):
@@ -98,9 +115,15 @@ def caveats(before: Launch, after: Launch) -> list[str]:
         notes.append(f"{fault}; the runtime would overwrite a real argument")
     if before.version is None or after.version is None:
         return notes
-    upper = [size for dimensions in (before.num_teams, before.thread_limit) for size in (dimensions or ())[1:]]
-    if before.version < after.version == 5 and any(size and size > 1 for size in upper):
+    if before.version < after.version == _STRICT_LABEL and _has_several_dimensions(before):
         notes.append("a launch in several dimensions is probably ompx_bare, which in LLVM 23 also needs flag 0x40")
-    if after.version < before.version and (newer := (before.flags or 0) & bits.FLAGS_FROM_23):
-        notes.append(f"flags {'|'.join(bits.FLAGS.names(newer))} are kept, but runtimes up to 22 ignore them")
+    newer_flags = (before.flags or 0) & bits.FLAGS_FROM_23
+    if after.version < before.version and newer_flags:
+        notes.append(f"flags {'|'.join(bits.FLAGS.names(newer_flags))} are kept, but runtimes up to 22 ignore them")
     return notes
+
+
+def _has_several_dimensions(launch: Launch) -> bool:
+    teams = launch.num_teams or ()
+    threads = launch.thread_limit or ()
+    return any(size is not None and size > 1 for size in (*teams[1:], *threads[1:]))
