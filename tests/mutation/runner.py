@@ -1,7 +1,10 @@
 """mutmut's own command line, with a runner that collects the tests once and not again for each mutant."""
 
 import contextlib
+import itertools
+import math
 import sys
+import time
 
 import pytest
 from _pytest.config import _prepareconfig
@@ -9,6 +12,8 @@ from _pytest.runner import runtestprotocol
 from mutmut.__main__ import cli
 from mutmut.configuration import config, get_mutants_dir
 from mutmut.workers import isolation
+
+OTHER_PACKAGES_SECONDS = 0.5
 
 
 class CollectedRunner(isolation.PytestRunner):
@@ -29,19 +34,31 @@ class CollectedRunner(isolation.PytestRunner):
     def run_tests(self, *, mutant_name, tests):
         if mutant_name is None:
             return super().run_tests(mutant_name=None, tests=tests)
-        items = [self.items[name] for name in tests]
+        # A package's own tests all run. Those of the others mostly just pass through, and get a short time.
+        own_folder = f"tests/{mutant_name.split('.')[1]}/"
+        own = [name for name in tests if name.startswith(own_folder)]
+        others = [name for name in tests if not name.startswith(own_folder)]
+        passed = self.passes(own) and self.passes(others, seconds=OTHER_PACKAGES_SECONDS)
+        return pytest.ExitCode.OK if passed else pytest.ExitCode.TESTS_FAILED
+
+    def passes(self, names, seconds=math.inf):
+        """Whether the tests pass, in this order, as far as they get in `seconds` of CPU time."""
+        deadline = time.process_time() + seconds
+        items = [self.items[name] for name in names]
         with contextlib.chdir(get_mutants_dir()):
-            for item, following in zip(items, [*items[1:], None], strict=True):
+            for item, following in itertools.pairwise([*items, None]):
+                if time.process_time() > deadline:
+                    break
                 if any(report.failed for report in runtestprotocol(item, log=False, nextitem=following)):
                     print(f"{item.nodeid} failed")
-                    return pytest.ExitCode.TESTS_FAILED
-        return pytest.ExitCode.OK
+                    return False
+        return True
 
 
 class CollectingForkRunner(isolation.ForkRunner):
     def startup(self):
         self.test_runner.collect()
-        if self.test_runner.run_tests(mutant_name="", tests=self.test_runner.items):
+        if not self.test_runner.passes(self.test_runner.items):
             sys.exit("the tests fail without a mutant")
         super().startup()
 
