@@ -71,11 +71,13 @@ _MODELS = ("errors", "codec", "launch", "binary", "findings", "grid", "results")
 
 
 def __getattr__(name: str) -> object:
-    """Imports on first use, so that no command pays for the libraries of another."""
+    """Imports a public name on first use, so that no command pays for the libraries of another."""
     if name in __all__:
-        for home in (*(f"model.{model}" for model in _MODELS), f"api.{name}"):
-            if value := getattr(import_module(f"{__name__}.{home}"), name, None):
-                return value
+        for model in _MODELS:
+            module = import_module(f"kabi.model.{model}")
+            if hasattr(module, name):
+                return getattr(module, name)
+        return getattr(import_module(f"kabi.api.{name}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

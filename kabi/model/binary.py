@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from enum import Enum, auto
-from typing import Literal, NamedTuple
+from operator import attrgetter
+from typing import Annotated, Literal, NamedTuple
 
-from kabi.model.codec import OPTIONAL, PRIVATE
+from kabi.model.codec import OPTIONAL, OPTIONAL_OR_UNKNOWN, PRIVATE
 from kabi.model.errors import Problem
 from kabi.model.launch import Launch
 
 DynPtr = Literal["first", "last", "none"]
+Role = Literal["calls", "declares", "defines"]
 ImageFormat = Literal["cubin", "ptx", "lto-ir", "amdgpu-elf", "spirv", "llvm-ir", "host-elf"]
 
 
@@ -26,7 +28,10 @@ class Param:
 
     def __reduce__(self) -> tuple[object, tuple[object, ...]]:
         # Workers send many, and a frozen dataclass's own pickling looks up its fields each time.
-        return Param, (self.offset, self.size, self.type, self.name, self.alignment)
+        return Param, _values_of_param(self)
+
+
+_values_of_param = attrgetter(*(each.name for each in fields(Param)))
 
 
 @dataclass(slots=True, frozen=True)
@@ -51,8 +56,8 @@ class Kernel:
     max_threads: int | None = field(default=None, metadata=OPTIONAL)
     required_threads: tuple[int, int, int] | None = field(default=None, metadata=OPTIONAL)
     segment_size: int | None = field(default=None, metadata=OPTIONAL)
-    dyn_ptr: DynPtr | None = field(default=None, metadata=OPTIONAL)
-    slots: int | None = field(default=None, metadata=OPTIONAL)
+    dyn_ptr: DynPtr | None = field(default=None, metadata=OPTIONAL_OR_UNKNOWN)
+    slots: int | None = field(default=None, metadata=OPTIONAL_OR_UNKNOWN)
     # The optional fields that apply to the kernel, but whose value is not known.
     unknown: frozenset[str] = field(default=frozenset(), metadata=PRIVATE, repr=False)
 
@@ -64,7 +69,9 @@ class Kernel:
     @property
     def value_count(self) -> int | None:
         """How many values the kernel takes, dyn_ptr included."""
-        return self.slots if self.takes_one_pointer or self.params is None else len(self.params)
+        if self.takes_one_pointer or self.params is None:
+            return self.slots
+        return len(self.params)
 
 
 @dataclass(slots=True, frozen=True)
@@ -72,10 +79,10 @@ class RuntimeFunction:
     """A static loop entry point or acc_on_device, which IR `calls`, `declares` or `defines` with these types."""
 
     name: str
-    role: str
+    role: Annotated[str, Role]
     parameters: tuple[str | None, ...]
-    generation: str | None = field(default=None, metadata=OPTIONAL)
-    argument_bits: int | None = field(default=None, metadata=OPTIONAL)
+    generation: str | None = field(default=None, metadata=OPTIONAL_OR_UNKNOWN)
+    argument_bits: int | None = field(default=None, metadata=OPTIONAL_OR_UNKNOWN)
     note: str | None = field(default=None, metadata=OPTIONAL)
     unknown: frozenset[str] = field(default=frozenset(), metadata=PRIVATE, repr=False)
 
@@ -180,15 +187,24 @@ class Inspection:
         return [problem for file in self.files for problem in file.problems]
 
 
+_NVCC_PREFIXES = {"ptx": "compute_", "lto-ir": "lto_"}
+
+
 def target_name(image: Image) -> str:
-    """PTX and LTO-IR are named as nvcc's options name them."""
+    """The name of an image's target. PTX and LTO-IR are named as nvcc's options name them."""
     if image.format == "spirv":
         return "SPIR-V"
-    return (image.arch or "?").replace("sm_", {"ptx": "compute_", "lto-ir": "lto_"}.get(image.format, "sm_"))
+    name = image.arch or "?"
+    if image.format in _NVCC_PREFIXES:
+        return name.replace("sm_", _NVCC_PREFIXES[image.format])
+    return name
 
 
 def in_order(names: Iterable[str]) -> list[str]:
-    """sm_90 before sm_100."""
-    return sorted(
-        set(names), key=lambda name: [part.zfill(6) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
-    )
+    """The distinct names, sorted with their numbers as numbers: sm_90 before sm_100."""
+    return sorted(set(names), key=_with_padded_numbers)
+
+
+def _with_padded_numbers(name: str) -> list[str]:
+    parts = re.split(r"(\d+)", name)
+    return [part.zfill(6) if part.isdigit() else part for part in parts]

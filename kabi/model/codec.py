@@ -1,43 +1,64 @@
-"""The one mapping from the model to JSON."""
+"""How a record's fields become JSON keys. The streamed JSON and the schemas follow `keys_of`, as `plain` does."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 SCHEMA_VERSION = 1
 
-# Field metadata. An optional key is left out while it is None, unless the record's `unknown` names it.
+# Field metadata. A field without any is always a key, and None is null.
+# Left out while it is None.
 OPTIONAL = {"optional": True}
-ADDRESS = {"optional": True, "address": True}
+# Left out while it is None, unless the record's `unknown` names it: then it applies, and is null.
+OPTIONAL_OR_UNKNOWN = OPTIONAL | {"may_be_unknown": True}
+# Written in hex, and left out while it is None.
+ADDRESS = OPTIONAL | {"address": True}
+# Never a key.
 PRIVATE = {"private": True}
 
 
+class Key(NamedTuple):
+    """A field that is part of the JSON."""
+
+    name: str
+    optional: bool = False
+    may_be_unknown: bool = False
+    address: bool = False
+
+
 @cache
-def _keys(record: type) -> list[tuple[str, bool, bool]]:
-    public = (field for field in fields(record) if not field.metadata.get("private"))
-    return [(field.name, "optional" in field.metadata, "address" in field.metadata) for field in public]
+def keys_of(record: type) -> tuple[Key, ...]:
+    """The JSON keys of a dataclass, in the order of its fields."""
+    return tuple(Key(field.name, **field.metadata) for field in fields(record) if field.metadata != PRIVATE)
 
 
-def plain(value: Any, without: Container[str] = ()) -> Any:
+def plain(value: Any) -> Any:
     """A record of the model as dictionaries, lists and scalars."""
     if value is None or isinstance(value, int | str):
         return value
     if isinstance(value, Mapping):
         return {key: plain(item) for key, item in value.items()}
-    if not is_dataclass(value):
-        return [plain(item) for item in value]
-    unknown = getattr(value, "unknown", ())
-    record = {}
-    for key, optional, address in _keys(value.__class__):
-        item = getattr(value, key)
-        if key in without:
-            continue
-        if item is not None:
-            record[key] = hex(item) if address else item if type(item) in (int, str) else plain(item)
-        elif not optional or key in unknown:
-            record[key] = None
-    return record
+    if is_dataclass(value):
+        return _plain_record(value)
+    return [plain(item) for item in value]
+
+
+def _plain_record(record: Any) -> dict[str, Any]:
+    members: dict[str, Any] = {}
+    for name, optional, may_be_unknown, address in keys_of(record.__class__):
+        value = getattr(record, name)
+        if value is None:
+            if not optional or (may_be_unknown and name in record.unknown):
+                members[name] = None
+        elif address:
+            members[name] = hex(value)
+        elif type(value) in (int, str):
+            # Most values are scalars, and a trace has millions: this spares each a call.
+            members[name] = value
+        else:
+            members[name] = plain(value)
+    return members
 
 
 def to_json(result: object) -> dict[str, Any]:

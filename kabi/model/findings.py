@@ -76,7 +76,8 @@ class Check:
 
     def fails(self, strict: bool = False) -> bool:
         """Whether there is an error or, if `strict`, a warning."""
-        return any(each.severity == "error" or (strict and each.severity == "warning") for each in self.findings)
+        failing = ("error", "warning") if strict else ("error",)
+        return any(finding.severity in failing for finding in self.findings)
 
 
 @dataclass(slots=True)
@@ -95,4 +96,7 @@ class Diff:
 
 
 def by_severity(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(dict.fromkeys(findings), key=lambda finding: get_args(Severity).index(finding.severity))
+    """The distinct findings, gravest first, and otherwise in their order."""
+    severities = get_args(Severity)
+    distinct = dict.fromkeys(findings)
+    return sorted(distinct, key=lambda finding: severities.index(finding.severity))

@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Annotated
 
 from kabi.model.codec import OPTIONAL
+
+PerAxis = Annotated[tuple[int, ...], tuple[int, int, int]]
 
 
 @dataclass(slots=True, frozen=True)
@@ -37,9 +40,9 @@ class LoopPlan:
 class Grid:
     """The result of `grid`. `num_groups` is what each device library would report."""
 
-    groups: tuple[int, ...]
-    last_group: tuple[int, ...]
+    groups: PerAxis
+    last_group: PerAxis
     hidden: dict[str, int]
-    num_groups: dict[str, tuple[int, ...]]
+    num_groups: dict[str, PerAxis]
     notes: list[str]
     loop: LoopPlan | None = field(default=None, metadata=OPTIONAL)

@@ -2,17 +2,24 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import lru_cache
 from json.encoder import encode_basestring_ascii as _string
 from typing import Any
 
 from kabi.model.binary import Binary, Hidden, Image, Kernel, Param
-from kabi.model.codec import plain
+from kabi.model.codec import plain as _plain
 
 _CACHED = 8192
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 # Images share their records, so most are found by identity. Holding each one keeps its id from being used again.
 _known: dict[int, tuple[object, str]] = {}
+
+
+def plain(value: Any, without: tuple[str, ...] = ()) -> Any:
+    if not without:
+        return _plain(value)
+    return {key: item for key, item in _plain(replace(value, **dict.fromkeys(without))).items() if key not in without}
 
 
 def _remember(record: object, text: str) -> str:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from kabi.model.codec import ADDRESS, OPTIONAL, PRIVATE
+from kabi.model.codec import ADDRESS, OPTIONAL, OPTIONAL_OR_UNKNOWN, PRIVATE
 
 Dimensions = tuple[int | None, int | None, int | None]
 
@@ -33,11 +33,11 @@ class Launch:
     args: tuple[Arg, ...] | None
     where: str | None = field(default=None, metadata=OPTIONAL)
     source: str | None = field(default=None, metadata=OPTIONAL)
-    num_teams: Dimensions | None = field(default=None, metadata=OPTIONAL)
-    thread_limit: Dimensions | None = field(default=None, metadata=OPTIONAL)
-    tripcount: int | None = field(default=None, metadata=OPTIONAL)
-    flags: int | None = field(default=None, metadata=OPTIONAL)
+    num_teams: Dimensions | None = field(default=None, metadata=OPTIONAL_OR_UNKNOWN)
+    thread_limit: Dimensions | None = field(default=None, metadata=OPTIONAL_OR_UNKNOWN)
+    tripcount: int | None = field(default=None, metadata=OPTIONAL_OR_UNKNOWN)
+    flags: int | None = field(default=None, metadata=OPTIONAL_OR_UNKNOWN)
     flag_bits: tuple[str, ...] | None = field(default=None, metadata=OPTIONAL)
-    dyn_cgroup_mem: int | None = field(default=None, metadata=OPTIONAL)
+    dyn_cgroup_mem: int | None = field(default=None, metadata=OPTIONAL_OR_UNKNOWN)
     # The optional fields that the launch has, but whose value is not known.
     unknown: frozenset[str] = field(default=frozenset(), metadata=PRIVATE, repr=False)

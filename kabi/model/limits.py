@@ -4,7 +4,8 @@ MAX_CONTAINER_DEPTH = 8
 MAX_DECOMPRESSED = 4 << 30
 MAX_ZIP_MEMBER = 16 << 30
 
-MAX_ARGS_FILE, MAX_YAML = 512 << 20, 1 << 20
+MAX_ARGS_FILE = 512 << 20
+MAX_YAML = 1 << 20
 MAX_NESTING = 32
 MAX_ARGS = 65_536
 # Aliases can make a small file hold any number of entries, and of values.

@@ -6,33 +6,44 @@ PLACE_WORDS = {"first": "dyn_ptr first", "last": "dyn_ptr last", "none": "no dyn
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    """A number with its noun: "1 kernel", "1,200 kernels"."""
+    if number != 1:
+        noun = plural or f"{noun}s"
+    return f"{number:,} {noun}"
 
 
 def listed(words: Iterable[object], conjunction: str = "and") -> str:
+    """One or more words as a phrase: "a, b and c"."""
     *most, last = map(str, words)
-    return f"{', '.join(most)} {conjunction} {last}" if most else last
+    if not most:
+        return last
+    return f"{', '.join(most)} {conjunction} {last}"
 
 
 def nearest(word: str, known: Iterable[str], most: int = 1) -> list[str]:
+    """The known words that are most like `word`, whatever their case."""
     import difflib
 
     by_lower_case = {name.lower(): name for name in known}
-    return [by_lower_case[name] for name in difflib.get_close_matches(word.lower(), by_lower_case, most, cutoff=0.5)]
+    matches = difflib.get_close_matches(word.lower(), by_lower_case, most, cutoff=0.5)
+    return [by_lower_case[name] for name in matches]
 
 
 def offer(word: str, known: Iterable[str], most: int = 1) -> str:
     """A question that offers the known words nearest to a mistyped one; empty if none is near."""
     words = nearest(word, known, most)
-    return f"; did you mean {listed(map(repr, words), 'or')}?" if words else ""
+    if not words:
+        return ""
+    return f"; did you mean {listed(map(repr, words), 'or')}?"
 
 
 def printable(text: str) -> str:
-    """Control characters become visible escapes, so that a name cannot drive the terminal."""
+    """The text with its control characters as visible escapes, so that a name cannot drive the terminal."""
     if text.isprintable():
         return text
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
 def known(value: object) -> str:
+    """The value as text, or a question mark for None."""
     return "?" if value is None else str(value)
