@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 Kind = Literal["pointer", "signed", "unsigned", "integer", "float", "bytes"]
+# As `_normalised` spells them: size_t is "size t", and ctypes.c_void_p is "void p".
 _WORDS: dict[tuple[Kind, int], str] = {
     ("pointer", 8): "ptr, pointer, void p, char p, cudeviceptr, hipdeviceptr t",
     ("signed", 1): "char, signed char, byte",
@@ -22,7 +23,28 @@ _WORDS: dict[tuple[Kind, int], str] = {
 }
 # No type of the language has a longer name.
 _LONGEST = 80
+_WIDEST_ALIGNMENT = 16
 _QUALIFIERS = re.compile(r"\b(?:const|volatile|restrict|struct|std|np|numpy|cp|cupy|ctypes|torch|global|constant|c)\b")
+# A pointer or a reference, perhaps qualified or named, or a pointer to a function.
+_POINTER = re.compile(r"[*&](?:\s|const|_*restrict_*)*(?:\w+\s*)?$|\(\*\)")
+_ARRAY = re.compile(r"(?P<element>.*?) ?\[(?P<count>\d{1,6})\]")
+_SIZED = re.compile(r"(?P<prefix>u?int|float|[suif])(?P<bits>8|16|32|64|128)(?: t)?")
+_VECTOR = re.compile(r"(?P<element>[a-z]+)(?P<count>[1-4])")
+# The "int" of "short int" and "long int", and the "signed" of "signed long".
+_REDUNDANT_WORD = re.compile(r"(?<=short|[ l]long) int$|(?<=^long) int$|^signed (?=int|short|long)")
+_KINDS_BY_PREFIX: dict[str, Kind] = {
+    "int": "signed",
+    "s": "signed",
+    "uint": "unsigned",
+    "u": "unsigned",
+    "i": "integer",
+    "float": "float",
+    "f": "float",
+}
+# PTX writes u64 for a pointer too, and b32 for anything.
+_PTX_UNTYPED = re.compile(r"b\d+(\[.*)?|u64")
+# PTX's letter does not tell the sign that the source had.
+_PTX_INTEGER = re.compile(r"[su]\d+")
 
 
 class Type(NamedTuple):
@@ -31,50 +53,78 @@ class Type(NamedTuple):
     alignment: int
 
 
+_BYTE = Type("bytes", 1, 1)
 _NAMED = {word: Type(kind, size, size) for (kind, size), words in _WORDS.items() for word in words.split(", ")}
 _NAMED |= {"complex64": Type("bytes", 8, 8), "complex128": Type("bytes", 16, 16)}
 
 
 @lru_cache(maxsize=1 << 12)
 def parse(spelling: str) -> Type | None:
-    """None for a type, such as a struct, whose name does not give its size."""
-    if re.search(r"[*&](?:\s|const|_*restrict_*)*(?:\w+\s*)?$|\(\*\)", spelling):
+    """The type that a spelling names. None for one, such as a struct, whose name does not give its size."""
+    if _POINTER.search(spelling):
         return _NAMED["ptr"]
-    text = " ".join(_QUALIFIERS.sub(" ", re.sub(r"[_.:]", " ", spelling.lower())).split())
+    text = _normalised(spelling)
     if len(text) > _LONGEST:
         return None
-    if array := re.fullmatch(r"(.*?) ?\[(\d{1,6})\]", text):
-        element = Type("bytes", 1, 1) if array[1] in ("bytes", "b8") else parse(array[1])
-        return element and Type("bytes", element.size * int(array[2]), element.alignment)
-    if sized := re.fullmatch(r"(u?int|float|[suif])(8|16|32|64|128)(?: t)?", text):
-        kinds: dict[str, Kind] = {"uint": "unsigned", "u": "unsigned", "i": "integer", "float": "float", "f": "float"}
-        return Type(kinds.get(sized[1], "signed"), int(sized[2]) // 8, int(sized[2]) // 8)
-    if (vector := re.fullmatch(r"([a-z]+)([1-4])", text)) and vector[1] in _NAMED:
-        size, count = _NAMED[vector[1]].size, int(vector[2])
-        return Type("bytes", size * count, size if count == 3 else min(size * count, 16))
-    text = re.sub(r"(?<=short|[ l]long) int$|(?<=^long) int$|^signed (?=int|short|long)", "", text)
-    if text.startswith("unsigned ") and (signed := _NAMED.get(text.removeprefix("unsigned "))):
-        return signed._replace(kind="unsigned")
-    return _NAMED.get(text)
+    if array := _ARRAY.fullmatch(text):
+        return _array(array["element"], int(array["count"]))
+    if sized := _SIZED.fullmatch(text):
+        size = int(sized["bits"]) // 8
+        return Type(_KINDS_BY_PREFIX[sized["prefix"]], size, size)
+    vector = _VECTOR.fullmatch(text)
+    if vector and vector["element"] in _NAMED:
+        return _vector(_NAMED[vector["element"]], int(vector["count"]))
+    return _scalar(text)
+
+
+def _normalised(spelling: str) -> str:
+    """The spelling as lower-case words, without qualifiers and namespaces."""
+    words = re.sub(r"[_.:]", " ", spelling.lower())
+    return " ".join(_QUALIFIERS.sub(" ", words).split())
+
+
+def _array(element_name: str, count: int) -> Type | None:
+    element = _BYTE if element_name in ("bytes", "b8") else parse(element_name)
+    if element is None:
+        return None
+    return Type("bytes", element.size * count, element.alignment)
+
+
+def _vector(element: Type, count: int) -> Type:
+    """A CUDA vector such as float4. One of three elements is aligned only as they are."""
+    size = element.size * count
+    alignment = element.size if count == 3 else min(size, _WIDEST_ALIGNMENT)
+    return Type("bytes", size, alignment)
+
+
+def _scalar(text: str) -> Type | None:
+    name = _REDUNDANT_WORD.sub("", text)
+    if not name.startswith("unsigned "):
+        return _NAMED.get(name)
+    signed = _NAMED.get(name.removeprefix("unsigned "))
+    return signed._replace(kind="unsigned") if signed else None
 
 
 @lru_cache(maxsize=1 << 12)
 def kind_in_image(spelling: str | None) -> Kind | None:
-    """What a parameter's recorded type proves. PTX writes u64 for a pointer too, and b32 for anything."""
-    if spelling is None or re.fullmatch(r"b\d+(\[.*)?|u64", spelling):
+    """The kind of value that a parameter's recorded type proves, if it proves one."""
+    if spelling is None or _PTX_UNTYPED.fullmatch(spelling):
         return None
     if spelling.endswith("ptr"):
         return "pointer"
     found = parse(spelling)
-    # A struct may be called Half or Ptr; the language's own names are in lower case.
-    if found is None or found.kind == "bytes" or (found.kind != "pointer" and not spelling.islower()):
+    if found is None or found.kind == "bytes":
         return None
-    return "integer" if re.fullmatch(r"[su]\d+", spelling) else found.kind
+    # A struct may be called Half or Float; the language's own names are in lower case.
+    if found.kind != "pointer" and not spelling.islower():
+        return None
+    return "integer" if _PTX_INTEGER.fullmatch(spelling) else found.kind
 
 
 def conflict(first: Kind | None, second: Kind | None) -> bool:
-    """Whether the same bits mean something else. An address is often passed as an unsigned integer."""
+    """Whether the same bits mean something else to the two sides."""
     kinds = {first, second}
-    if None in kinds or "bytes" in kinds or len(kinds) == 1:
+    if first == second or None in kinds or "bytes" in kinds:
         return False
+    # An address is often passed as an unsigned integer, so only a signed one conflicts with a pointer.
     return "float" in kinds or kinds == {"pointer", "signed"}

@@ -70,18 +70,23 @@ class Struct(BaseModel):
 
     @classmethod
     def members(cls) -> dict[str, Member]:
+        """Each field in its place, by name and in order."""
         return _members(cls)
 
     @classmethod
     def size(cls) -> int:
         """The C `sizeof`, tail padding included."""
         members = list(cls.members().values())
-        return align_up(members[-1].offset + members[-1].size, max(member.ctype.width for member in members))
+        last = members[-1]
+        alignment = max(member.ctype.width for member in members)
+        return align_up(last.offset + last.size, alignment)
 
     def pack(self) -> bytes:
+        """The struct's bytes, with zeros for padding."""
         packed = bytearray(self.size())
         for member in self.members().values():
-            value, width = getattr(self, member.name), member.ctype.width
+            value = getattr(self, member.name)
+            width = member.ctype.width
             scalars = value if member.ctype.count > 1 else (value,)
             for offset, scalar in zip(member.scalar_offsets, scalars, strict=True):
                 packed[offset : offset + width] = scalar.to_bytes(width, "little")
@@ -89,6 +94,7 @@ class Struct(BaseModel):
 
     @classmethod
     def unpack(cls, data: bytes) -> Self:
+        """The struct at the start of the bytes."""
         if len(data) < cls.size():
             raise KabiError(f"{cls.__name__} takes {cls.size()} bytes, but there are {len(data)}")
 
@@ -100,7 +106,8 @@ class Struct(BaseModel):
 
 @cache
 def _members(struct: type[Struct]) -> dict[str, Member]:
-    members, end = {}, 0
+    members = {}
+    end = 0
     for name, field in struct.model_fields.items():
         ctype = next(item for item in field.metadata if isinstance(item, CType))
         offset = align_up(end, ctype.width)

@@ -8,6 +8,7 @@ from pydantic import Field
 from kabi.abi.c.layout import U16, U32, U64, Struct, U16x3, U32x3, U64x3, reserved
 
 Triple = tuple[int, int, int]
+_AXES = 3
 
 
 class DispatchPacket(Struct):
@@ -60,26 +61,34 @@ class HiddenArgsV5(Struct):
 
 
 class Dispatch(NamedTuple):
+    """The two places in which a kernel can read its grid."""
+
     packet: DispatchPacket
     hidden: HiddenArgsV5
 
 
 def dispatch(global_size: Triple, local_size: Triple, dimensions: int = 3) -> Dispatch:
     """What a runtime writes for a launch."""
-    whole, rest = zip(*map(divmod, global_size, local_size), strict=True)
     packet = DispatchPacket(setup=dimensions, workgroup_size=local_size, grid_size=global_size)
-    fields = {"block_count": whole, "group_size": local_size, "remainder": rest, "grid_dims": dimensions}
-    return Dispatch(packet, HiddenArgsV5.model_validate(fields))
+    whole_groups, remainder = zip(*map(divmod, global_size, local_size), strict=True)
+    hidden = HiddenArgsV5.model_validate(
+        {"block_count": whole_groups, "group_size": local_size, "remainder": remainder, "grid_dims": dimensions}
+    )
+    return Dispatch(packet, hidden)
+
+
+def _with_partial_group(whole_groups: int, remainder: int) -> int:
+    return whole_groups + 1 if remainder else whole_groups
 
 
 def _up_from_packet(launch: Dispatch, axis: int) -> int:
     # (grid + size - 1) / size would overflow 32 bits.
-    whole, rest = divmod(launch.packet.grid_size[axis], launch.packet.workgroup_size[axis])
-    return whole + bool(rest)
+    whole_groups, remainder = divmod(launch.packet.grid_size[axis], launch.packet.workgroup_size[axis])
+    return _with_partial_group(whole_groups, remainder)
 
 
 def _up_from_hidden(launch: Dispatch, axis: int) -> int:
-    return launch.hidden.block_count[axis] + bool(launch.hidden.remainder[axis])
+    return _with_partial_group(launch.hidden.block_count[axis], launch.hidden.remainder[axis])
 
 
 def _down_from_packet(launch: Dispatch, axis: int) -> int:
@@ -91,13 +100,16 @@ def _down_from_hidden(launch: Dispatch, axis: int) -> int:
 
 
 class Counter(NamedTuple):
+    """How one device library counts groups. The formula decides; the other fields describe it to people."""
+
     library: str
     reads: str
     rounds: str
     formula: Callable[[Dispatch, int], int]
 
     def num_groups(self, launch: Dispatch, axis: int) -> int:
-        return self.formula(launch, axis) if axis < 3 else 1
+        """What the library's get_num_groups returns."""
+        return self.formula(launch, axis) if axis < _AXES else 1
 
 
 COUNTERS = {

@@ -12,48 +12,66 @@ from kabi.model.limits import MAX_ITERATIONS
 _MAX_WORK = 3 * MAX_ITERATIONS
 # In a larger grid, threads with nothing to do are not listed.
 _IDLE_LISTED_UP_TO = 1 << 16
-_AT_MOST_TWO = bytes([1, *[2] * 255])
 
-
-def _threads(loop: Loop, groups: int, last: int) -> Iterator[tuple[int, int]]:
-    """Only a block's main thread calls distribute."""
-    lists_idle = groups * loop.num_threads <= _IDLE_LISTED_UP_TO
-    for block in range(groups):
-        size = 1 if loop.kind == "distribute" else last if block == groups - 1 else loop.num_threads
-        busy = min(size, loop.end - block * loop.block_step)
-        if busy <= 0 and not lists_idle:
-            return
-        yield from ((block, thread) for thread in range(size if lists_idle else busy))
-
-
-def _check_size(loop: Loop, groups: int) -> None:
-    if loop.kind == "for":
-        work = groups * loop.end
-    else:
-        work = min(groups, loop.end // loop.block_step) * (1 if loop.kind == "distribute" else loop.num_threads)
-    if work > _MAX_WORK:
-        raise KabiError(f"the plan would list more than {_MAX_WORK:,} threads or iterations, which is kabi's limit")
+# How often each iteration is run is a byte: 0, 1, or 2 for more than once. A loop may have ten million,
+# so they are counted with `translate` and searched with patterns, which both run in C.
+_ONE_MORE_RUN = bytes([1, *[2] * 255])
+_NEVER_RUN = re.compile(rb"\x00+")
+_RUN_AGAIN = re.compile(rb"\x02+")
+_RUN_AT_ALL = re.compile(rb"[^\x00]+")
 
 
 def plan(entry: EntryPoint, loop: Loop, groups: int, last: int) -> LoopPlan:
+    """Shares a loop out over `groups` blocks, of which the last has `last` threads."""
     _check_size(loop, groups)
-    runs, threads = bytearray(loop.end), []
+    run_counts = bytearray(loop.end)
+    threads = []
     for block, thread in _threads(loop, groups, last):
         strands = loop.strands(block, thread)
         for strand in strands:
             places = slice(strand.start, strand.stop, strand.step)
-            runs[places] = runs[places].translate(_AT_MOST_TWO)
-        threads.append(ThreadWork(block, thread, strands[0] if len(strands) == 1 else loop.iterations(block, thread)))
-
-    def having(pattern: bytes, start: int, end: int) -> list[int]:
-        return [index for run in re.compile(pattern).finditer(runs, start, end) for index in range(*run.span())]
-
-    lost, repeated = having(rb"\x00+", 0, loop.num_iters), having(rb"\x02+", 0, loop.end)
-    beyond = having(rb"[^\x00]+", loop.num_iters, loop.end)
+            run_counts[places] = run_counts[places].translate(_ONE_MORE_RUN)
+        # A single strand stays a range, which takes no memory however long it is.
+        iterations = strands[0] if len(strands) == 1 else loop.iterations(block, thread)
+        threads.append(ThreadWork(block, thread, iterations))
+    lost = _indices(_NEVER_RUN.finditer(run_counts, 0, loop.num_iters))
+    repeated = _indices(_RUN_AGAIN.finditer(run_counts))
+    beyond = _indices(_RUN_AT_ALL.finditer(run_counts, loop.num_iters))
     return LoopPlan(entry.symbol, loop.generation.name, loop.num_iters, threads, lost, repeated, beyond)
 
 
+def _indices(matches: Iterator[re.Match[bytes]]) -> list[int]:
+    return [index for match in matches for index in range(match.start(), match.end())]
+
+
+def _threads(loop: Loop, groups: int, last: int) -> Iterator[tuple[int, int]]:
+    """The (block, thread) pairs that the plan lists."""
+    lists_idle = groups * loop.num_threads <= _IDLE_LISTED_UP_TO
+    for block in range(groups):
+        is_last = block == groups - 1
+        listed = last if is_last and loop.kind != "distribute" else loop.callers_per_block
+        if not lists_idle:
+            iterations_left = loop.end - block * loop.block_step
+            listed = min(listed, iterations_left)
+            if listed <= 0:
+                return
+        for thread in range(listed):
+            yield block, thread
+
+
+def _check_size(loop: Loop, groups: int) -> None:
+    """Refuses a plan that would be too long to list."""
+    if loop.kind == "for":
+        work = groups * loop.end
+    else:
+        busy_blocks = min(groups, loop.end // loop.block_step)
+        work = busy_blocks * loop.callers_per_block
+    if work > _MAX_WORK:
+        raise KabiError(f"the plan would list more than {_MAX_WORK:,} threads or iterations, which is kabi's limit")
+
+
 def notes(loop: Loop, groups: int) -> Iterator[str]:
+    """What may surprise the reader of a plan."""
     if loop.kind == "for" and groups > 1:
         yield "a for loop is shared within a block, so each block runs all of it"
     elif loop.kind != "for" and groups != loop.blocks:

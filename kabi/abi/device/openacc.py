@@ -14,19 +14,22 @@ TRUE_ON = {"host": ("none", "host"), "nvptx": ("not_host", "nvidia"), "amdgcn": 
 
 
 def narrowed(argument: int) -> int:
-    """The C function reads the low 32 bits of whatever is passed, as a signed enum."""
-    half = 1 << ARGUMENT_BITS - 1
-    return (argument + half) % (2 * half) - half
+    """What the C function makes of an argument: its low 32 bits, as a signed enum."""
+    modulus = 1 << ARGUMENT_BITS
+    low_bits = argument % modulus
+    return low_bits if low_bits < modulus // 2 else low_bits - modulus
 
 
 def on_device(device: str, argument: int) -> bool:
-    """libgomp's answer."""
-    return narrowed(argument) in (DEVICE_TYPES["GCC"][name] for name in TRUE_ON[device])
+    """What libgomp answers to code that runs on the device."""
+    true_for = [DEVICE_TYPES["GCC"][name] for name in TRUE_ON[device]]
+    return narrowed(argument) in true_for
 
 
 def meanings(number: int) -> dict[str, str | None]:
     """What each vendor calls a number."""
-    return {
-        vendor: next((name for name, value in types.items() if value == number), None)
-        for vendor, types in DEVICE_TYPES.items()
-    }
+    return {vendor: _name_of(number, types) for vendor, types in DEVICE_TYPES.items()}
+
+
+def _name_of(number: int, types: dict[str, int]) -> str | None:
+    return next((name for name, value in types.items() if value == number), None)

@@ -13,9 +13,13 @@ _COUNTS: dict[Kind, tuple[str, ...]] = {
     "distribute_for": ("num_iters", "num_threads", "block_chunk", "thread_chunk"),
 }
 KINDS = tuple(_COUNTS)
+# The bytes of a count, and "u" if it is unsigned.
+_SUFFIXES = ("4", "4u", "8", "8u")
 
 
 class Generation(NamedTuple):
+    """The LLVM releases whose entry points have the same signatures and run the same iterations."""
+
     name: str
     releases: tuple[int, ...]
     # How many iterations are run beyond `num_iters`.
@@ -33,6 +37,8 @@ NEWEST = GENERATIONS["C"]
 
 
 class EntryPoint(NamedTuple):
+    """One of the twelve functions."""
+
     kind: Kind
     suffix: str
 
@@ -51,17 +57,16 @@ class EntryPoint(NamedTuple):
         return {"loc": "ptr", "fn": "ptr", "arg": "ptr", **counts, **flag}
 
     def generations(self, types: tuple[str | None, ...]) -> list[Generation]:
-        """Those that have this signature."""
+        """The generations in which the entry point takes these types."""
         return [each for each in GENERATIONS.values() if tuple(self.signature(each).values()) == types]
 
 
-ENTRY_POINTS = {
-    entry.symbol: entry for entry in (EntryPoint(kind, suffix) for kind in KINDS for suffix in ("4", "4u", "8", "8u"))
-}
+_ENTRIES = [EntryPoint(kind, suffix) for kind in KINDS for suffix in _SUFFIXES]
+ENTRY_POINTS = {entry.symbol: entry for entry in _ENTRIES}
 
 
 def entry_point(name: str) -> EntryPoint | None:
-    """From a symbol, or from a kind alone, which means the width that flang uses most."""
+    """The entry point that a symbol names. A kind alone means the width that flang uses most."""
     word = re.sub(r"[- ]", "_", name.strip().lower())
     return ENTRY_POINTS.get(word) or ENTRY_POINTS.get(f"__kmpc_{word}_static_loop_4u")
 
@@ -81,6 +86,7 @@ class Loop:
 
     @property
     def end(self) -> int:
+        """One past the last iteration that the runtime runs."""
         return self.num_iters + self.generation.surplus
 
     @property
@@ -88,23 +94,42 @@ class Loop:
         """How far apart the first iterations of two neighbouring blocks are."""
         if self.kind == "for":
             return 0
-        return self.block_chunk or (1 if self.kind == "distribute" else self.num_threads)
+        return self.block_chunk or self.callers_per_block
+
+    @property
+    def callers_per_block(self) -> int:
+        """How many threads of a whole block take part. Only the main thread calls distribute."""
+        return 1 if self.kind == "distribute" else self.num_threads
 
     def strands(self, block: int, thread: int) -> list[range]:
         """A thread's iterations, as one range for each place in its chunk."""
-        threads, thread = (1, 0) if self.kind == "distribute" else (self.num_threads, thread)
-        chunk = 0 if self.kind == "distribute" else self.thread_chunk or 1
-        first, blocks = block * self.block_step + thread, 1 if self.kind == "for" else self.blocks
-        is_plain = (self.kind == "for" or self.block_step == threads) and (self.kind == "distribute" or chunk == 1)
-        if is_plain:
-            width, stride = 1, blocks * threads
-        else:
-            # Not OpenMP's schedule(static, chunk), and no partition: this is what the runtime's code does.
-            width = min(chunk, max(0, self.block_step - thread * chunk))
-            stride = blocks * self.block_step + width
+        if self.kind == "distribute":
+            thread = 0
+        first = block * self.block_step + thread
+        width, stride = self._chunks_of(thread)
+        if width == 0:
+            return []
         if self.one_iteration_per_thread and self.generation.switch != "nothing":
-            return [range(first, min(first + 1, self.end))] if width else []
-        return [range(start, self.end, stride) for start in range(first, min(first + width, self.end))]
+            return [range(first, min(first + 1, self.end))]
+        starts = range(first, min(first + width, self.end))
+        return [range(start, self.end, stride) for start in starts]
+
+    def _chunks_of(self, thread: int) -> tuple[int, int]:
+        """How many iterations in a row a thread runs, and how far apart those runs start."""
+        chunk = self.thread_chunk or 1
+        # With a chunk above 1, the runtime's for and distribute run nothing at all.
+        if self.kind == "for":
+            return (1 if chunk == 1 else 0), self.num_threads
+        if self.kind == "distribute":
+            return (1 if self.block_step == 1 else 0), self.blocks
+        grid_step = self.blocks * self.block_step
+        if self.block_step == self.num_threads and chunk == 1:
+            return 1, grid_step
+        # Not OpenMP's schedule(static, chunk), and no partition: this is what the runtime's code does.
+        left_in_block = max(0, self.block_step - thread * chunk)
+        width = min(chunk, left_in_block)
+        return width, grid_step + width
 
     def iterations(self, block: int, thread: int) -> list[int]:
+        """A thread's iterations, in rising order."""
         return sorted(index for strand in self.strands(block, thread) for index in strand)
