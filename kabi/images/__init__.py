@@ -13,6 +13,8 @@ from kabi.model.errors import Problem
 
 
 class Format(NamedTuple):
+    """One kind of device image."""
+
     title: str
     # The module here that reads it, and the suffix of the file that `extract` writes.
     reader: str | None
@@ -22,17 +24,24 @@ class Format(NamedTuple):
     is_compiled_later: bool = False
 
 
-def _elf(machine: int | None = None) -> Callable[[memoryview], bool]:
-    return lambda data: starts_with(data, elf.MAGIC) and machine in (None, int.from_bytes(data[18:20], "little"))
-
-
+_E_MACHINE = slice(18, 20)
+# A .version directive, after any byte-order mark, spaces and comments.
 _PTX = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s++|//[^\n]*+|/\*.*?\*/)*+\.version\s+\d", re.S)
+
+
+def _is_elf(data: memoryview) -> bool:
+    return starts_with(data, elf.MAGIC)
+
+
+def _elf_for(machine: int) -> Callable[[memoryview], bool]:
+    return lambda data: _is_elf(data) and int.from_bytes(data[_E_MACHINE], "little") == machine
+
 
 # The first format that recognises the bytes has them.
 FORMATS: dict[ImageFormat, Format] = {
-    "cubin": Format("cubin", "cubin", "cubin", _elf(elf.EM_CUDA)),
-    "amdgpu-elf": Format("code object", "amdgpu", "co", _elf(elf.EM_AMDGPU)),
-    "host-elf": Format("host ELF", "host_elf", "so", _elf()),
+    "cubin": Format("cubin", "cubin", "cubin", _elf_for(elf.EM_CUDA)),
+    "amdgpu-elf": Format("code object", "amdgpu", "co", _elf_for(elf.EM_AMDGPU)),
+    "host-elf": Format("host ELF", "host_elf", "so", _is_elf),
     "spirv": Format("SPIR-V", "spirv", "spv", is_spirv, is_compiled_later=True),
     "ptx": Format("PTX", "ptx", "ptx", _PTX.match, is_compiled_later=True),
     "llvm-ir": Format("LLVM IR", "llvm_ir", "ll", ir.is_module, is_compiled_later=True),
@@ -42,10 +51,17 @@ FORMATS: dict[ImageFormat, Format] = {
 
 
 def identify(data: memoryview) -> ImageFormat | None:
-    """Goes by the content alone: containers mislabel their payloads."""
-    return next((name for name, format in FORMATS.items() if format.recognises(data)), None)
+    """The format of an image, by its content alone: containers mislabel their payloads."""
+    for name, format in FORMATS.items():
+        if format.recognises(data):
+            return name
+    return None
 
 
 def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
-    """Raises if the kernels cannot be read. Damage that costs less than that is added to `problems`."""
-    import_module(f"{__name__}.{FORMATS[image.format].reader}").read(data, image, problems)
+    """Fills in the image from its bytes.
+
+    Raises if the kernels cannot be read. Damage that costs less than that is added to `problems`.
+    """
+    reader = import_module(f"{__name__}.{FORMATS[image.format].reader}")
+    reader.read(data, image, problems)

@@ -10,18 +10,23 @@ from ruamel.yaml.error import YAMLError
 from kabi.abi.c.alignment import place
 from kabi.model.errors import KabiError
 
+_WORD_BOUNDARY = re.compile(r"(?<!^)(?=[A-Z])")
+
 
 def as_msgpack(note: bytes) -> bytes:
+    """The note that a later version would have for the same kernels."""
     try:
         document = YAML(typ="base", pure=True).load(note.rstrip(b"\0"))
-        return bytes(msgpack.packb({"amdhsa.kernels": [_kernel(kernel) for kernel in document.get("Kernels", ())]}))
+        kernels = [_kernel(kernel) for kernel in document.get("Kernels", ())]
+        return bytes(msgpack.packb({"amdhsa.kernels": kernels}))
     # The document's shape is checked by using it.
     except (YAMLError, AttributeError, KeyError, TypeError, ValueError, OverflowError, RecursionError) as error:
         raise KabiError(f"the YAML metadata note is damaged ({type(error).__name__})") from None
 
 
 def _kernel(kernel: dict[str, Any]) -> dict[str, Any]:
-    arguments, properties = kernel.get("Args", ()), kernel["CodeProps"]
+    arguments = kernel.get("Args", ())
+    properties = kernel["CodeProps"]
     # This version records alignments, not offsets.
     offsets = place((int(argument["Size"]), int(argument["Align"])) for argument in arguments)
     return {
@@ -34,6 +39,15 @@ def _kernel(kernel: dict[str, Any]) -> dict[str, Any]:
 
 
 def _argument(argument: dict[str, Any], offset: int) -> dict[str, Any]:
-    kind = re.sub(r"(?<!^)(?=[A-Z])", "_", argument["ValueKind"].replace("MultiGrid", "Multigrid")).lower()
-    names = {".name": argument.get("Name", ""), ".type_name": argument.get("TypeName", "")}
-    return {".value_kind": kind, ".offset": offset, ".size": int(argument["Size"]), **names}
+    return {
+        ".value_kind": _snake_case(argument["ValueKind"]),
+        ".offset": offset,
+        ".size": int(argument["Size"]),
+        ".name": argument.get("Name", ""),
+        ".type_name": argument.get("TypeName", ""),
+    }
+
+
+def _snake_case(kind: str) -> str:
+    """A value kind as later versions spell it: HiddenMultiGridSyncArg is hidden_multigrid_sync_arg."""
+    return _WORD_BOUNDARY.sub("_", kind.replace("MultiGrid", "Multigrid")).lower()

@@ -1,115 +1,103 @@
 """NVIDIA cubins, whose `.nv.info` sections give each parameter's place."""
 
-import re
 from functools import lru_cache
-from math import prod
-from struct import Struct
 
 from kabi.formats import elf
 from kabi.formats.cursor import text
 from kabi.formats.elf import Elf
+from kabi.images import cubin_records
 from kabi.images.kernels import KERNELS_CACHED, elf_symbol_size, is_openmp, new_kernel, with_dyn_ptr
-from kabi.model.binary import Image, Kernel, Param
+from kabi.model.binary import Image, Kernel
 from kabi.model.errors import KabiError, Problem
 
-_SHT_INFO, _SHT_COMPAT = 0x70000000, 0x70000086
-_ENTRY_POINT = 0x10
-_SIZED = 4
-_MAX_THREADS, _REQUIRED_THREADS, _KPARAM_INFO, _KPARAM_INFO_V2 = 0x05, 0x10, 0x17, 0x45
-_ARCH_SPECIFIC = b"\x02\x09\x01"
+_SHT_CUDA_INFO = 0x70000000
+_SHT_CUDA_COMPAT = 0x70000086
+# The bit of st_other that marks a kernel.
+_STO_ENTRY = 0x10
+
+# From this EI_ABIVERSION on, e_flags is laid out anew, and the toolkit is in a note instead of e_version.
+_NEW_ABI = 8
+_SM_MASK = 0xFF
+_NEW_SM_SHIFT = 8
+_OLD_ARCH_SPECIFIC = 0x800
+_NEW_ARCH_SPECIFIC = 0x8
+
+# The owner and type of the note, and the place in it of the toolkit's number: 124 is 12.4.
 _TOOLKIT_NOTE = (b"NVIDIA Corp", 1000)
-# Each of the records that describe the launch has 12 bytes after its header.
-_RECORD = Struct("<xB2xIII")
-# Steps over the other records, whole, and takes the next run of those. Longer records are stepped over in Python.
-_OTHER_SIZES = b"|".join(re.escape(size.to_bytes(2, "little")) + b".{%d}" % size for size in range(4, 68, 4))
-_NEXT_RUN = re.compile(
-    rb"(?:[\x01-\x03]...|\x04[^\x05\x10\x17\x45](?:%s))*+((?:\x04[\x05\x10\x17\x45]\x0c\x00.{12})*+)" % _OTHER_SIZES,
-    re.S,
-)
+_TOOLKIT_FIELD = slice(4, 8)
+_PLAUSIBLE_TOOLKITS = range(11, 1000)
 
 
 def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
     file = Elf(data)
-    # Only a fatbin's entry has the suffix f.
-    image.arch, image.relocatable, image.toolkit = image.arch or _arch(file), file.type == elf.ET_REL, _toolkit(file)
-    infos = {section.info: section for section in file.of_type(_SHT_INFO)}
-    tables, kernels = file.of_type(elf.SHT_SYMTAB), []
+    # The fatbin's word comes first, since only its entry has the suffix f.
+    arch = image.arch or _arch(file)
+    image.toolkit = _toolkit(file)
+    image.arch = arch
+    image.relocatable = file.type == elf.ET_REL
+    image.kernels = _kernels(file)
+
+
+def _kernels(file: Elf) -> list[Kernel]:
+    tables = file.of_type(elf.SHT_SYMTAB)
     if not tables:
         raise KabiError("the cubin has no symbol table")
+    # An info section's sh_info is the section of the code that it describes.
+    info_sections = {section.info: section for section in file.of_type(_SHT_CUDA_INFO)}
     names = bytes(file.strings(tables[0]))
-    for name, info, _, section, _, _ in [row for row in file.symbol_rows(tables[0]) if row[2] & _ENTRY_POINT]:
-        if info & 0xF == elf.STT_FUNC and section != elf.SHN_UNDEF:
-            end = names.find(b"\0", name)
-            if end < 0 or section not in infos:
-                raise KabiError(f"the kernel in section {section} has no name, or no .nv.info section")
-            kernel = _kernel(names[name:end], _launch_records(bytes(file.contents(infos[section]))))
-            kernels.append(with_dyn_ptr(kernel, elf_symbol_size(file)) if is_openmp(kernel) else kernel)
-    image.kernels = kernels
+    kernels = []
+    # Most symbols are not kernels, so raw rows save decoding their names.
+    for name_start, info, other, code_section, _, _ in file.symbol_rows(tables[0]):
+        if not other & _STO_ENTRY:
+            continue
+        if elf.symbol_type(info) != elf.STT_FUNC or code_section == elf.SHN_UNDEF:
+            continue
+        name_end = names.find(b"\0", name_start)
+        if name_end < 0 or code_section not in info_sections:
+            raise KabiError(f"the kernel in section {code_section} has no name, or no .nv.info section")
+        records = bytes(file.contents(info_sections[code_section]))
+        kernel = _kernel(names[name_start:name_end], cubin_records.launch_records(records))
+        if is_openmp(kernel):
+            kernel = with_dyn_ptr(kernel, elf_symbol_size(file))
+        kernels.append(kernel)
+    return kernels
+
+
+@lru_cache(maxsize=KERNELS_CACHED)
+def _kernel(symbol: bytes, launch_records: bytes) -> Kernel:
+    params, max_threads, required_threads = cubin_records.layout(launch_records)
+    return new_kernel(text(symbol), params, max_threads=max_threads, required_threads=required_threads)
 
 
 def _arch(file: Elf) -> str:
-    if file.abi_version < 8:
-        return f"sm_{file.flags & 0xFF}" + "a" * bool(file.flags & 0x800)
-    compat = (bytes(file.contents(section)) for section in file.of_type(_SHT_COMPAT))
-    specific = file.flags & 0x8 or any(map(_is_arch_specific, compat))
-    return f"sm_{file.flags >> 8 & 0xFF}" + "a" * bool(specific)
+    shift = _NEW_SM_SHIFT if file.abi_version >= _NEW_ABI else 0
+    number = (file.flags >> shift) & _SM_MASK
+    suffix = "a" if _is_arch_specific(file) else ""
+    return f"sm_{number}{suffix}"
 
 
-def _is_arch_specific(records: bytes) -> bool:
-    offset = 0
-    while offset < len(records) and not records.startswith(_ARCH_SPECIFIC, offset):
-        offset = _after(records, offset)
-    return offset < len(records)
+def _is_arch_specific(file: Elf) -> bool:
+    if file.abi_version < _NEW_ABI:
+        return bool(file.flags & _OLD_ARCH_SPECIFIC)
+    if file.flags & _NEW_ARCH_SPECIFIC:
+        return True
+    # CUDA 13 says it in .nv.compat instead.
+    sections = file.of_type(_SHT_CUDA_COMPAT)
+    return any(cubin_records.says_arch_specific(bytes(file.contents(section))) for section in sections)
 
 
 def _toolkit(file: Elf) -> str | None:
-    notes = (note for owner, kind, note in file.notes() if (owner, kind) == _TOOLKIT_NOTE and len(note) >= 8)
-    number = file.version if file.abi_version < 8 else next((int.from_bytes(n[4:8], "little") for n in notes), 0)
-    return f"{number // 10}.{number % 10}" if 10 < number < 1000 else None
+    """The CUDA release that built the cubin."""
+    number = _noted_toolkit(file) if file.abi_version >= _NEW_ABI else file.version
+    if number not in _PLAUSIBLE_TOOLKITS:
+        return None
+    major, minor = divmod(number, 10)
+    return f"{major}.{minor}"
 
 
-def _after(records: bytes, offset: int) -> int:
-    """The end of the record at an offset."""
-    size = int.from_bytes(records[offset + 2 : offset + 4], "little") if records[offset] == _SIZED else 0
-    if not 1 <= records[offset] <= _SIZED or offset + 4 + size > len(records):
-        raise KabiError(f"the .nv.info record at {offset:#x} has an unknown format, or runs past its section")
-    return offset + 4 + size
-
-
-def _launch_records(records: bytes) -> bytes:
-    wanted, offset, end = b"", 0, len(records)
-    while offset < end:
-        run = _NEXT_RUN.match(records, offset)
-        assert run
-        found, offset = run[1], run.end()
-        wanted += found
-        if offset < end and not found:
-            if offset + 1 < end and records[offset + 1] in (_KPARAM_INFO, _KPARAM_INFO_V2):
-                raise KabiError(f"the parameter record at {offset:#x} does not have 12 bytes")
-            offset = _after(records, offset)
-    return wanted
-
-
-@lru_cache(maxsize=KERNELS_CACHED)
-def _kernel(symbol: bytes, records: bytes) -> Kernel:
-    params, most, required = _layout(records)
-    return new_kernel(text(symbol), params, max_threads=most, required_threads=required)
-
-
-@lru_cache(maxsize=KERNELS_CACHED)
-def _layout(records: bytes) -> tuple[tuple[Param, ...], int | None, tuple[int, int, int] | None]:
-    by_ordinal, most, required = [], None, None
-    for attribute, first, second, third in _RECORD.iter_unpack(records):
-        if attribute == _MAX_THREADS:
-            most = prod((first, second, third))
-        elif attribute == _REQUIRED_THREADS:
-            required = first, second, third
-        else:
-            size, space = (
-                (third >> 18, third >> 8 & 0xF) if attribute == _KPARAM_INFO else (third & 0xFFFF, third >> 24)
-            )
-            by_ordinal.append((second & 0xFFFF, Param(second >> 16, size, "ptr" if space and size else None)))
-    by_ordinal.sort(key=lambda pair: pair[0])
-    if [ordinal for ordinal, _ in by_ordinal] != list(range(len(by_ordinal))):
-        raise KabiError("a kernel's parameter records skip or repeat an ordinal")
-    return tuple(param for _, param in by_ordinal), most, required
+def _noted_toolkit(file: Elf) -> int:
+    """The number in the toolkit's note, or 0 without one."""
+    for owner, kind, note in file.notes():
+        if (owner, kind) == _TOOLKIT_NOTE and len(note) >= _TOOLKIT_FIELD.stop:
+            return int.from_bytes(note[_TOOLKIT_FIELD], "little")
+    return 0

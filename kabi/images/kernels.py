@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from kabi.abi.c.c_types import struct_sizes
 from kabi.abi.openmp import dyn_ptr, kernel_names
@@ -12,48 +12,78 @@ from kabi.formats.elf import Elf
 from kabi.images.names import readable_name
 from kabi.model.binary import Hidden, Kernel, Param
 
-# A library repeats each kernel for every target, in neighbouring images, so the copies share one record.
-KERNELS_CACHED = 4096
-_param = lru_cache(maxsize=KERNELS_CACHED)(Param)
-_types = lru_cache(maxsize=KERNELS_CACHED // 4)(split_types)
-# By the identity of a reader's shared layout, which is held here so that its id is not used again.
-_typed: dict[tuple[int, str], tuple[tuple[Param, ...], tuple[Param, ...], int | None]] = {}
 # The size of the image's symbol of this name; None if it has none.
 SymbolSize = Callable[[str], int | None]
+# A library repeats each kernel for every target, in neighbouring images, so the copies share one record.
+KERNELS_CACHED = 4096
+_POINTER_SIZE = 8
+
+
+class _TypedLayout(NamedTuple):
+    """Parameters with the types from a kernel's name, and the sizes that follow from them."""
+
+    params: tuple[Param, ...]
+    buffer_size: int | None
+    struct_size: int | None
+    # The reader's own tuple, held so that its id is not used again while it is a key.
+    untyped: tuple[Param, ...]
+
+
+# Readers share one tuple among the kernels that have the same layout. Keying on its id saves hashing every parameter.
+_typed_layouts: dict[tuple[int, str], _TypedLayout] = {}
+_shared_param = lru_cache(maxsize=KERNELS_CACHED)(Param)
+_shared_types = lru_cache(maxsize=KERNELS_CACHED // 4)(split_types)
 
 
 def buffer_size(params: Sequence[Param] | None) -> int | None:
-    """A texture or surface reference takes no room."""
-    placed = [param for param in params or () if param.size != 0]
-    if not placed:
-        return None if params is None else 0
-    last = placed[-1]
-    return None if last.offset is None or last.size is None else last.offset + last.size
+    """The end of the last parameter that takes room, which a texture or surface reference does not."""
+    if params is None:
+        return None
+    for param in reversed(params):
+        if param.size == 0:
+            continue
+        if param.offset is None or param.size is None:
+            return None
+        return param.offset + param.size
+    return 0
 
 
 def new_kernel(
     symbol: str, params: tuple[Param, ...] | None, hidden: tuple[Hidden, ...] | None = (), **facts: Any
 ) -> Kernel:
+    """A kernel with all that follows from its symbol and parameters. `facts` are further fields of `Kernel`."""
     name = readable_name(symbol)
     if params is None:
         return Kernel(symbol, name, None, hidden, None, **facts)
-    key = id(params), parameter_list(name) if name != symbol else ""
-    if key not in _typed:
-        if len(_typed) > KERNELS_CACHED:
-            _typed.clear()
-        _typed[key] = params, *_with_types(params, _types(key[1]))
-    _, params, struct_size = _typed[key]
-    return Kernel(symbol, name, params, hidden, buffer_size(params), struct_size, **facts)
+    type_list = parameter_list(name) if name != symbol else ""
+    key = (id(params), type_list)
+    layout = _typed_layouts.get(key)
+    if layout is None:
+        if len(_typed_layouts) > KERNELS_CACHED:
+            _typed_layouts.clear()
+        layout = _typed_layout(params, _shared_types(type_list))
+        _typed_layouts[key] = layout
+    return Kernel(symbol, name, layout.params, hidden, layout.buffer_size, layout.struct_size, **facts)
 
 
-def _with_types(params: tuple[Param, ...], types: list[str]) -> tuple[tuple[Param, ...], int | None]:
-    """The parameters with their types from the kernel's name, and the size of the C struct if it is certain."""
-    if len(types) == len(params):
-        params = tuple(
-            [_param(p.offset, p.size, type, p.name, p.alignment) for p, type in zip(params, types, strict=True)]
-        )
+def _typed_layout(untyped: tuple[Param, ...], types: list[str]) -> _TypedLayout:
+    params = untyped
+    # The split of a demangled name into types is trusted only when the count agrees.
+    if len(types) == len(untyped):
+        params = tuple(map(_with_type, untyped, types))
+    return _TypedLayout(params, buffer_size(params), _certain_struct_size(params), untyped)
+
+
+def _with_type(param: Param, type: str) -> Param:
+    return _shared_param(param.offset, param.size, type, param.name, param.alignment)
+
+
+def _certain_struct_size(params: tuple[Param, ...]) -> int | None:
     sizes = struct_sizes(params)
-    return params, sizes[0] if sizes and sizes[0] == sizes[1] else None
+    if sizes is None:
+        return None
+    least, greatest = sizes
+    return least if least == greatest else None
 
 
 def is_openmp(kernel: Kernel) -> bool:
@@ -61,7 +91,13 @@ def is_openmp(kernel: Kernel) -> bool:
 
 
 def elf_symbol_size(file: Elf) -> SymbolSize:
-    return lambda name: symbol.size if (symbol := file.defined_symbols.get(name)) else None
+    """A function that looks up the size of one of the file's symbols."""
+
+    def symbol_size(name: str) -> int | None:
+        symbol = file.defined_symbols.get(name)
+        return symbol.size if symbol else None
+
+    return symbol_size
 
 
 def with_dyn_ptr(
@@ -71,8 +107,9 @@ def with_dyn_ptr(
     may_be_pointer: Sequence[bool] | None = None,
     index: int | None = None,
 ) -> Kernel:
+    """An OpenMP kernel with the position of its dyn_ptr. `index` is that parameter's, where the image shows it."""
     if may_be_pointer is None and kernel.params is not None:
-        may_be_pointer = [param.size in (8, None) for param in kernel.params]
+        may_be_pointer = [param.size in (_POINTER_SIZE, None) for param in kernel.params]
     evidence = dyn_ptr.Evidence(
         producers,
         environment_size=symbol_size(kernel.symbol + kernel_names.ENVIRONMENT_SUFFIX),
@@ -84,6 +121,6 @@ def with_dyn_ptr(
 
 
 def with_one_pointer(kernel: Kernel, slots: int | None) -> Kernel:
-    """A host kernel of LLVM 23, whose only parameter leads to its values."""
-    params = (Param(None, 8, "ptr", "__context"),)
+    """The kernel as LLVM 23 builds it for the host: its only parameter leads to `slots` values."""
+    params = (Param(None, _POINTER_SIZE, "ptr", "__context"),)
     return replace(kernel, params=params, slots=slots, unknown=kernel.unknown | {"slots"})

@@ -1,28 +1,36 @@
 """Kernels in LLVM IR: images that are not yet compiled for their target."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from kabi.abi.c.alignment import place
 from kabi.abi.openmp import kernel_names
 from kabi.abi.vendors import constant_bank
 from kabi.formats import ir
 from kabi.formats.ir.module import Function, Module, without_casts
 from kabi.images.kernels import is_openmp, new_kernel, with_dyn_ptr, with_one_pointer
-from kabi.images.runtime_functions import runtime_functions
+from kabi.images.runtime_functions import instructions, runtime_functions
 from kabi.model.binary import Image, Kernel, Param
 from kabi.model.errors import Problem
 
-_GPUS = ("amdg", "nvptx", "spir")
+# How the name of a processor starts.
+_AMD = "amdg"
+_NVIDIA = "nvptx"
+_SPIR = "spir"
 
 
 def is_for_gpu(module: Module) -> bool:
-    return module.processor.startswith(_GPUS)
+    return module.processor.startswith((_AMD, _NVIDIA, _SPIR))
 
 
 def is_device_code(module: Module) -> bool:
-    """The host half of a program keeps its fallbacks to itself, and marks them with a region id."""
+    """Whether the module is an image, for a GPU or for the host's own processor."""
     if is_for_gpu(module):
         return True
-    regions = any(name.endswith(".region_id") for name in module.variables)
-    return not regions and any(f.body and kernel_names.parse(f.name) for f in module.functions.values())
+    # The host half of a program also has functions named as kernels, its fallbacks, but marks them with a region id.
+    if any(name.endswith(".region_id") for name in module.variables):
+        return False
+    return any(kernel_names.parse(function.name) for function in _defined(module))
 
 
 def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
@@ -30,60 +38,83 @@ def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
 
 
 def read_module(module: Module, image: Image) -> None:
-    defined = [function for function in module.functions.values() if function.body]
+    """Fills in the image from a module that is already parsed."""
+    defined = _defined(module)
     kernels = [function for function in defined if function.is_kernel or kernel_names.parse(function.name)]
     if is_for_gpu(module):
-        image.arch = image.arch or next((f.cpu for f in (*kernels, *defined) if f.cpu), None)
+        image.arch = image.arch or _first_cpu(kernels + defined)
     else:
         image.arch = module.processor or None
-    image.relocatable, image.runtime_functions = True, runtime_functions(module)
+    image.runtime_functions = runtime_functions(module)
+    image.relocatable = True
     image.kernels = [_kernel(module, function) for function in kernels]
+
+
+def _defined(module: Module) -> list[Function]:
+    return [function for function in module.functions.values() if function.body]
+
+
+def _first_cpu(functions: list[Function]) -> str | None:
+    return next((function.cpu for function in functions if function.cpu), None)
 
 
 def _kernel(module: Module, function: Function) -> Kernel:
     # The back end decides which hidden arguments an AMD kernel gets.
-    kernel = new_kernel(function.name, _params(module, function), None if module.processor.startswith("amdg") else ())
+    hidden = None if module.processor.startswith(_AMD) else ()
+    kernel = new_kernel(function.name, _params(module, function), hidden)
     if not is_openmp(kernel):
         return kernel
 
     def symbol_size(name: str) -> int | None:
-        return module.layout.size(module.variables[name].type) if name in module.variables else None
+        variable = module.variables.get(name)
+        return None if variable is None else module.layout.size(variable.type)
 
-    on_host = not is_for_gpu(module)
     pointers = [parameter.type.kind == "pointer" for parameter in function.parameters]
     kernel = with_dyn_ptr(kernel, symbol_size, module.producers, pointers, _dyn_ptr_index(module, function))
-    if on_host and kernel.dyn_ptr == "last" and len(pointers) == 1:
+    if not is_for_gpu(module) and kernel.dyn_ptr == "last" and len(function.parameters) == 1:
         body = module.functions.get(function.name + kernel_names.DEBUG_BODY_SUFFIX)
         return with_one_pointer(kernel, len(body.parameters) if body else None)
     return kernel
 
 
 def _params(module: Module, function: Function) -> tuple[Param, ...]:
-    types = [parameter.passed or parameter.type for parameter in function.parameters]
-    shapes = [module.layout.size_and_alignment(type) for type in types]
-    shapes = [(size, p.alignment or natural) for (size, natural), p in zip(shapes, function.parameters, strict=True)]
-    offsets: list[int | None] = [None] * len(shapes)
-    if module.processor.startswith("amdg"):
-        offsets = [*place(shapes)]
-    elif module.processor.startswith("nvptx"):
-        offsets = constant_bank.offsets(shapes, None)
-    return tuple(
-        Param(
-            offset, size, type.spelling, p.name if isinstance(p.name, str) and not p.name.isdigit() else None, alignment
-        )
-        for offset, (size, alignment), type, p in zip(offsets, shapes, types, function.parameters, strict=True)
-    )
+    unplaced = []
+    shapes = []
+    for parameter in function.parameters:
+        type = parameter.passed or parameter.type
+        size, natural_alignment = module.layout.size_and_alignment(type)
+        alignment = parameter.alignment or natural_alignment
+        unplaced.append(Param(None, size, type.spelling, _source_name(parameter.name), alignment))
+        shapes.append((size, alignment))
+    offsets = _offsets(module, shapes)
+    return tuple(replace(param, offset=offset) for param, offset in zip(unplaced, offsets, strict=True))
+
+
+def _source_name(name: object) -> str | None:
+    """A parameter's name, unless the compiler only numbered it."""
+    return name if isinstance(name, str) and not name.isdigit() else None
+
+
+def _offsets(module: Module, shapes: list[tuple[int, int]]) -> Sequence[int | None]:
+    """The offset of each (size, alignment), on a processor whose kernels take one buffer."""
+    if module.processor.startswith(_AMD):
+        return place(shapes)
+    if module.processor.startswith(_NVIDIA):
+        return constant_bank.offsets(shapes, None)
+    return [None] * len(shapes)
 
 
 def _dyn_ptr_index(module: Module, function: Function) -> int | None:
-    """The parameter that the kernel hands to __kmpc_target_init, after its environment."""
+    """The index of the parameter that is named dyn_ptr, or that the kernel hands to __kmpc_target_init."""
     names = [parameter.name for parameter in function.parameters]
     if "dyn_ptr" in names:
         return names.index("dyn_ptr")
-    if function.body is None or function.name + kernel_names.ENVIRONMENT_SUFFIX not in module.variables:
+    # Without an environment, the last argument of that call is something else.
+    if function.name + kernel_names.ENVIRONMENT_SUFFIX not in module.variables:
         return None
-    for instruction in (instruction for block in function.body() for instruction in block):
+    for instruction in instructions(function):
         if instruction.opcode == "call" and without_casts(instruction.operands[0]).data == "__kmpc_target_init":
             passed = instruction.operands[-1]
-            return names.index(passed.data) if passed.kind == "local" and passed.data in names else None
+            is_parameter = passed.kind == "local" and passed.data in names
+            return names.index(passed.data) if is_parameter else None
     return None

@@ -7,8 +7,14 @@ from kabi.abi.openmp import kernel_names
 from kabi.formats.demangle import demangle
 from kabi.model.launch import Launch
 
+_ANONYMOUS = "(anonymous namespace)::"
+# What ends a function's own name: template arguments, parameters, or an OpenMP region's line.
+_END_OF_NAME = re.compile(r"[<(,]")
+_NAMESPACE = re.compile(r"\b\w++::")
+
 
 def readable_name(symbol: str) -> str:
+    """The demangled symbol, or for an OpenMP region its function and line."""
     region = kernel_names.parse(symbol)
     if region is None:
         return demangle(symbol)
@@ -17,19 +23,23 @@ def readable_name(symbol: str) -> str:
 
 
 def launch_title(launch: Launch, index: int) -> str:
+    """The name of a launch's kernel, or else the launch's number."""
     return readable_name(launch.kernel) if launch.kernel else f"launch {index + 1}"
 
 
 @lru_cache(maxsize=1 << 12)
 def bare_names(name: str) -> list[str]:
     """A function's name without its result and arguments: with its namespaces, and without."""
-    qualified = re.split(r"[<(,]", name.replace("(anonymous namespace)::", ""), maxsplit=1)[0].rpartition(" ")[2]
-    return [qualified, qualified.rpartition("::")[2]]
+    result_and_name = _END_OF_NAME.split(name.replace(_ANONYMOUS, ""), maxsplit=1)[0]
+    qualified = result_and_name.split(" ")[-1]
+    return [qualified, qualified.rpartition("::")[-1]]
 
 
 def tidy(name: str) -> str:
-    return name.removeprefix("void ").replace("(anonymous namespace)::", "")
+    """The name without the parts that tell no kernel from another."""
+    return name.removeprefix("void ").replace(_ANONYMOUS, "")
 
 
 def unqualified(name: str) -> str:
-    return re.sub(r"\b\w++::", "", tidy(name))
+    """The tidy name without any namespace, in its arguments either."""
+    return _NAMESPACE.sub("", tidy(name))

@@ -1,32 +1,33 @@
 """SPIR-V kernels. Their arguments are set by index, so they have sizes but no offsets."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from kabi.abi.c.alignment import align_up, place
 from kabi.formats import spirv
 from kabi.images.kernels import new_kernel
+from kabi.images.spirv_types import TYPE_OPCODES, Types
 from kabi.model.binary import Image, Kernel, Param
 from kabi.model.errors import KabiError, Problem
 
-_NAME, _MEMORY_MODEL, _ENTRY_POINT, _EXECUTION_MODE, _CONSTANT, _PARAMETER = 5, 14, 15, 16, 43, 55
-_DECORATE, _GROUP_DECORATE = 71, 74
-_BOOL, _INT, _FLOAT, _VECTOR, _IMAGE, _SAMPLER, _ARRAY, _STRUCT, _POINTER = 20, 21, 22, 23, 25, 26, 28, 30, 32
-_FORWARD_POINTER, _UNTYPED_POINTER = 39, 4417
-_KERNEL_MODEL, _LOCAL_SIZE = 6, 17
-_PACKED, _BY_VALUE = (10,), (38, 2)
-_SPACES = {0: "constant ", 4: "local ", 5: "global "}
+_OP_NAME = 5
+_OP_MEMORY_MODEL = 14
+_OP_ENTRY_POINT = 15
+_OP_EXECUTION_MODE = 16
+_OP_CONSTANT = 43
+_OP_FUNCTION_PARAMETER = 55
+_OP_DECORATE = 71
+_OP_GROUP_DECORATE = 74
 
-
-class _Type(NamedTuple):
-    size: int | None = None
-    alignment: int = 1
-    spelling: str | None = None
-    pointee: int | None = None
+_MODEL_KERNEL = 6
+_MODE_LOCAL_SIZE = 17
+_POINTER_SIZES_BY_ADDRESSING = {1: 4, 2: 8}
+# A decoration with its operand: CPacked, and FuncParamAttr ByVal.
+_PACKED = (10,)
+_BY_VALUE = (38, 2)
 
 
 def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
-    words, module = spirv.words(data), _Module()
+    words = spirv.words(data)
+    module = _Module()
     image.isa_version = spirv.version(words)
     try:
         for opcode, operands in spirv.instructions(words):
@@ -39,78 +40,65 @@ def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
 
 
 class _Module:
+    """What the instructions so far have said about the kernels. The tables are keyed by id."""
+
     def __init__(self) -> None:
         self.entry_points: list[tuple[int, str]] = []
         self.open_function: int | None = None
         self.has_memory_model = False
-        self._pointer_size: int | None = None
-        self._types: dict[int, _Type] = {}
-        self._constants: dict[int, int] = {}
+        self._types = Types()
         self._names: dict[int, str] = {}
         self._decorations: dict[int, set[tuple[int, ...]]] = {}
+        # The type and the id of each of a function's parameters.
         self._parameters: dict[int | None, list[tuple[int, int]]] = {}
         self._local_sizes: dict[int, tuple[int, int, int]] = {}
 
     def add(self, opcode: int, operands: Sequence[int]) -> None:
-        if opcode == _ENTRY_POINT and operands[0] == _KERNEL_MODEL:
+        """Takes in the next instruction. Raises IndexError if it has too few operands."""
+        if opcode == _OP_ENTRY_POINT and operands[0] == _MODEL_KERNEL:
             self.entry_points.append((operands[1], spirv.string(operands[2:])))
-        elif opcode == _MEMORY_MODEL:
-            self.has_memory_model, self._pointer_size = True, {1: 4, 2: 8}.get(operands[0])
-        elif opcode == _EXECUTION_MODE and operands[1] == _LOCAL_SIZE:
-            self._local_sizes[operands[0]] = operands[2], operands[3], operands[4]
-        elif opcode == _NAME:
+        elif opcode == _OP_MEMORY_MODEL:
+            self.has_memory_model = True
+            self._types.pointer_size = _POINTER_SIZES_BY_ADDRESSING.get(operands[0])
+        elif opcode == _OP_EXECUTION_MODE and operands[1] == _MODE_LOCAL_SIZE:
+            self._local_sizes[operands[0]] = (operands[2], operands[3], operands[4])
+        elif opcode == _OP_NAME:
             self._names[operands[0]] = spirv.string(operands[1:])
-        elif opcode == _DECORATE:
+        elif opcode == _OP_DECORATE:
             self._decorations.setdefault(operands[0], set()).add(tuple(operands[1:3]))
-        elif opcode == _GROUP_DECORATE:
+        elif opcode == _OP_GROUP_DECORATE:
             for target in operands[1:]:
-                self._decorations.setdefault(target, set()).update(self._decorations.get(operands[0], ()))
-        elif opcode == _CONSTANT:
-            self._constants[operands[1]] = sum(word << 32 * index for index, word in enumerate(operands[2:4]))
-        elif opcode in (spirv.OP_FUNCTION, spirv.OP_FUNCTION_END):
-            self.open_function = operands[1] if opcode == spirv.OP_FUNCTION else None
+                self._decorations.setdefault(target, set()).update(self._decorations_of(operands[0]))
+        elif opcode == _OP_CONSTANT:
+            self._types.constants[operands[1]] = _integer(operands[2:4])
+        elif opcode == spirv.OP_FUNCTION:
+            self.open_function = operands[1]
             self._parameters[self.open_function] = []
-        elif opcode == _PARAMETER:
+        elif opcode == spirv.OP_FUNCTION_END:
+            self.open_function = None
+        elif opcode == _OP_FUNCTION_PARAMETER:
             self._parameters.setdefault(self.open_function, []).append((operands[0], operands[1]))
-        elif _BOOL <= opcode <= _FORWARD_POINTER or opcode == _UNTYPED_POINTER:
-            self._types[operands[0]] = self._define(opcode, operands[0], operands[1:])
-
-    def _type(self, id: int | None) -> _Type:
-        return self._types.get(id or 0, _Type())
-
-    def _define(self, opcode: int, id: int, operands: Sequence[int]) -> _Type:
-        if opcode in (_INT, _FLOAT):
-            return _Type(operands[0] // 8, operands[0] // 8, f"{'i' if opcode == _INT else 'f'}{operands[0]}")
-        if opcode in (_POINTER, _FORWARD_POINTER, _UNTYPED_POINTER):
-            pointee = operands[1] if opcode == _POINTER else None
-            return _Type(self._pointer_size, self._pointer_size or 1, _SPACES.get(operands[0], "") + "ptr", pointee)
-        if opcode in (_VECTOR, _ARRAY):
-            element = self._type(operands[0])
-            count = operands[1] + (operands[1] == 3) if opcode == _VECTOR else self._constants.get(operands[1])
-            if element.size is None or count is None or element.size * count >> 64:
-                return _Type()
-            if opcode == _ARRAY:
-                return _Type(element.size * count, element.alignment)
-            return _Type(element.size * count, element.size * count, f"{element.spelling}x{operands[1]}"[-20:])
-        if opcode == _STRUCT:
-            return self._struct([self._type(field) for field in operands], _PACKED in self._decorations.get(id, ()))
-        return _Type(spelling={_IMAGE: "image", _SAMPLER: "sampler"}.get(opcode))
-
-    @staticmethod
-    def _struct(fields: list[_Type], packed: bool) -> _Type:
-        shapes = [(field.size, 1 if packed else field.alignment) for field in fields if field.size is not None]
-        if len(shapes) < len(fields) or not shapes:
-            return _Type(None if fields else 0, spelling="struct")
-        alignment = max(alignment for _, alignment in shapes)
-        return _Type(align_up(place(shapes)[-1] + shapes[-1][0], alignment), alignment, "struct")
+        elif opcode in TYPE_OPCODES:
+            id = operands[0]
+            self._types.define(opcode, id, operands[1:], packed=_PACKED in self._decorations_of(id))
 
     def kernel(self, function: int, symbol: str) -> Kernel:
         if function not in self._parameters:
             raise KabiError(f"truncated: the kernel {symbol} has no function")
-        params = []
-        for type_id, id in self._parameters[function]:
-            type = self._type(type_id)
-            if _BY_VALUE in self._decorations.get(id, ()):
-                type = self._type(type.pointee)
-            params.append(Param(None, type.size, type.spelling, self._names.get(id) or None))
-        return new_kernel(symbol, tuple(params), required_threads=self._local_sizes.get(function))
+        params = tuple(self._param(type_id, id) for type_id, id in self._parameters[function])
+        return new_kernel(symbol, params, required_threads=self._local_sizes.get(function))
+
+    def _param(self, type_id: int, id: int) -> Param:
+        type = self._types.get(type_id)
+        # A struct that is passed by value is declared as a pointer to it.
+        if _BY_VALUE in self._decorations_of(id):
+            type = self._types.get(type.pointee)
+        return Param(None, type.size, type.spelling, self._names.get(id) or None)
+
+    def _decorations_of(self, id: int) -> set[tuple[int, ...]]:
+        return self._decorations.get(id, set())
+
+
+def _integer(words: Sequence[int]) -> int:
+    """A literal of 32-bit words, the low one first."""
+    return sum(word << (32 * index) for index, word in enumerate(words))

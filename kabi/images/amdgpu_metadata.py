@@ -1,0 +1,113 @@
+"""The msgpack note in which a code object describes its kernels.
+
+The note is streamed, and each kernel's `.args` is stepped over and kept as bytes. A library has a few hundred
+distinct argument lists among tens of thousands of kernels, so decoding each only once halves the time.
+"""
+
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import islice
+from typing import Any
+
+import msgpack
+
+from kabi.images.kernels import KERNELS_CACHED, new_kernel
+from kabi.model.binary import Hidden, Kernel, Param
+from kabi.model.errors import KabiError
+
+_TYPES_BY_KIND = {"by_value": None, "global_buffer": "ptr", "dynamic_shared_pointer": "local ptr"}
+
+
+def read_kernels(note: bytes, on_target: Callable[[bytes], None] | None) -> list[Kernel]:
+    """The kernels of a note. `on_target`, if given, is called with the target that the note names."""
+    try:
+        reader = msgpack.Unpacker(raw=True, use_list=False, max_buffer_size=max(len(note), 1))
+        reader.feed(note)
+        kernels = []
+        for _ in range(reader.read_map_header()):
+            key = reader.unpack()
+            if key == b"amdhsa.kernels":
+                kernels += [_next_kernel(reader, note) for _ in range(reader.read_array_header())]
+            elif key == b"amdhsa.target" and on_target:
+                on_target(reader.unpack())
+            else:
+                reader.skip()
+    except (ValueError, TypeError, msgpack.UnpackException) as error:
+        raise KabiError(f"the metadata note is not valid msgpack ({str(error) or 'it ends early'})") from None
+    return kernels
+
+
+def _next_kernel(reader: Any, note: bytes) -> Kernel:
+    fields: dict[bytes, Any] = {}
+    encoded_args = None
+    for pairs_left in reversed(range(reader.read_map_header())):
+        key = reader.unpack()
+        if key == b".args":
+            start = reader.tell()
+            reader.skip()
+            encoded_args = note[start : reader.tell()]
+            # Zipping one iterator with itself pairs the remaining keys and values without a loop in Python.
+            rest = islice(reader, 2 * pairs_left)
+            fields.update(zip(rest, rest, strict=True))
+            break
+        fields[key] = reader.unpack()
+    return _kernel(
+        encoded_args,
+        fields.get(b".symbol"),
+        fields.get(b".kernarg_segment_size"),
+        fields.get(b".max_flat_workgroup_size"),
+        fields.get(b".reqd_workgroup_size"),
+    )
+
+
+@lru_cache(maxsize=KERNELS_CACHED)
+def _kernel(encoded_args: bytes | None, descriptor: Any, segment_size: Any, max_threads: Any, required: Any) -> Kernel:
+    symbol = _valid(descriptor, bytes, ".symbol").decode(errors="backslashreplace").removesuffix(".kd")
+    _valid(segment_size, int, ".kernarg_segment_size")
+    params: tuple[Param, ...] | None = ()
+    hidden: tuple[Hidden, ...] | None = ()
+    if encoded_args:
+        params, hidden = _arguments(encoded_args)
+    elif segment_size:
+        # GCC gives the segment's size and does not say what is in it.
+        params = hidden = None
+    required_threads = _required_threads(required) if required else None
+    if max_threads is not None:
+        _valid(max_threads, int, ".max_flat_workgroup_size")
+    return new_kernel(
+        symbol, params, hidden, segment_size=segment_size, max_threads=max_threads, required_threads=required_threads
+    )
+
+
+def _required_threads(recorded: Any) -> tuple[int, ...] | None:
+    """The block size that a kernel demands. Zeros mean that it demands none."""
+    sizes = tuple(_valid(size, int, ".reqd_workgroup_size") for size in recorded)
+    return sizes if len(sizes) == 3 and all(sizes) else None
+
+
+@lru_cache(maxsize=KERNELS_CACHED)
+def _arguments(encoded: bytes) -> tuple[tuple[Param, ...], tuple[Hidden, ...]]:
+    """The explicit and the hidden arguments of an `.args` list."""
+    params = []
+    hidden = []
+    arguments = msgpack.unpackb(encoded, unicode_errors="backslashreplace")
+    for argument in _valid(arguments, list, ".args"):
+        _valid(argument, dict, ".args")
+        kind = _valid(argument.get(".value_kind"), str, ".value_kind")
+        offset = _valid(argument.get(".offset"), int, ".offset")
+        size = _valid(argument.get(".size"), int, ".size")
+        if kind.startswith("hidden_"):
+            hidden.append(Hidden(kind, offset, size))
+            continue
+        type_name = _valid(argument.get(".type_name", ""), str, ".type_name") or _TYPES_BY_KIND.get(kind, kind)
+        name = _valid(argument.get(".name", ""), str, ".name").removesuffix(".coerce")
+        alignment = None if kind == "by_value" else size
+        params.append(Param(offset, size, type_name, name or None, alignment))
+    return tuple(params), tuple(hidden)
+
+
+def _valid(value: Any, expected: type, key: str) -> Any:
+    """Returns the value if it has exactly the expected type and is not negative, and raises otherwise."""
+    if type(value) is not expected or (isinstance(value, int) and value < 0):
+        raise KabiError(f"the metadata note has no valid {key}")
+    return value

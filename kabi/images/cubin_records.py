@@ -1,0 +1,143 @@
+"""The records of a cubin's `.nv.info` and `.nv.compat` sections.
+
+A record is a format byte, an attribute byte and a 16-bit value. In the sized format, that many bytes follow.
+"""
+
+import re
+from functools import lru_cache
+from struct import Struct
+from typing import NamedTuple
+
+from kabi.images.kernels import KERNELS_CACHED
+from kabi.model.binary import Param
+from kabi.model.errors import KabiError
+
+_HEADER_SIZE = 4
+_FORMAT_EMPTY = 1
+_FORMAT_BYTE = 2
+_FORMAT_SHORT = 3
+_FORMAT_SIZED = 4
+_UNSIZED_FORMATS = bytes([_FORMAT_EMPTY, _FORMAT_BYTE, _FORMAT_SHORT])
+
+_MAX_THREADS = 0x05
+_REQUIRED_THREADS = 0x10
+_KPARAM_INFO = 0x17
+_KPARAM_INFO_V2 = 0x45
+_LAUNCH_ATTRIBUTES = bytes([_MAX_THREADS, _REQUIRED_THREADS, _KPARAM_INFO, _KPARAM_INFO_V2])
+# A record with one of those attributes: the attribute, and three words.
+_LAUNCH_RECORD = Struct("<xB2xIII")
+
+# The last word of a parameter's record holds its size and its address space, in one of two ways.
+_SIZE_SHIFT = 18
+_SPACE_SHIFT = 8
+_SPACE_MASK = 0xF
+_V2_SIZE_MASK = 0xFFFF
+_V2_SPACE_SHIFT = 24
+
+_COMPAT_ARCH_SPECIFIC = 9
+_ARCH_SPECIFIC_RECORD = bytes([_FORMAT_BYTE, _COMPAT_ARCH_SPECIFIC, 1])
+
+
+class Layout(NamedTuple):
+    """What a kernel's records say about its launch."""
+
+    params: tuple[Param, ...]
+    max_threads: int | None
+    required_threads: tuple[int, int, int] | None
+
+
+def _next_run_pattern() -> re.Pattern[bytes]:
+    """A pattern that steps over other records, whole, and captures the next run of launch records.
+
+    With the cache on `layout`, it takes under half the time of a loop over the records. It must be anchored at
+    a record, since a search could match inside one. It stops short at a record of an unusual size.
+    """
+
+    def size_and_bytes(size: int) -> bytes:
+        return re.escape(size.to_bytes(2, "little")) + b".{%d}" % size
+
+    attributes = re.escape(_LAUNCH_ATTRIBUTES)
+    usual_sizes = b"|".join(size_and_bytes(size) for size in range(4, 68, 4))
+    unsized = b"[%s]..." % _UNSIZED_FORMATS
+    other = b"%c[^%s](?:%s)" % (_FORMAT_SIZED, attributes, usual_sizes)
+    launch = b"%c[%s]%s" % (_FORMAT_SIZED, attributes, size_and_bytes(_LAUNCH_RECORD.size - _HEADER_SIZE))
+    return re.compile(b"(?:%s|%s)*+((?:%s)*+)" % (unsized, other, launch), re.S)
+
+
+_NEXT_RUN = _next_run_pattern()
+
+
+def launch_records(records: bytes) -> bytes:
+    """Those of a kernel's records that describe its launch, back to back."""
+    wanted = b""
+    offset = 0
+    end = len(records)
+    while offset < end:
+        run = _NEXT_RUN.match(records, offset)
+        assert run
+        found = run[1]
+        wanted += found
+        offset = run.end()
+        if offset < end and not found:
+            offset = _skip_unusual(records, offset)
+    return wanted
+
+
+def _skip_unusual(records: bytes, offset: int) -> int:
+    """The end of a record that the pattern did not take."""
+    if offset + 1 < len(records) and records[offset + 1] in (_KPARAM_INFO, _KPARAM_INFO_V2):
+        raise KabiError(f"the parameter record at {offset:#x} does not have 12 bytes")
+    return _record_end(records, offset)
+
+
+def _record_end(records: bytes, offset: int) -> int:
+    format = records[offset]
+    end = offset + _HEADER_SIZE
+    if format == _FORMAT_SIZED:
+        end += int.from_bytes(records[offset + 2 : end], "little")
+    if not _FORMAT_EMPTY <= format <= _FORMAT_SIZED or end > len(records):
+        raise KabiError(f"the .nv.info record at {offset:#x} has an unknown format, or runs past its section")
+    return end
+
+
+def says_arch_specific(records: bytes) -> bool:
+    """Whether a `.nv.compat` section gives the target the suffix a."""
+    offset = 0
+    while offset < len(records):
+        if records.startswith(_ARCH_SPECIFIC_RECORD, offset):
+            return True
+        offset = _record_end(records, offset)
+    return False
+
+
+@lru_cache(maxsize=KERNELS_CACHED)
+def layout(records: bytes) -> Layout:
+    """Decodes the result of `launch_records`. Tens of thousands of kernels share a few hundred layouts."""
+    numbered = []
+    max_threads = None
+    required_threads = None
+    for attribute, first, second, third in _LAUNCH_RECORD.iter_unpack(records):
+        if attribute == _MAX_THREADS:
+            max_threads = first * second * third
+        elif attribute == _REQUIRED_THREADS:
+            required_threads = (first, second, third)
+        else:
+            offset, ordinal = divmod(second, 1 << 16)
+            numbered.append((ordinal, _param(attribute, offset, third)))
+    by_ordinal = dict(numbered)
+    ordinals = range(len(numbered))
+    if by_ordinal.keys() != set(ordinals):
+        raise KabiError("a kernel's parameter records skip or repeat an ordinal")
+    params = tuple(by_ordinal[ordinal] for ordinal in ordinals)
+    return Layout(params, max_threads, required_threads)
+
+
+def _param(attribute: int, offset: int, word: int) -> Param:
+    if attribute == _KPARAM_INFO:
+        size = word >> _SIZE_SHIFT
+        space = (word >> _SPACE_SHIFT) & _SPACE_MASK
+    else:
+        size = word & _V2_SIZE_MASK
+        space = word >> _V2_SPACE_SHIFT
+    # Only a pointer has an address space, but a pointer need not have one.
+    return Param(offset, size, "ptr" if space and size else None)
