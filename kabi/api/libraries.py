@@ -14,13 +14,18 @@ from kabi.model.errors import KabiError, located
 from kabi.scan.source import open_bytes
 
 Paths = StrPath | Iterable[StrPath]
+_RELEASE = re.compile(r"(?:(?:llvm|libomptarget)[- ]?)?(?P<major>\d{1,3})(?:\.\d+)*", re.IGNORECASE)
 
 
 def as_list(paths: Paths) -> list[str]:
-    return [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    """One path or several, as a list."""
+    if isinstance(paths, str | os.PathLike):
+        return [os.fspath(paths)]
+    return [os.fspath(path) for path in paths]
 
 
 def read_device_library(path: str) -> Module:
+    """Reads a device runtime, which is bitcode or IR."""
     with located(path=path):
         data = open_bytes(path)
         if not ir.is_module(data):
@@ -29,24 +34,29 @@ def read_device_library(path: str) -> Module:
 
 
 def read_shared_library(path: str) -> elf.Elf:
+    """Reads a host runtime, without loading it."""
     with located(path=path):
         data = open_bytes(path)
-        if not starts_with(data, elf.MAGIC) or (file := elf.Elf(data)).type != elf.ET_DYN:
+        library = elf.Elf(data) if starts_with(data, elf.MAGIC) else None
+        if library is None or library.type != elf.ET_DYN:
             raise KabiError("a runtime must be an ELF shared library, and this is none")
-        # Read here, so that damage is reported with the file's name.
-        _ = file.defined_symbols, file.dynamic_strings("soname")
-        return file
+        # These are read on demand. Asking here has damage reported with the file's name.
+        _ = library.defined_symbols
+        library.dynamic_strings("soname")
+        return library
 
 
 def read_runtime(choice: StrPath | int) -> Runtime:
     """A libomptarget, identified without being loaded, or a release such as 19 or 19.1.7."""
     path = str(choice) if isinstance(choice, int) else os.fspath(choice)
-    number = re.fullmatch(r"(?:(?:llvm|libomptarget)[- ]?)?(\d{1,3})(?:\.\d+)*", path.strip(), re.I)
-    if number and not os.path.isfile(path):
-        return Runtime(int(number[1]))
+    named = _RELEASE.fullmatch(path.strip())
+    if named and not os.path.isfile(path):
+        return Runtime(int(named["major"]))
+
     library = read_shared_library(path)
     sonames = library.dynamic_strings("soname")
     release = runtimes.identify(library.defined_symbols, sonames)
     if release is None:
         raise KabiError("this is no libomptarget: it exports none of its launch functions", path=path)
-    return Runtime(release, path, sonames[0] if sonames else None)
+    soname = sonames[0] if sonames else None
+    return Runtime(release, path, soname)

@@ -9,16 +9,32 @@ from kabi.scan.selection import glob
 
 
 def with_ignored(finding: Finding, patterns: list[str]) -> Finding:
-    """A finding about several kernels is ignored once all of them are."""
-
+    """The finding as a note if a glob matches its code, its path or its kernel; otherwise as it is."""
     if not patterns:
         return finding
     globs = [glob(pattern) for pattern in patterns]
+    if _is_ignored(finding, globs):
+        return replace(finding, severity="note")
+    return finding
 
-    def matches(*names: str) -> bool:
-        return any(pattern.match(name) for name in names for pattern in globs)
 
-    symbols = finding.kernels or tuple(filter(None, [finding.kernel]))
-    by_kernel = (matches(symbol, readable_name(symbol), *bare_names(readable_name(symbol))) for symbol in symbols)
-    is_ignored = matches(finding.code, finding.path, re.split("[!/]", finding.path)[-1]) or (symbols and all(by_kernel))
-    return replace(finding, severity="note") if is_ignored else finding
+def _is_ignored(finding: Finding, globs: list[re.Pattern[str]]) -> bool:
+    file_name = re.split("[!/]", finding.path)[-1]
+    if _matches([finding.code, finding.path, file_name], globs):
+        return True
+    if finding.kernels:
+        # A finding about several kernels is ignored once all of them are.
+        return all(_matches(_kernel_names(symbol), globs) for symbol in finding.kernels)
+    if finding.kernel:
+        return _matches(_kernel_names(finding.kernel), globs)
+    return False
+
+
+def _kernel_names(symbol: str) -> list[str]:
+    """Every name by which a person may call a kernel."""
+    name = readable_name(symbol)
+    return [symbol, name, *bare_names(name)]
+
+
+def _matches(names: list[str], globs: list[re.Pattern[str]]) -> bool:
+    return any(pattern.match(name) for name in names for pattern in globs)

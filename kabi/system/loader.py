@@ -6,26 +6,56 @@ import subprocess
 from collections.abc import Iterator
 from functools import cache
 
+# Where an ELF header has e_machine.
 _MACHINE = slice(18, 20)
 _DEFAULT_FOLDERS = ("/lib64", "/usr/lib64", "/lib", "/usr/lib")
+# A line of `ldconfig -p`: name (flags) => path.
+_CACHE_LINE = re.compile(r"^\s*(\S+) \(.*\) => (.*)", re.MULTILINE)
+_ORIGIN = re.compile(r"\$ORIGIN|\$\{ORIGIN\}")
 
 
 def find_library(name: str, program: str, rpath: str | None, runpath: str | None) -> str | None:
-    """In ld.so's order. Like it, this passes over a library for another processor."""
-    origin = os.path.dirname(os.path.realpath(program))
-    lists = (None if runpath else rpath, os.environ.get("LD_LIBRARY_PATH"), runpath)
-    folders = [re.sub(r"\$ORIGIN|\$\{ORIGIN\}", lambda _: origin, f) for each in lists if each for f in each.split(":")]
+    """The path of the library that ld.so would give the program, or None.
 
-    def candidates() -> Iterator[str]:
-        yield from (os.path.join(folder, name) for folder in folders)
-        yield from (path for listed, path in _cached_libraries() if listed == name)
-        yield from (os.path.join(folder, name) for folder in _DEFAULT_FOLDERS)
-
+    Like ld.so, this passes over a library for another processor.
+    """
     machine = _machine(program)
-    return next((path for path in candidates() if machine and _machine(path) == machine), None)
+    if not machine:
+        return None
+    for path in _candidates(name, program, rpath, runpath):
+        if _machine(path) == machine:
+            return path
+    return None
+
+
+def _candidates(name: str, program: str, rpath: str | None, runpath: str | None) -> Iterator[str]:
+    """Every path that ld.so would try, in its order."""
+    origin = os.path.dirname(os.path.realpath(program))
+    folders = []
+    # RUNPATH switches RPATH off and, unlike it, comes after the environment.
+    if not runpath:
+        folders += _folders(rpath, origin)
+    folders += _folders(os.environ.get("LD_LIBRARY_PATH"), origin)
+    folders += _folders(runpath, origin)
+
+    for folder in folders:
+        yield os.path.join(folder, name)
+    for cached_name, path in _cached_libraries():
+        if cached_name == name:
+            yield path
+    for folder in _DEFAULT_FOLDERS:
+        yield os.path.join(folder, name)
+
+
+def _folders(search_path: str | None, origin: str) -> list[str]:
+    """The folders of a list with colons, where $ORIGIN is the program's own."""
+    if not search_path:
+        return []
+    return [origin.join(_ORIGIN.split(folder)) for folder in search_path.split(":")]
 
 
 def _machine(path: str) -> bytes | None:
+    """The processor that an ELF file is for; None if there is no such file to read."""
     if not os.path.isfile(path) or not os.access(path, os.R_OK):
         return None
     with open(path, "rb") as file:
@@ -34,8 +64,9 @@ def _machine(path: str) -> bytes | None:
 
 @cache
 def _cached_libraries() -> list[tuple[str, str]]:
+    """The name and path of each library in ld.so's cache."""
     try:
         listing = subprocess.run(["/sbin/ldconfig", "-p"], capture_output=True, check=False).stdout
     except OSError:
         return []
-    return re.findall(r"^\s*(\S+) \(.*\) => (.*)", os.fsdecode(listing), re.M)
+    return _CACHE_LINE.findall(os.fsdecode(listing))

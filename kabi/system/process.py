@@ -8,18 +8,24 @@ from contextlib import ExitStack
 
 from kabi.model.errors import located
 
+# The terminal sends these to the program too, so kabi only has to outlive them.
+_FROM_THE_TERMINAL = (signal.SIGINT, signal.SIGQUIT)
+_PASSED_ON = (signal.SIGTERM, signal.SIGHUP)
+
 
 def run_transparently(command: Sequence[str], environment: Mapping[str, str]) -> int:
-    """Returns its status, negative for a signal. kabi outlives a Ctrl-C, which the terminal sends to both."""
+    """Runs the program to its end, and returns its status: negative for a signal."""
     with located(path=command[0]):
         program = subprocess.Popen(command, env=environment, close_fds=False)
 
-    def handle(number: int, _: object) -> None:
-        if number not in (signal.SIGINT, signal.SIGQUIT):
+    def handle(number: int, _frame: object) -> None:
+        if number in _PASSED_ON:
             program.send_signal(number)
 
-    numbers = (signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGHUP)
     with ExitStack() as restoring:
-        for number in numbers if threading.current_thread() is threading.main_thread() else ():
-            restoring.callback(signal.signal, number, signal.signal(number, handle))
+        # Only the main thread may set a handler.
+        if threading.current_thread() is threading.main_thread():
+            for number in _FROM_THE_TERMINAL + _PASSED_ON:
+                previous = signal.signal(number, handle)
+                restoring.callback(signal.signal, number, previous)
         return program.wait()

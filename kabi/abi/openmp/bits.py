@@ -7,9 +7,14 @@ from kabi.model.errors import KabiError
 from kabi.model.launch import Arg, Launch
 from kabi.model.wording import offer
 
+# A pattern for what the runtime's and the compiler's enums put before a map type's name.
+LLVM_PREFIX = "(?:omp_tgt_maptype_|omp_map_)"
+
 
 @dataclass(frozen=True)
 class Bit:
+    """One named bit, and what it asks of the runtime."""
+
     name: str
     value: int
     meaning: str
@@ -17,6 +22,8 @@ class Bit:
 
 @dataclass(frozen=True)
 class BitSet:
+    """The bits of one field. `noun` is what a message calls one of them."""
+
     noun: str
     bits: tuple[Bit, ...]
     # Other spellings, in lower case and without underscores.
@@ -24,22 +31,39 @@ class BitSet:
 
     def names(self, value: int) -> tuple[str, ...]:
         """The names of the set bits. Bits without a name come last, as one hex number."""
-        unnamed = value & ~sum(bit.value for bit in self.bits)
-        return (*(bit.name for bit in self.bits if value & bit.value), *([hex(unnamed)] if unnamed else []))
+        names = [bit.name for bit in self.bits if value & bit.value]
+        named_mask = sum(bit.value for bit in self.bits)
+        if unnamed := value & ~named_mask:
+            names.append(hex(unnamed))
+        return tuple(names)
 
     def value_of(self, name: str) -> int:
+        """The bits that a name stands for. Letter case, separators and LLVM's prefixes do not matter."""
         known = {bit.name.replace("_", ""): bit.value for bit in self.bits} | self.aliases
-        word = re.sub(r"^(omp_tgt_maptype_|omp_map_)|[_\s-]", "", name.lower())
+        unprefixed = re.sub(f"^{LLVM_PREFIX}", "", name.lower())
+        word = re.sub(r"[_\s-]", "", unprefixed)
         if word not in known:
             spellings = [*(bit.name for bit in self.bits), *self.aliases]
             raise KabiError(f"{name!r} is no {self.noun}{offer(word, spellings)}")
         return known[word]
 
 
-TO, FROM, TARGET_PARAM, PRIVATE, LITERAL, ATTACH = 0x1, 0x2, 0x20, 0x80, 0x100, 0x4000
+# Of a map type.
+TO = 0x1
+FROM = 0x2
+TARGET_PARAM = 0x20
+PRIVATE = 0x80
+LITERAL = 0x100
+ATTACH = 0x4000
+# The bits from here up are no flags, but the MEMBER_OF field.
 MEMBER_OF_SHIFT = 48
+MEMBER_OF_BITS = 16
+# The map type of the entry that stands for dyn_ptr, from version 4.
 DYN_PTR_SLOT = TARGET_PARAM | LITERAL
+
+# Of a launch's flags.
 IS_CUDA = 0x2
+# Those that came with LLVM 23.
 FLAGS_FROM_23 = 0xF0
 
 MAP_TYPES = BitSet(
@@ -87,10 +111,13 @@ def member_of(map_type: int) -> int | None:
 
 
 def map_bits(map_type: int) -> tuple[str, ...]:
-    return MAP_TYPES.names(map_type % (1 << MEMBER_OF_SHIFT))
+    """The names of a map type's bits, without its MEMBER_OF field."""
+    flag_mask = (1 << MEMBER_OF_SHIFT) - 1
+    return MAP_TYPES.names(map_type & flag_mask)
 
 
 def decode_arg(arg: Arg) -> Arg:
+    """Fills in the fields that repeat the map type."""
     if arg.map_type is None:
         return arg
     return replace(arg, map_bits=map_bits(arg.map_type), member_of=member_of(arg.map_type))
@@ -98,10 +125,8 @@ def decode_arg(arg: Arg) -> Arg:
 
 def decode(launch: Launch) -> Launch:
     """Fills in the fields that repeat others: the count, and the bits by name."""
-    args = None if launch.args is None else tuple(map(decode_arg, launch.args))
-    return replace(
-        launch,
-        args=args,
-        num_args=launch.num_args if args is None else len(args),
-        flag_bits=None if launch.flags is None else FLAGS.names(launch.flags),
-    )
+    flag_bits = None if launch.flags is None else FLAGS.names(launch.flags)
+    if launch.args is None:
+        return replace(launch, flag_bits=flag_bits)
+    args = tuple(map(decode_arg, launch.args))
+    return replace(launch, args=args, num_args=len(args), flag_bits=flag_bits)

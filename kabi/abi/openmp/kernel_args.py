@@ -17,6 +17,7 @@ class KernelArgs(Struct):
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        """Registers each model that states a label of its own."""
         if "label" in vars(cls):
             _MODELS[cls.label] = cls
 
@@ -79,8 +80,13 @@ class KernelArgsV5(KernelArgsV4):
     thread_limit: U32x3 = Field((0, 0, 0), title="UserThreadLimit", description="0 unspecified")
 
 
-# A version without a model of its own has that of the one before it.
-STRUCTS = {label: _MODELS[max(own for own in _MODELS if own <= label)] for label in VERSIONS}
+def _model_of(label: int) -> type[KernelArgs]:
+    """A version's model. One without its own has that of the version before it."""
+    nearest = max(modelled for modelled in _MODELS if modelled <= label)
+    return _MODELS[nearest]
+
+
+STRUCTS = {label: _model_of(label) for label in VERSIONS}
 
 # The struct's arrays, and the attribute of an `Arg` that each one holds.
 ARRAYS = {

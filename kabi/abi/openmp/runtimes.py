@@ -8,33 +8,45 @@ from kabi.abi.openmp.versions import HostForm
 from kabi.model.binary import DynPtr
 
 REFUSAL = "Incompatible kernel argument version for plugin"
+# A label that no launch has: the field has 32 bits.
 _NEVER = 1 << 32
 
 
 class Release(NamedTuple):
+    """How one release treats a program."""
+
     number: int
     # A symbol that no earlier release exports. No string in the library says which ABI it has.
     first_export: str
     # The lowest label for which dyn_ptr is passed first, and last.
     first_from: int = _NEVER
     last_from: int = _NEVER
+    # Whether it has the entry point that takes a struct, which every label from 1 calls.
     has_struct: bool = True
+    # In bytes, of an offload entry.
     largest_entry: int = 32
     # Whether an image's start may point at its container's header, as clang 15 and 16 have it.
     skips_container: bool = True
     # Whether it writes the geometry into a version 1 struct, which ends before it.
     overruns_version_1: bool = False
+    # The lowest label that its host plugin accepts, and how that plugin calls a kernel.
     lowest_host_label: int = 0
     host_form: HostForm = "parameters"
     # The place of dyn_ptr in the GPU kernels whose environment has the size that it demands.
     environment_of: DynPtr | None = None
 
     def dyn_ptr(self, label: int) -> DynPtr:
-        """No release rejects a label above its own."""
-        return "last" if label >= self.last_from else "first" if label >= self.first_from else "none"
+        """Where it passes dyn_ptr for a label. No release rejects a label above its own."""
+        if label >= self.last_from:
+            return "last"
+        if label >= self.first_from:
+            return "first"
+        return "none"
 
 
-_FROM_21 = Release(21, "llvmLaunchKernel", 3, largest_entry=56, skips_container=False, environment_of="first")
+_FROM_21 = Release(
+    21, "llvmLaunchKernel", first_from=3, largest_entry=56, skips_container=False, environment_of="first"
+)
 RELEASES = {
     release.number: release
     for release in (
@@ -58,15 +70,20 @@ RELEASES = {
 
 
 def soname_release(soname: str) -> int | None:
+    """The release that a name such as libomptarget.so.19.1 states."""
     match = re.fullmatch(r"libomptarget\.so\.(\d{1,3})\b.*", soname)
     return int(match[1]) if match else None
 
 
 def identify(exports: Container[str], sonames: Sequence[str]) -> int | None:
     """A library's release, by what it exports. Only a release that was never measured is taken from its soname."""
-    measured = next((number for number in reversed(RELEASES) if RELEASES[number].first_export in exports), None)
+    reached = [release.number for release in RELEASES.values() if release.first_export in exports]
+    if not reached:
+        return None
     named = soname_release(sonames[0]) if sonames else None
-    return named if measured and named and named not in RELEASES else measured
+    if named and named not in RELEASES:
+        return named
+    return max(reached)
 
 
 class Program(NamedTuple):
@@ -80,11 +97,18 @@ class Program(NamedTuple):
 
 
 class Rule(NamedTuple):
+    """One way in which a program fails on a runtime. A fact that is unknown breaks no rule."""
+
     cause: str
     breaks: Callable[[Program, Release], object]
     consequence: str
 
 
+DYN_PTR_RULE = Rule(
+    "dyn_ptr",
+    lambda program, runtime: program.dyn_ptr not in (None, runtime.dyn_ptr(program.label)),
+    "runtime and kernel disagree about it, so every parameter is shifted by one",
+)
 # In the order in which a run would meet them.
 RULES = (
     Rule(
@@ -112,11 +136,7 @@ RULES = (
         lambda program, runtime: program.on_host and program.dyn_ptr == "last" and runtime.host_form != "pointers",
         "the host kernel takes one pointer to its values, but gets them as separate parameters, and crashes",
     ),
-    Rule(
-        "dyn_ptr",
-        lambda program, runtime: program.dyn_ptr not in (None, runtime.dyn_ptr(program.label)),
-        "runtime and kernel disagree about it, so every parameter is shifted by one",
-    ),
+    DYN_PTR_RULE,
     Rule(
         "kernel environment",
         lambda program, runtime: (
@@ -135,4 +155,8 @@ RULES = (
 
 
 def first_broken(programs: list[Program], runtime: Release) -> Rule | None:
-    return next((rule for rule in RULES if any(rule.breaks(program, runtime) for program in programs)), None)
+    """The first rule that a run of these programs would break, if any."""
+    for rule in RULES:
+        if any(rule.breaks(program, runtime) for program in programs):
+            return rule
+    return None

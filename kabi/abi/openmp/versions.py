@@ -5,6 +5,7 @@ from typing import Literal
 
 from kabi.model.binary import DynPtr
 
+# How a kernel of the host plugin takes its values.
 HostForm = Literal["parameters", "packed", "pointers"]
 
 HOST_FORMS: dict[HostForm, str] = {
@@ -18,12 +19,19 @@ NO_TEAMS = 0xFFFFFFFF
 
 @dataclass(frozen=True)
 class Version:
+    """One value of the struct's `Version` field. `change` says how it differs from the one before."""
+
     label: int
     emitted_by: str
     # Where the kernels built with this label take dyn_ptr. Two answers mean that the label does not say.
     dyn_ptr: tuple[DynPtr, ...]
     host_form: HostForm
     change: str
+
+    @property
+    def sole_dyn_ptr(self) -> DynPtr | None:
+        """Where a kernel takes dyn_ptr, if the label alone says so."""
+        return self.dyn_ptr[0] if len(self.dyn_ptr) == 1 else None
 
     @property
     def has_slot(self) -> bool:

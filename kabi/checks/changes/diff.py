@@ -1,17 +1,13 @@
 """What changed between two releases of one binary."""
 
-from dataclasses import dataclass, field
-
-from kabi.checks.changes.layout_changes import differences
-from kabi.checks.changes.pairing import unique_pairs
+from kabi.checks.changes.kernels import Copies, kernels_by_symbol, successors
+from kabi.checks.changes.layout_changes import layout_change
 from kabi.checks.request import Codes
-from kabi.formats.demangle import parameter_list
 from kabi.images.names import bare_names
-from kabi.model.binary import Binary, Image, Kernel, in_order, target_name
+from kabi.model.binary import Binary, in_order, target_name
 from kabi.model.findings import Diff, Finding
 from kabi.model.wording import listed
 
-_CHANGES_NAMED = 3
 CODES: Codes = {
     "layout-changed": (
         "a kernel's parameters differ between two releases",
@@ -29,91 +25,86 @@ CODES: Codes = {
 }
 
 
-@dataclass
-class _Copies:
-    """One symbol's kernel on each target."""
-
-    name: str
-    by_target: dict[str, tuple[Kernel, Image]] = field(default_factory=dict)
-
-
-def _kernels(binary: Binary) -> dict[str, _Copies]:
-    found: dict[str, _Copies] = {}
-    for image in binary.images:
-        target = target_name(image)
-        for kernel in image.kernels or ():
-            if kernel.symbol not in found:
-                found[kernel.symbol] = _Copies(kernel.name)
-            found[kernel.symbol].by_target.setdefault(target, (kernel, image))
-    return found
-
-
 def compare(old: Binary, new: Binary, result: Diff) -> None:
-    """What is absent from a damaged binary may be in the part that could not be read, so it is not reported."""
-    before, after = _kernels(old), _kernels(new)
-    had, has = ({target_name(image): image.arch for image in each.images} for each in (old, new))
-    for target in in_order(had.keys() - has.keys()) if not new.problems else ():
-        message = (
-            f"It no longer has {target}. GPUs that relied on that image may fail to load it; kabi check --gpu tells."
-        )
-        result.findings.append(Finding("target-dropped", "error", message, new.path, arch=had[target]))
-    for target in in_order(has.keys() - had.keys()) if not old.problems else ():
-        result.findings.append(Finding("target-added", "note", f"It now has {target}.", new.path, arch=has[target]))
-    pairs = _paired(before, after)
+    """Adds to the result what the new release dropped, changed and added.
+
+    What is absent from a damaged binary may be in the part that could not be read. So nothing is called removed
+    from a damaged new release, and nothing is called added to a damaged old one.
+    """
+    _compare_targets(old, new, result)
+    _compare_kernels(old, new, result)
+
+
+def _targets(binary: Binary) -> dict[str, str | None]:
+    """The architecture of each target, by the target's name."""
+    return {target_name(image): image.arch for image in binary.images}
+
+
+def _compare_targets(old: Binary, new: Binary, result: Diff) -> None:
+    had = _targets(old)
+    has = _targets(new)
+    if not new.problems:
+        for target in in_order(had.keys() - has.keys()):
+            message = (
+                f"It no longer has {target}. "
+                "GPUs that relied on that image may fail to load it; kabi check --gpu tells."
+            )
+            result.findings.append(Finding("target-dropped", "error", message, new.path, arch=had[target]))
+    if not old.problems:
+        for target in in_order(has.keys() - had.keys()):
+            result.findings.append(Finding("target-added", "note", f"It now has {target}.", new.path, arch=has[target]))
+
+
+def _compare_kernels(old: Binary, new: Binary, result: Diff) -> None:
+    before = kernels_by_symbol(old)
+    after = kernels_by_symbol(new)
+    pairs = successors(before, after)
     result.compared += len(pairs)
-    taken = set(pairs.values())
-    added = [symbol for symbol in after if symbol not in taken]
-    added_names = {bare_names(after[symbol].name)[-1] for symbol in added}
-    for symbol, copies in before.items():
+    paired = set(pairs.values())
+    added = [symbol for symbol in after if symbol not in paired]
+    added_names = {_own_name(after[symbol]) for symbol in added}
+    new_targets = set(_targets(new))
+
+    for symbol, was in before.items():
+        removal = None
         if symbol in pairs:
-            change = _change(copies, after[pairs[symbol]], symbol != pairs[symbol], result)
-            left = in_order((copies.by_target.keys() & has.keys()) - after[pairs[symbol]].by_target.keys())
-            if change:
-                result.findings.append(Finding("layout-changed", "error", change, new.path, symbol))
-            elif left and not new.problems:
-                message = f"The kernel is gone from {listed(left)}, where launching it will fail."
-                result.findings.append(Finding("kernel-removed", "error", message, new.path, symbol))
-        elif not new.problems:
-            message = "The kernel is gone, so a caller that looks it up will fail."
-            if bare_names(copies.name)[-1] in added_names:
-                message += " A new kernel has its name, with another namespace, template argument or signature."
-            result.findings.append(Finding("kernel-removed", "error", message, new.path, symbol))
-    for symbol in added if not old.problems else ():
-        result.findings.append(Finding("kernel-added", "note", "The kernel is new.", new.path, symbol))
+            now = after[pairs[symbol]]
+            if change := layout_change(was, now, result.caveats):
+                message = f"{change}. {_effect(symbol, pairs[symbol])}."
+                result.findings.append(Finding("layout-changed", "error", message, new.path, symbol))
+            else:
+                removal = _partial_removal(was, now, new_targets)
+        else:
+            removal = _removal(was, added_names)
+        if removal and not new.problems:
+            result.findings.append(Finding("kernel-removed", "error", removal, new.path, symbol))
+
+    if not old.problems:
+        for symbol in added:
+            result.findings.append(Finding("kernel-added", "note", "The kernel is new.", new.path, symbol))
 
 
-def _without_parameters(name: str) -> str:
-    return name[: -len(parameter_list(name)) - 2] if name.endswith(")") else name
+def _own_name(copies: Copies) -> str:
+    """The function's name without its namespaces, template arguments and parameters."""
+    return bare_names(copies.name)[-1]
 
 
-def _paired(before: dict[str, _Copies], after: dict[str, _Copies]) -> dict[str, str]:
-    """By symbol; then by name, where only one kernel on each side has it; then by the name without its parameters."""
-    pairs = {symbol: symbol for symbol in before if symbol in after}
-    for key in (str, _without_parameters):
-        olds = {symbol: key(before[symbol].name) for symbol in before.keys() - pairs.keys()}
-        news = {symbol: key(after[symbol].name) for symbol in after.keys() - pairs.values()}
-        pairs |= unique_pairs(olds, news)
-    return pairs
+def _effect(old_symbol: str, new_symbol: str) -> str:
+    if old_symbol == new_symbol:
+        return "An old caller's values will be misread"
+    return "Its symbol changes too, so an old caller will not find it"
 
 
-def _change(old: _Copies, new: _Copies, is_renamed: bool, result: Diff) -> str | None:
-    shared = [target for target in old.by_target if target in new.by_target]
-    sides = [(old.by_target[target], new.by_target[target]) for target in shared]
-    sides = sides or [(next(iter(old.by_target.values())), next(iter(new.by_target.values())))]
-    changes, seen = [], set()
-    for (was, old_image), (now, new_image) in sides:
-        if (id(was), id(now)) not in seen or old_image.debug:
-            seen.add((id(was), id(now)))
-            found = differences(was, now, old_image, new_image, bool(shared), result)
-            # The image that knows most types tells it best.
-            changes += [(sum(bool(p.type) for p in now.params or ()), found)] if found else []
-    if not changes:
+def _removal(was: Copies, added_names: set[str]) -> str:
+    message = "The kernel is gone, so a caller that looks it up will fail."
+    if _own_name(was) in added_names:
+        message += " A new kernel has its name, with another namespace, template argument or signature."
+    return message
+
+
+def _partial_removal(was: Copies, now: Copies, new_targets: set[str]) -> str | None:
+    """Says which targets lost the kernel, if any did. One that was dropped whole has a finding of its own."""
+    lost = (was.by_target.keys() - now.by_target.keys()) & new_targets
+    if not lost:
         return None
-    *named, rest = [*max(changes)[1][: _CHANGES_NAMED + 1], None][: _CHANGES_NAMED + 1]
-    text = "; ".join(filter(None, named)) + ("; and more" if rest else "")
-    effect = (
-        "Its symbol changes too, so an old caller will not find it"
-        if is_renamed
-        else "An old caller's values will be misread"
-    )
-    return f"{text[0].upper()}{text[1:]}. {effect}."
+    return f"The kernel is gone from {listed(in_order(lost))}, where launching it will fail."

@@ -1,87 +1,100 @@
-"""How one kernel's parameters differ between two releases, in words."""
-
-from collections.abc import Callable, Iterator
-from itertools import takewhile
+"""How one kernel's layout differs between two releases, in words."""
 
 from kabi.abi.c import caller_types
-from kabi.model.binary import DebugType, Image, Kernel, Param
-from kabi.model.findings import Diff
-from kabi.model.wording import PLACE_WORDS, counted, listed
+from kabi.checks.changes.kernels import Copies, Copy, has_signature
+from kabi.checks.changes.parameters import Likeness, changed_count, changed_fields, spelled
+from kabi.model.binary import DebugType, Image, Kernel
+from kabi.model.wording import PLACE_WORDS
+
+_CHANGES_NAMED = 3
+_NO_PARAMETERS = "some images record no parameters, so their kernels' layouts were not compared"
+_NO_TYPES = (
+    "fields that move inside a struct of equal size show only in DWARF, and swapped arguments of equal "
+    "size only where types are recorded; some kernels have neither"
+)
 
 
-def differences(was: Kernel, now: Kernel, old: Image, new: Image, same_target: bool, result: Diff) -> list[str]:
+def layout_change(old: Copies, new: Copies, caveats: list[str]) -> str | None:
+    """A sentence, without its full stop, on how the kernel changed; None if it did not.
+
+    What could not be compared is added to `caveats`.
+    """
+    sides = [(copy, new.by_target[target]) for target, copy in old.by_target.items() if target in new.by_target]
+    same_target = bool(sides)
+    if not same_target:
+        sides = [(_first_copy(old), _first_copy(new))]
+
+    accounts: list[tuple[int, list[str]]] = []
+    compared: set[tuple[int, int]] = set()
+    for (was, old_image), (now, new_image) in sides:
+        # Targets with one layout share one Kernel object. Only its DWARF makes a second look worth the time.
+        identity = (id(was), id(now))
+        if identity in compared and not old_image.debug:
+            continue
+        compared.add(identity)
+        if changes := _differences(was, now, old_image, new_image, caveats, same_target=same_target):
+            accounts.append((_typed_count(now), changes))
+    if not accounts:
+        return None
+    # The image that knows most types tells it best.
+    _, changes = max(accounts)
+    return _sentence(changes)
+
+
+def _first_copy(copies: Copies) -> Copy:
+    return next(iter(copies.by_target.values()))
+
+
+def _typed_count(kernel: Kernel) -> int:
+    return len([param for param in kernel.params or () if param.type])
+
+
+def _sentence(changes: list[str]) -> str:
+    text = "; ".join(changes[:_CHANGES_NAMED])
+    if len(changes) > _CHANGES_NAMED:
+        text += "; and more"
+    return text[0].upper() + text[1:]
+
+
+def _differences(
+    was: Kernel, now: Kernel, old: Image, new: Image, caveats: list[str], *, same_target: bool
+) -> list[str]:
+    """Each change from one copy of a kernel to another. Offsets are compared only on the same target."""
     if was.dyn_ptr and now.dyn_ptr and was.dyn_ptr != now.dyn_ptr:
         return [f"it took {PLACE_WORDS[was.dyn_ptr]}, and now takes {PLACE_WORDS[now.dyn_ptr]}"]
     if was.params is None or now.params is None or was.takes_one_pointer:
-        result.caveats.append("some images record no parameters, so their kernels' layouts were not compared")
-        differs = None not in (was.value_count, now.value_count) and was.value_count != now.value_count
-        return [f"it took {was.value_count} values, and now takes {now.value_count}"] if differs else []
-    by_name, on_amd = was.name != now.name and was.name.endswith(")"), old.format == new.format == "amdgpu-elf"
+        caveats.append(_NO_PARAMETERS)
+        return _changed_value_count(was.value_count, now.value_count)
 
-    def is_alike(a: Param, b: Param) -> bool:
-        if a.size != b.size or (by_name and a.type != b.type):
-            return False
-        if a.type == b.type:
-            return True
-        first, second = map(caller_types.kind_in_image, (a.type, b.type))
-        # AMD's metadata tells every pointer from a value.
-        return not caller_types.conflict(first, second) and not (
-            on_amd and (first == "pointer") != (second == "pointer")
-        )
-
+    likeness = Likeness(
+        types_are_exact=was.name != now.name and has_signature(was.name),
+        pointers_are_marked=old.format == new.format == "amdgpu-elf",
+    )
     if len(was.params) != len(now.params):
-        return [_resized(was.params, now.params, is_alike)]
-    fields = [image.debug.functions.get(k.symbol, ()) if image.debug else () for image, k in ((old, was), (new, now))]
+        return [changed_count(was.params, now.params, likeness)]
+
+    old_structs = _structs(was, old)
+    new_structs = _structs(now, new)
+    has_dwarf = len(old_structs) == len(new_structs) == len(was.params)
     changes = []
-    for index, (a, b) in enumerate(zip(was.params, now.params, strict=True)):
-        if not is_alike(a, b):
-            changes.append(f"parameter {index} changes from {_spelled(a)} to {_spelled(b)}")
-        elif same_target and a.offset != b.offset:
-            changes.append(f"parameter {index} moves from offset {a.offset} to {b.offset}")
-        elif len(fields[0]) == len(fields[1]) == len(was.params):
-            changes += _moved_fields(index, fields[0][index], fields[1][index])
-        elif caller_types.kind_in_image(a.type) is None:
-            result.caveats.append(
-                "fields that move inside a struct of equal size show only in DWARF, and swapped arguments of equal "
-                "size only where types are recorded; some kernels have neither"
-            )
+    for index, (before, after) in enumerate(zip(was.params, now.params, strict=True)):
+        if not likeness.holds(before, after):
+            changes.append(f"parameter {index} changes from {spelled(before)} to {spelled(after)}")
+        elif same_target and before.offset != after.offset:
+            changes.append(f"parameter {index} moves from offset {before.offset} to {after.offset}")
+        elif has_dwarf:
+            changes += changed_fields(index, old_structs[index], new_structs[index])
+        elif caller_types.kind_in_image(before.type) is None:
+            caveats.append(_NO_TYPES)
     return changes
 
 
-def _resized(was: tuple[Param, ...], now: tuple[Param, ...], is_alike: Callable[[Param, Param], bool]) -> str:
-    start = len(list(takewhile(bool, map(is_alike, was, now))))
-    shorter, longer = sorted((was, now), key=len)
-    surplus = len(longer) - len(shorter)
-    counts = f"it took {counted(len(was), 'parameter')}, and now takes {len(now)}"
-    fits = [
-        at
-        for at in range(start + 1)
-        if all(is_alike(a, b) for a, b in zip(shorter[at:], longer[at + surplus :], strict=True))
-    ]
-    if len(fits) != 1:
-        # Parameters of one size and no known type could have been put in any of several places.
-        return f"{counts}: sizes {_sizes(was)} become {_sizes(now)}"
-    which = listed(f"{index} ({_spelled(longer[index])})" for index in range(fits[0], fits[0] + min(surplus, 4)))
-    return f"{counts}: parameter {which} {'is inserted' if longer is now else 'is removed'}"
+def _changed_value_count(was: int | None, now: int | None) -> list[str]:
+    if was is None or now is None or was == now:
+        return []
+    return [f"it took {was} values, and now takes {now}"]
 
 
-def _sizes(params: tuple[Param, ...]) -> str:
-    return f"({', '.join(str(param.size) for param in params[:12])}{', ...' * (len(params) > 12)})"
-
-
-def _spelled(param: Param) -> str:
-    type = param.type or "a value"
-    return f"{type if len(type) < 60 else type[:57] + '...'} of {counted(param.size or 0, 'byte')}"
-
-
-def _moved_fields(index: int, was: DebugType | None, now: DebugType | None) -> Iterator[str]:
-    for name, (offset, size) in was.fields.items() if was and now else ():
-        assert was and now
-        place = f"in parameter {index} ({was.name}), field {name}"
-        if name not in now.fields:
-            # A field that only changed its name is no break.
-            yield from [f"{place} is gone"] * ((offset, size) not in now.fields.values())
-        elif now.fields[name][0] != offset:
-            yield f"{place} moves from offset {offset} to {now.fields[name][0]}"
-        elif now.fields[name][1] != size:
-            yield f"{place} changes from {size} to {now.fields[name][1]} bytes"
+def _structs(kernel: Kernel, image: Image) -> tuple[DebugType | None, ...]:
+    """For each parameter, the struct that it is; empty if the image has no DWARF for the kernel."""
+    return image.debug.functions.get(kernel.symbol, ()) if image.debug else ()

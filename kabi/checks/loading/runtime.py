@@ -1,20 +1,19 @@
 """An OpenMP program against one release of libomptarget."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from kabi.abi.openmp import runtimes
-from kabi.abi.openmp.runtimes import RELEASES, RULES, Program, Release
-from kabi.abi.openmp.versions import VERSIONS
+from kabi.abi.openmp.runtimes import DYN_PTR_RULE, RELEASES, RULES, Program, Release, Rule
+from kabi.abi.openmp.versions import VERSIONS, Version
 from kabi.checks.request import Codes, Request, Runtime
-from kabi.checks.sides.launches import kernels_by_target
-from kabi.model.binary import Binary
+from kabi.checks.sides.openmp_kernels import copies_of, kernels_by_target, target_of
+from kabi.model.binary import Binary, DynPtr, Image
 from kabi.model.errors import KabiError, collected
 from kabi.model.findings import Check, Finding, JudgedRuntime
 from kabi.model.launch import Launch
 from kabi.model.results import Table
 from kabi.model.wording import PLACE_WORDS, listed
 
-_GPU_PREFIXES = ("gfx", "sm_", "amdgpu", "cubin", "ptx", "spirv", "llvm-ir")
 CODES: Codes = {
     "runtime-mismatch": (
         "the program cannot run on this libomptarget",
@@ -24,9 +23,11 @@ CODES: Codes = {
         "Use a release that the finding names, or rebuild the program with the runtime's own compiler.",
     ),
 }
+_GPU_PREFIXES = ("gfx", "sm_", "amdgpu", "spirv")
 
 
 def judge(request: Request, result: Check) -> None:
+    """Holds each binary that has launches to its runtime."""
     for binary, launches in request.launches:
         if launches:
             with collected(result.problems, path=binary.path):
@@ -34,7 +35,11 @@ def judge(request: Request, result: Check) -> None:
 
 
 def needed_runtime(binary: Binary) -> str | None:
-    return next((name for name in binary.needed or () if name.startswith("libomptarget.so")), None)
+    """The name under which the binary asks the loader for libomptarget, if it does."""
+    for name in binary.needed or ():
+        if name.startswith("libomptarget.so"):
+            return name
+    return None
 
 
 def _judge_binary(binary: Binary, launches: Sequence[Launch], runtime: Runtime | None, result: Check) -> None:
@@ -46,55 +51,110 @@ def _judge_binary(binary: Binary, launches: Sequence[Launch], runtime: Runtime |
     result.runtimes.append(JudgedRuntime(binary.path, needed, runtime.path, runtime.soname, runtime.release))
     if runtime.release not in RELEASES:
         raise KabiError(f"libomptarget {runtime.release} was never measured; kabi has rules for {listed(RELEASES)}")
-    if runtime.path is None and runtime.soname:
-        result.caveats.append(f"{binary.path}: the loader would find no {needed}, so that release's rules were used")
-    elif needed and runtimes.soname_release(needed) not in (None, runtime.release):
-        result.caveats.append(f"{binary.path}: it asks for {needed}, so this runtime loads only under that name")
-    name = f"libomptarget {runtime.release}" + (f" ({runtime.path})" if runtime.path else "")
-    _apply_rules(binary, launches, RELEASES[runtime.release], name, result)
+    if caveat := _loading_caveat(needed, runtime):
+        result.caveats.append(f"{binary.path}: {caveat}")
 
-
-def _apply_rules(binary: Binary, launches: Sequence[Launch], runtime: Release, name: str, result: Check) -> None:
     programs = _programs(binary, launches)
-    result.judged["runtime"] += bool(programs)
-    if rule := runtimes.first_broken(programs, runtime):
-        program = next(program for program in programs if rule.breaks(program, runtime))
-        detail = ""
-        if rule.cause == "dyn_ptr" and program.dyn_ptr:
-            passes, takes = PLACE_WORDS[runtime.dyn_ptr(program.label)], PLACE_WORDS[program.dyn_ptr]
-            detail = f" (for version {program.label} it passes {passes}, and the kernel takes {takes})"
-        fitting = [number for number, other in RELEASES.items() if not runtimes.first_broken(programs, other)]
-        remedy = f"Run it on libomptarget {listed(fitting, 'or')}, or rebuild" if fitting else "Rebuild"
-        message = (
-            f"This version {program.label} program will fail on {name}. The cause is {rule.cause}: "
-            f"{rule.consequence}{detail}. {remedy} it with clang {runtime.number}."
-        )
-        result.findings.append(Finding("runtime-mismatch", "error", message, binary.path, cause=rule.cause))
+    if not programs:
         return
+    result.judged["runtime"] += 1
+    release = RELEASES[runtime.release]
+    title = _title(runtime)
+    if rule := runtimes.first_broken(programs, release):
+        message = _failure(rule, programs, release, title)
+        result.findings.append(Finding("runtime-mismatch", "error", message, binary.path, cause=rule.cause))
+    else:
+        result.caveats += _unseen(binary.path, programs, title)
+
+
+def _title(runtime: Runtime) -> str:
+    if runtime.path:
+        return f"libomptarget {runtime.release} ({runtime.path})"
+    return f"libomptarget {runtime.release}"
+
+
+def _loading_caveat(needed: str | None, runtime: Runtime) -> str | None:
+    """Why the judged runtime is not simply the one that the program would load."""
+    if runtime.path is None and runtime.soname:
+        return f"the loader would find no {needed}, so that release's rules were used"
+    if needed and runtimes.soname_release(needed) not in (None, runtime.release):
+        return f"it asks for {needed}, so this runtime loads only under that name"
+    return None
+
+
+def _failure(rule: Rule, programs: list[Program], release: Release, title: str) -> str:
+    """The message for a broken rule, with the releases on which the program would run."""
+    program = next(program for program in programs if rule.breaks(program, release))
+    consequence = rule.consequence
+    if rule is DYN_PTR_RULE:
+        assert program.dyn_ptr
+        passes = PLACE_WORDS[release.dyn_ptr(program.label)]
+        takes = PLACE_WORDS[program.dyn_ptr]
+        consequence += f" (for version {program.label} it passes {passes}, and the kernel takes {takes})"
+    fitting = [other.number for other in RELEASES.values() if not runtimes.first_broken(programs, other)]
+    remedy = f"Run it on libomptarget {listed(fitting, 'or')}, or rebuild" if fitting else "Rebuild"
+    return (
+        f"This version {program.label} program will fail on {title}. The cause is {rule.cause}: {consequence}. "
+        f"{remedy} it with clang {release.number}."
+    )
+
+
+def _unseen(path: str, programs: list[Program], title: str) -> Iterator[str]:
+    """The caveats of a pass."""
     if any(program.dyn_ptr is None for program in programs):
-        result.caveats.append(f"{binary.path}: it is not known whether every kernel takes the dyn_ptr of {name}")
+        yield f"{path}: it is not known whether every kernel takes the dyn_ptr of {title}"
     if any(program.points_at_container is None for program in programs):
-        result.caveats.append(f"{binary.path}: how its images will be registered is not known; a link decides that")
+        yield f"{path}: how its images will be registered is not known; a link decides that"
     if any(program.on_host is False for program in programs):
-        result.caveats.append("the runtime's rules were measured on its host plugin, not on a GPU")
+        yield "the runtime's rules were measured on its host plugin, not on a GPU"
 
 
 def _programs(binary: Binary, launches: Sequence[Launch]) -> list[Program]:
-    targets, registration = kernels_by_target(binary), binary.registration
-    entries = [entry for entry in binary.entries or () if not registration or entry.section in registration.sections]
-    entry_size = max((entry.record_size for entry in entries), default=None)
-    container = registration.points_at_container if registration else None
+    """What the rules need to know, once for each distinct pair of a launch and a copy of its kernel."""
+    targets = kernels_by_target(binary)
+    host_targets = {target_of(image) for image in binary.images if _is_for_host(image)}
+    entry_size = _largest_registered_entry(binary)
+    points_at_container = binary.registration.points_at_container if binary.registration else None
     programs = []
     for launch in launches:
-        if launch.version is None or launch.version not in VERSIONS:
+        if launch.version not in VERSIONS:
             continue
-        # Where the image does not say, the kernel is taken to suit its own launch.
-        places = VERSIONS[launch.version].dyn_ptr
-        implied = places[0] if len(places) == 1 else None
-        copies = [(arch, kernels[launch.kernel]) for arch, kernels in targets.items() if launch.kernel in kernels]
-        for arch, kernel in copies:
-            # A kernel that disagrees with its own launch has a finding already, which no runtime would mend.
-            dyn_ptr = None if kernel.dyn_ptr not in (None, *places) else kernel.dyn_ptr or implied
-            programs.append(Program(launch.version, dyn_ptr, not arch.startswith(_GPU_PREFIXES), entry_size, container))
-        programs += [] if copies else [Program(launch.version, implied, None, entry_size, container)]
+        version = VERSIONS[launch.version]
+        without_kernel = Program(
+            label=version.label,
+            dyn_ptr=version.sole_dyn_ptr,
+            on_host=None,
+            entry_size=entry_size,
+            points_at_container=points_at_container,
+        )
+        copies = copies_of(launch.kernel, targets)
+        if not copies:
+            programs.append(without_kernel)
+        for target, kernel in copies.items():
+            dyn_ptr = _dyn_ptr_to_judge(kernel.dyn_ptr, version)
+            programs.append(without_kernel._replace(dyn_ptr=dyn_ptr, on_host=target in host_targets))
     return list(dict.fromkeys(programs))
+
+
+def _is_for_host(image: Image) -> bool:
+    """Whether the runtime's host plugin would run the image."""
+    if image.format == "llvm-ir":
+        return image.arch is not None and not image.arch.startswith(_GPU_PREFIXES)
+    return image.format == "host-elf"
+
+
+def _largest_registered_entry(binary: Binary) -> int | None:
+    """The size of the largest offload entry that the runtime would read."""
+    entries = binary.entries or []
+    if binary.registration:
+        entries = [entry for entry in entries if entry.section in binary.registration.sections]
+    return max((entry.record_size for entry in entries), default=None)
+
+
+def _dyn_ptr_to_judge(taken: DynPtr | None, version: Version) -> DynPtr | None:
+    """The place of dyn_ptr that the runtime is held to, given where the image says that the kernel takes it."""
+    if taken is None:
+        # Where the image does not say, the kernel is taken to suit its own launch.
+        return version.sole_dyn_ptr
+    # A kernel that disagrees with its own launch has a finding already, which no runtime would mend.
+    return taken if taken in version.dyn_ptr else None

@@ -1,6 +1,7 @@
 """What a caller passes, against a kernel's parameters."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
 from kabi.abi.c import caller_types
@@ -20,79 +21,110 @@ CODES: Codes = {
         "Pass the kernel's own types. kabi inspect --emit c or --emit ctypes prints a block with the padding.",
     ),
 }
+_UNTYPED = "where an image records no type, only an argument's size and offset were compared"
 
 
 def split_call(call: str) -> list[str]:
+    """The types in the text of --call, which may stand in parentheses."""
     text = re.sub(r"^\s*\((.*)\)\s*$", r"\1", call).strip()
-    types = split_types(", ".join(part.strip() for part in text.split(","))) if text not in ("", "void") else []
-    if text not in ("", "void") and (not types or "" in types):
+    if text in ("", "void"):
+        return []
+    evenly_spaced = ", ".join(part.strip() for part in text.split(","))
+    types = split_types(evenly_spaced)
+    if not types or "" in types:
         raise KabiError(f"--call takes types with commas between them, not {call!r}")
     return types
 
 
 def judge(request: Request, result: Check) -> None:
-    if request.call is not None:
-        for binary in request.selected:
-            _judge_binary(binary, request.call, result)
+    """Holds every selected kernel to the types of --call."""
+    if request.call is None:
+        return
+    for binary in request.selected:
+        _judge_binary(binary, request.call, result)
 
 
 def _judge_binary(binary: Binary, types: Sequence[str], result: Check) -> None:
-    faults: dict[tuple[str, str], list[str]] = {}
-    compared, kernels = set(), {}
-    for image, kernel in ((i, k) for i in binary.images for k in i.kernels or ()):
-        kernels[kernel.symbol] = kernel
-        if kernel.params is None or kernel.takes_one_pointer:
-            continue
-        compared.add(kernel.symbol)
-        if fault := _first_difference(types, kernel.params):
-            faults.setdefault((kernel.symbol, fault), []).append(target_name(image))
-        elif any(caller_types.kind_in_image(param.type) is None for param in kernel.params):
-            result.caveats.append("where an image records no type, only an argument's size and offset were compared")
+    names: dict[str, str] = {}
+    compared: set[str] = set()
+    # Targets on which a kernel has the same fault share a finding.
+    targets_by_fault: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for image in binary.images:
+        for kernel in image.kernels or ():
+            names[kernel.symbol] = kernel.name
+            if kernel.params is None or kernel.takes_one_pointer:
+                continue
+            compared.add(kernel.symbol)
+            if fault := _first_difference(types, kernel.params):
+                targets_by_fault[kernel.symbol, fault].append(target_name(image))
+            elif any(caller_types.kind_in_image(param.type) is None for param in kernel.params):
+                result.caveats.append(_UNTYPED)
+
     result.judged["call"] += len(compared)
-    for symbol in (symbol for symbol in kernels if symbol not in compared):
-        result.problems.append(Problem(binary.path, None, f"no image records the parameters of {kernels[symbol].name}"))
-    for (symbol, fault), archs in faults.items():
-        message = (
-            f"{kernels[symbol].name}, on {' '.join(in_order(archs))}: {fault} kabi inspect --emit c prints the block."
-        )
+    for symbol, name in names.items():
+        if symbol not in compared:
+            result.problems.append(Problem(binary.path, None, f"no image records the parameters of {name}"))
+    for (symbol, fault), targets in targets_by_fault.items():
+        message = f"{names[symbol]}, on {' '.join(in_order(targets))}: {fault} kabi inspect --emit c prints the block."
         result.findings.append(Finding("call-mismatch", "error", message, binary.path, symbol))
 
 
-def _passed(spelling: str, param: Param) -> caller_types.Type | None:
-    """None where the caller names the kernel's own type."""
-    # A declaration may be pasted with its parameter's name.
-    found = caller_types.parse(spelling) or caller_types.parse(spelling.rpartition(" ")[0])
-    own = re.sub(r"\b(?:const|struct)\b", "", spelling).split()
-    if found is None and (param.type or "").replace(" ", "") not in ("".join(own), "".join(own[:-1]) or None):
-        raise KabiError(f"the size of {spelling!r} is unknown; write a struct as bytes[N], or as an array: double[3]")
-    return found
-
-
 def _first_difference(types: Sequence[str], params: Sequence[Param]) -> str | None:
-    end = 0
+    """The first fault of a call, in words. Later ones may only follow from it."""
+    previous_end = 0
     for index, (spelling, param) in enumerate(zip(types, params, strict=False)):
-        passed, argument = _passed(spelling, param), f"argument {index} ({spelling})"
-        own = param.type or "a value"
-        if passed and param.size is not None:
-            if passed.size != param.size:
-                return (
-                    f"{argument} has {counted(passed.size, 'byte')}, but the kernel takes {own} of {param.size}. "
-                    "It will read the wrong bytes, here and after."
-                )
-            if caller_types.conflict(passed.kind, caller_types.kind_in_image(param.type)):
-                return f"{argument} has the right size, but the kernel takes {own}, and will misread its bits."
-            # bytes[N] gives a size and says nothing of alignment.
-            offset = align_up(end, passed.alignment)
-            if param.offset not in (None, offset) and not spelling.lower().startswith("bytes"):
-                return (
-                    f"{argument} is packed at offset {offset}, but the kernel reads it at {param.offset}. "
-                    "In a buffer that you pack yourself, it will arrive shifted."
-                )
-        end = (param.offset or 0) + (param.size or 0)
+        if fault := _argument_fault(spelling, param, previous_end):
+            return f"argument {index} ({spelling}) {fault}"
+        previous_end = (param.offset or 0) + (param.size or 0)
+
     if len(types) == len(params):
         return None
-    index = min(len(types), len(params))
-    first = (
-        f"argument {index} is missing, and will be garbage" if index < len(params) else f"argument {index} is surplus"
-    )
-    return f"the call has {counted(len(types), 'argument')}, but the kernel takes {len(params)}: {first}."
+    counts = f"the call has {counted(len(types), 'argument')}, but the kernel takes {len(params)}"
+    if len(types) < len(params):
+        return f"{counts}: argument {len(types)} is missing, and will be garbage."
+    return f"{counts}: argument {len(params)} is surplus."
+
+
+def _argument_fault(spelling: str, param: Param, previous_end: int) -> str | None:
+    """What is wrong with the size, the kind or the offset of one argument."""
+    passed = _passed_type(spelling, param)
+    if passed is None or param.size is None:
+        return None
+    taken = param.type or "a value"
+    if passed.size != param.size:
+        return (
+            f"has {counted(passed.size, 'byte')}, but the kernel takes {taken} of {param.size}. "
+            "It will read the wrong bytes, here and after."
+        )
+    if caller_types.conflict(passed.kind, caller_types.kind_in_image(param.type)):
+        return f"has the right size, but the kernel takes {taken}, and will misread its bits."
+
+    # bytes[N] gives a size and says nothing of alignment.
+    if param.offset is None or spelling.lower().startswith("bytes"):
+        return None
+    offset = align_up(previous_end, passed.alignment)
+    if offset != param.offset:
+        return (
+            f"is packed at offset {offset}, but the kernel reads it at {param.offset}. "
+            "In a buffer that you pack yourself, it will arrive shifted."
+        )
+    return None
+
+
+def _passed_type(spelling: str, param: Param) -> caller_types.Type | None:
+    """The type that the caller spells; None if it is the kernel's own struct, which needs no comparing."""
+    # A declaration may be pasted with its parameter's name.
+    without_name = spelling.rpartition(" ")[0]
+    passed = caller_types.parse(spelling) or caller_types.parse(without_name)
+    if passed is None and not _spells_type_of(spelling, param):
+        raise KabiError(f"the size of {spelling!r} is unknown; write a struct as bytes[N], or as an array: double[3]")
+    return passed
+
+
+def _spells_type_of(spelling: str, param: Param) -> bool:
+    """Whether the spelling is the parameter's recorded type, perhaps with a name after it."""
+    recorded = (param.type or "").replace(" ", "")
+    words = re.sub(r"\b(?:const|struct)\b", "", spelling).split()
+    if recorded == "".join(words):
+        return True
+    return len(words) > 1 and recorded == "".join(words[:-1])

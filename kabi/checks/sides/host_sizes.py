@@ -1,9 +1,10 @@
 """The size of a by-value struct on the host, against that of the kernel's parameter."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from kabi.checks.request import Codes, Request
-from kabi.model.binary import Binary, DebugType, Image, Kernel, in_order, target_name
+from kabi.model.binary import Binary, DebugInfo, DebugType, Image, Kernel, in_order, target_name
 from kabi.model.findings import Check, Finding
 
 CODES: Codes = {
@@ -16,39 +17,50 @@ CODES: Codes = {
 
 
 def judge(request: Request, result: Check) -> None:
+    """Compares the structs of every selected kernel whose host code has DWARF."""
     for binary in request.selected:
-        _judge_binary(binary, result)
+        if binary.debug:
+            _judge_binary(binary, binary.debug, result)
 
 
-def _judge_binary(binary: Binary, result: Check) -> None:
-    faults: dict[tuple[str, str], list[str]] = {}
-    compared = set()
-    for image in binary.images if binary.debug else ():
+def _judge_binary(binary: Binary, host: DebugInfo, result: Check) -> None:
+    compared: set[tuple[str, int]] = set()
+    # Targets on which a kernel has the same fault share a finding.
+    targets_by_fault: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for image in binary.images:
         for kernel in image.kernels or ():
-            for index, host, size in _host_structs(binary, image, kernel):
+            for index, struct, device_size in _host_structs(host, image, kernel):
                 compared.add((kernel.symbol, index))
-                if host.size != size:
-                    words = (
-                        f"Parameter {index} of {kernel.name} is a {host.name}, which has {host.size} bytes on the host"
+                if struct.size != device_size:
+                    fault = (
+                        f"Parameter {index} of {kernel.name} is a {struct.name}, "
+                        f"which has {struct.size} bytes on the host and {device_size}"
                     )
-                    faults.setdefault((kernel.symbol, f"{words} and {size}"), []).append(target_name(image))
+                    targets_by_fault[kernel.symbol, fault].append(target_name(image))
+
     result.judged["by-value struct"] += len(compared)
-    for (symbol, fault), archs in faults.items():
+    for (symbol, fault), targets in targets_by_fault.items():
         message = (
-            f"{fault} on {' '.join(in_order(archs))}. Its fields, and perhaps later arguments, will be misread. "
+            f"{fault} on {' '.join(in_order(targets))}. Its fields, and perhaps later arguments, will be misread. "
             "Look for a member under #if, a long double, or empty base classes."
         )
         result.findings.append(Finding("host-device-size", "error", message, binary.path, symbol))
 
 
-def _host_structs(binary: Binary, image: Image, kernel: Kernel) -> Iterator[tuple[int, DebugType, int]]:
-    """nvcc gives the host a function of the kernel's name. HIP does not, so there the type is found by its name."""
-    assert binary.debug
+def _host_structs(host: DebugInfo, image: Image, kernel: Kernel) -> Iterator[tuple[int, DebugType, int]]:
+    """For each parameter that is a struct on the host: its index, that struct, and its size in the kernel.
+
+    nvcc gives the host a function of the kernel's name. HIP does not, so there the struct is found by its own name.
+    """
     params = kernel.params or ()
-    host, device = (debug.functions.get(kernel.symbol, ()) if debug else () for debug in (binary.debug, image.debug))
+    on_host = host.functions.get(kernel.symbol, ())
+    on_device = image.debug.functions.get(kernel.symbol, ()) if image.debug else ()
     for index, param in enumerate(params):
-        described = device[index] if len(device) == len(params) else None
-        name = described.name if described else param.type
-        struct = host[index] if len(host) == len(params) else binary.debug.structs.get(name or "")
+        if len(on_host) == len(params):
+            struct = on_host[index]
+        else:
+            described = on_device[index] if len(on_device) == len(params) else None
+            name = described.name if described else param.type
+            struct = host.structs.get(name or "")
         if struct and param.size is not None:
             yield index, struct, param.size
