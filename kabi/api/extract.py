@@ -13,7 +13,7 @@ from kabi.model.binary import Image
 from kabi.model.errors import located, nested
 from kabi.model.results import ExtractedFile, Extraction
 from kabi.model.wording import counted
-from kabi.scan.scanner import Scanner
+from kabi.scan.results import Scan, input_at
 from kabi.system.files import replace_file
 
 _LONGEST_STEM = 100
@@ -31,39 +31,51 @@ def extract(
 
     With `kernel`, only the images that hold a matching kernel are written, each whole.
     """
-    path, directory = os.fspath(path), os.fspath(directory)
-    scanner, result, lto = Scanner(question(kernel, arch, False, deep), _contents), Extraction([], [], []), 0
-    for scanned in scanner.scan(path):
-        for image, contents in scanned.digests:
-            lto += image.format == "lto-ir"
-            if contents is not None:
-                target = Path(directory, _name(scanned.binary.path, len(result.files) + 1, image, contents))
-                with located(path=directory):
+    asked = replace(question(kernel, arch, targets=False, deep=deep), takes_args_file=False)
+    scan = Scan([input_at(os.fspath(path))], asked, _contents)
+    result = Extraction([], [], [])
+    lto_images = 0
+    for binary, found in scan:
+        for image, contents in found:
+            if image.format == "lto-ir":
+                lto_images += 1
+            elif contents is not None:
+                target = Path(directory, _name(binary.path, len(result.files) + 1, image, contents))
+                with located(path=os.fspath(directory)):
                     target.parent.mkdir(parents=True, exist_ok=True)
                     replace_file(target, contents, durable=False)
-                source = nested(scanned.binary.path, image.where) or path
+                source = nested(binary.path, image.where) or binary.path
                 result.files.append(ExtractedFile(str(target), source, image.format, image.arch))
-        result.problems += scanned.binary.problems
+        result.problems += binary.problems
     if not result.problems:
-        with located(path=path):
-            scanner.check_matched()
-    if lto:
-        result.notes.append(f"{counted(lto, 'LTO-IR image')} not written: no tool takes one outside its fatbin")
+        scan.check_matched()
+    if lto_images:
+        result.notes.append(f"{counted(lto_images, 'LTO-IR image')} not written: no tool takes one outside its fatbin")
     return result
 
 
 def _contents(image: Image, data: memoryview | None) -> tuple[Image, bytes | None]:
     contents = None if data is None else bytes(data)
-    # Embedded text ends in NULs, which ptxas refuses.
-    return replace(image, kernels=None), contents.rstrip(b"\0") if contents and image.format == "ptx" else contents
+    if contents and image.format == "ptx":
+        # Embedded text ends in NULs, which ptxas refuses.
+        contents = contents.rstrip(b"\0")
+    return replace(image, kernels=None), contents
 
 
 def _name(source: str, number: int, image: Image, contents: bytes) -> str:
-    """The number makes it distinct, and nothing from the input can make it a path or an option."""
-    stem = _safe(re.split(r"[!/\\]", source)[-1]).lstrip(".-") or "image"
-    suffix = "bc" if is_bitcode(memoryview(contents)) else FORMATS[image.format].suffix
-    suffix = "o" if image.format == "host-elf" and image.relocatable else suffix
-    return ".".join(filter(None, (stem, str(number), _safe(image.arch or ""), suffix)))
+    """A file name that the number makes distinct. Nothing from the input can make it a path or an option."""
+    last_part = re.split(r"[!/\\]", source)[-1]
+    stem = _safe(last_part).lstrip(".-") or "image"
+    parts = (stem, str(number), _safe(image.arch or ""), _suffix(image, contents))
+    return ".".join(part for part in parts if part)
+
+
+def _suffix(image: Image, contents: bytes) -> str | None:
+    if is_bitcode(memoryview(contents)):
+        return "bc"
+    if image.format == "host-elf" and image.relocatable:
+        return "o"
+    return FORMATS[image.format].suffix
 
 
 def _safe(text: str) -> str:

@@ -3,17 +3,18 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Generic
 
-from kabi.model.binary import Binary, Form, Image, Inspection
-from kabi.model.errors import KabiError, Problem, located
+from kabi.model.binary import Binary, Image, Inspection
+from kabi.model.errors import Problem
+from kabi.scan import results
 from kabi.scan.question import Question
-from kabi.scan.reading import Digest
-from kabi.scan.scanner import Scanned, Scanner, is_scannable
+from kabi.scan.reading import Digest, Digester
+from kabi.scan.results import Scan, Scanned, input_at, input_of
 from kabi.scan.selection import KernelPattern
 
 StrPath = str | os.PathLike[str]
+is_binary_input = results.is_binary_input
 
 
 def inspect(
@@ -34,62 +35,55 @@ def inspect(
 
 
 def question(kernel: str | None, arch: str | Iterable[str] | None, targets: bool, deep: bool) -> Question:
-    archs = [name for names in ([arch] if isinstance(arch, str) else arch or ()) for name in names.split(",")]
+    """The question that `inspect`'s options ask."""
+    lists = [arch] if isinstance(arch, str) else arch or ()
+    archs = [name for names in lists for name in names.split(",")]
     return Question(None if kernel is None else KernelPattern(kernel), archs, targets, deep)
 
 
 def inspect_all(paths: Sequence[str], question: Question) -> Inspection:
-    def keep(image: Image, _: memoryview | None) -> Image:
-        return image
-
-    stream = Stream(paths, Scanner(question, keep))
-    return Inspection([replace(each.binary, images=list(each.digests)) for each in stream], stream.error)
-
-
-def is_binary_input(data: memoryview) -> bool:
-    """Whether the bytes are a binary or hold binaries. Anything else could only be an args file."""
-    return is_scannable(data)
+    stream = Stream(paths, question, _keep)
+    return Inspection(_with_images(stream), stream.error())
 
 
 def inspect_bytes(path: str, data: memoryview, question: Question) -> list[Binary]:
     """The binaries in bytes that have already been read from `path`."""
-    scanner = Scanner(question, lambda image, _: image)
-    return [replace(each.binary, images=list(each.digests)) for each in scanner.scan_bytes(path, data)]
+    return _with_images(Scan([input_of(path, data)], question, _keep))
+
+
+def _keep(image: Image, _: memoryview | None) -> Image:
+    return image
+
+
+def _with_images(found: Iterable[Scanned[Image]]) -> list[Binary]:
+    return [replace(binary, images=list(images)) for binary, images in found]
 
 
 class Stream(Generic[Digest]):
-    """The binaries of several paths, one at a time, so that a large result need never be held whole."""
+    """The binaries that answer a question, one at a time, each with what `digest` made of its images."""
 
-    def __init__(self, paths: Sequence[str], scanner: Scanner[Digest]) -> None:
-        self._paths, self._scanner = paths, scanner
-        self.error: Problem | None = None
+    def __init__(self, paths: Sequence[str], question: Question, digest: Digester[Digest]) -> None:
+        self._question = question
+        self._scan = Scan([input_at(path) for path in paths], question, digest)
+        # Those of the binaries that have been given so far.
+        self.problems: list[Problem] = []
+
+    def error(self) -> Problem | None:
+        """Why one of several inputs could not be read at all."""
+        return self._scan.error
 
     def __iter__(self) -> Iterator[Scanned[Digest]]:
-        if not self._scanner.question.narrows:
-            return self._everything()
-        found = [Scanned(each.binary, list(each.digests)) for each in self._everything()]
+        for scanned in self._matching() if self._question.narrows else self._scan:
+            yield scanned
+            self.problems += scanned.binary.problems
+
+    def _matching(self) -> list[Scanned[Digest]]:
+        found = [Scanned(binary, list(digests)) for binary, digests in self._scan]
         # Where part of the input was unreadable, the kernel or target may be in that part.
-        if not any(each.binary.problems for each in found):
-            with located(path=self._paths[0] if len(self._paths) == 1 else None):
-                self._scanner.check_matched()
-        keeps_launches = bool(self._scanner.question.kernel)
-        return (e for e in found if e.digests or e.binary.problems or (keeps_launches and e.binary.launches))
+        if not any(scanned.binary.problems for scanned in found):
+            self._scan.check_matched()
+        return [scanned for scanned in found if self._has_anything(scanned)]
 
-    def _everything(self) -> Iterator[Scanned[Digest]]:
-        for path in self._paths:
-            try:
-                found = self._scanner.scan(path, partial(_args_file, path))
-            except KabiError as error:
-                if len(self._paths) == 1:
-                    raise
-                self.error = self.error or error.problem
-                found = iter([Scanned(Binary(path, problems=[error.problem]))])
-            yield from found
-
-
-def _args_file(path: str, data: memoryview) -> Binary:
-    from kabi.argsfile import reader
-
-    file = reader.read(data)
-    problems = [replace(problem, path=path) for problem in file.problems]
-    return Binary(path, "args file", launches=file.launches, problems=problems, form=Form.ARGS_FILE)
+    def _has_anything(self, scanned: Scanned[Digest]) -> bool:
+        has_launches = self._question.kernel and scanned.binary.launches
+        return bool(scanned.digests or scanned.binary.problems or has_launches)

@@ -1,17 +1,11 @@
-import json
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
 from kabi.cli.options import arch_option, deep_option, json_option, kernel_option
 from kabi.cli.output import Status, print_json, tell
 from kabi.cli.progress import progress_bar
-from kabi.model.codec import SCHEMA_VERSION, plain
 from kabi.model.errors import Problem
-
-if TYPE_CHECKING:
-    from kabi.scan.question import Question
 
 
 @click.command(short_help="Show the kernels and launches in a binary.")
@@ -49,48 +43,38 @@ def inspect(
       kabi inspect libvec.so -k 'scale*' --arch gfx90a --all
       kabi inspect ./axpy --json | jq '.files[].launches[].version'
     """
-    from kabi.api.inspect import inspect_all, question
+    from kabi.api.inspect import Stream, inspect_all, question
 
     if emit and (as_json or targets):
         raise click.UsageError("--emit cannot go with --json or --targets.")
     asked = question(kernel, arch, targets, deep)
     if as_json and not sys.stdout.isatty():
-        problems, error = _stream_json(paths, asked)
-    else:
+        from kabi.render.json_stream import image_json, write_inspection
+
+        stream = Stream(paths, asked, lambda image, _: image_json(image))
         with progress_bar():
-            result = inspect_all(paths, asked)
-        problems, error = result.problems, result.error
-        if as_json:
-            print_json(result)
-        elif emit:
-            from kabi.render.declarations import declarations
-
-            print("\n".join(declarations(result, emit, problems)))
-        else:
-            from kabi.render.inspection import show_inspection
-            from kabi.render.page import Page
-
-            with Page() as page:
-                show_inspection(page, result, everything, targets, is_narrowed=asked.narrows)
-    tell(problems)
-    return Status.UNUSABLE if error else Status.INCOMPLETE if problems else Status.DONE
-
-
-def _stream_json(paths: tuple[str, ...], asked: "Question") -> tuple[list[Problem], Problem | None]:
-    from kabi.api.inspect import Stream
-    from kabi.model.json_stream import binary_json, image_json
-    from kabi.scan.scanner import Scanner
-
-    out, problems = sys.stdout.buffer, list[Problem]()
-    # Nothing is written before the first binary has been opened, so that a failure is still one object.
-    opening = f'{{"schema":{SCHEMA_VERSION},"files":['.encode()
+            write_inspection(sys.stdout.buffer, stream, stream.error)
+        return _ended(stream.problems, stream.error())
     with progress_bar():
-        stream = Stream(paths, Scanner(asked, lambda image, _: image_json(image)))
-        for scanned in stream:
-            out.write(opening or b",\n")
-            opening = b""
-            out.writelines(binary_json(scanned.binary, scanned.digests))
-            problems += scanned.binary.problems
-    error = f',"error":{json.dumps(plain(stream.error))}' if stream.error else ""
-    out.write(opening + f"]{error}}}\n".encode())
-    return problems, stream.error
+        result = inspect_all(paths, asked)
+    problems = result.problems
+    if as_json:
+        print_json(result)
+    elif emit:
+        from kabi.render.declarations import declarations
+
+        print("\n".join(declarations(result, emit, problems)))
+    else:
+        from kabi.render.inspection import show_inspection
+        from kabi.render.page import Page
+
+        with Page() as page:
+            show_inspection(page, result, everything, targets, is_narrowed=asked.narrows)
+    return _ended(problems, result.error)
+
+
+def _ended(problems: list[Problem], error: Problem | None) -> Status:
+    tell(problems)
+    if error:
+        return Status.UNUSABLE
+    return Status.INCOMPLETE if problems else Status.DONE

@@ -6,18 +6,22 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from kabi.scan.progress import listener
+from kabi.api.progress import reporting_to
 
-_QUIET_SECONDS, _REFRESH_SECONDS = 0.5, 0.1
+_QUIET_SECONDS = 0.5
+_REFRESH_SECONDS = 0.1
 
 
 @contextmanager
 def progress_bar() -> Iterator[None]:
-    """Drawn by the caller's own thread, since a second one would rule out forking workers."""
+    """Shows how far the scans inside have come.
+
+    The caller's own thread draws it, since a second one would rule out forking workers.
+    """
     bar: Any = None
     due = time.monotonic() + _QUIET_SECONDS
 
-    def report(done: int, total: int) -> None:
+    def report(share: float) -> None:
         nonlocal bar, due
         if time.monotonic() < due:
             return
@@ -28,8 +32,9 @@ def progress_bar() -> Iterator[None]:
 
             bar = Progress(console=Console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False)
             stack.enter_context(bar).add_task("reading")
-        bar.update(bar.task_ids[0], completed=done, total=total, refresh=True)
+        bar.update(bar.task_ids[0], completed=share, total=1, refresh=True)
 
     with ExitStack() as stack:
-        stack.callback(listener.reset, listener.set(report if sys.stderr.isatty() else None))
+        if sys.stderr.isatty():
+            stack.enter_context(reporting_to(report))
         yield

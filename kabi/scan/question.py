@@ -1,11 +1,28 @@
-"""What a scan is asked for, and what it passed over."""
+"""What a scan is asked for, and what it saw on the way."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from kabi.abi.vendors import arch_selects
 from kabi.images.names import bare_names, readable_name
 from kabi.model.binary import Binary, Image
-from kabi.scan.selection import KernelPattern, arch_matches, no_such_arch
+from kabi.scan.selection import KernelPattern, no_such_arch
+
+
+@dataclass
+class Seen:
+    """The targets and kernels that there are, kept in case the question matches none of them."""
+
+    archs: set[str | None] = field(default_factory=set)
+    names: set[str] = field(default_factory=set)
+    matched_arch: bool = False
+    matched_kernel: bool = False
+
+    def update(self, other: "Seen") -> None:
+        self.archs |= other.archs
+        self.names |= other.names
+        self.matched_arch |= other.matched_arch
+        self.matched_kernel |= other.matched_kernel
 
 
 @dataclass(frozen=True)
@@ -17,55 +34,45 @@ class Question:
     # Whether to read the DWARF of images, and of the host files that hold them.
     image_debug: bool = False
     host_debug: bool = False
+    # Whether an input that is no binary is read as an args file.
+    takes_args_file: bool = True
 
     @property
     def narrows(self) -> bool:
         return bool(self.kernel or self.archs)
 
     def wants(self, arch: str | None) -> bool:
-        return not self.archs or any(arch_matches(wanted, arch) for wanted in self.archs)
+        return not self.archs or any(arch_selects(wanted, arch) for wanted in self.archs)
 
-    def narrow_launches(self, binary: Binary, passed: "Passed") -> None:
-        if pattern := self.kernel:
-            names = {launch.kernel: readable_name(launch.kernel) for launch in binary.launches if launch.kernel}
-            kept = {symbol for symbol, name in names.items() if pattern.matches(symbol, name)}
-            binary.launches = [launch for launch in binary.launches if launch.kernel in kept]
-            passed.update(Passed(names={bare_names(name)[-1] for name in names.values()}, matched_kernel=bool(kept)))
+    def narrow_launches(self, binary: Binary, seen: Seen) -> None:
+        """Drops the launches of kernels that were not asked for."""
+        if self.kernel is None:
+            return
+        names = {launch.kernel: readable_name(launch.kernel) for launch in binary.launches if launch.kernel}
+        kept = {symbol for symbol, name in names.items() if self.kernel.matches(symbol, name)}
+        binary.launches = [launch for launch in binary.launches if launch.kernel in kept]
+        seen.names.update(bare_names(name)[-1] for name in names.values())
+        seen.matched_kernel |= bool(kept)
 
-    def narrow_image(self, image: Image, passed: "Passed", is_damaged: bool) -> bool:
+    def narrow_image(self, image: Image, seen: Seen, *, is_damaged: bool) -> bool:
         """Drops the kernels that were not asked for, and says whether the image is wanted at all."""
-        passed.archs.add(image.arch)
+        seen.archs.add(image.arch)
         if not self.wants(image.arch):
             return False
-        passed.matched_arch = True
-        if pattern := self.kernel:
-            passed.names.update(bare_names(kernel.name)[-1] for kernel in image.kernels or ())
-            image.kernels = image.kernels and [k for k in image.kernels if pattern.matches(k.symbol, k.name)]
-            passed.matched_kernel |= bool(image.kernels)
+        seen.matched_arch = True
+        if self.kernel:
+            if image.kernels:
+                seen.names.update(bare_names(kernel.name)[-1] for kernel in image.kernels)
+                image.kernels = [kernel for kernel in image.kernels if self.kernel.matches(kernel.symbol, kernel.name)]
+            seen.matched_kernel |= bool(image.kernels)
             if not image.kernels and not is_damaged:
                 return False
         if self.targets_only:
             image.kernels = None
         return True
 
-    def check_matched(self, passed: "Passed") -> None:
-        if self.archs and not passed.matched_arch:
-            raise no_such_arch(self.archs, passed.archs)
-        if self.kernel and not passed.matched_kernel:
-            raise self.kernel.no_match(passed.names)
-
-
-@dataclass
-class Passed:
-    """What the question left out, kept in case nothing matches."""
-
-    archs: set[str | None] = field(default_factory=set)
-    names: set[str] = field(default_factory=set)
-    matched_arch: bool = False
-    matched_kernel: bool = False
-
-    def update(self, other: "Passed") -> None:
-        self.archs |= other.archs
-        self.names |= other.names
-        self.matched_arch |= other.matched_arch
-        self.matched_kernel |= other.matched_kernel
+    def check_matched(self, seen: Seen) -> None:
+        if self.archs and not seen.matched_arch:
+            raise no_such_arch(self.archs, seen.archs)
+        if self.kernel and not seen.matched_kernel:
+            raise self.kernel.no_match(seen.names)

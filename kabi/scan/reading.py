@@ -1,61 +1,63 @@
-"""Reads the images of one part, as far as the question needs them."""
+"""Reads one image, as far as the question needs it."""
 
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from collections.abc import Callable, Iterator
+from typing import Generic, NamedTuple, TypeVar
 
 from kabi import images
-from kabi.model.binary import Image
-from kabi.model.errors import KabiError, Problem, collected, nested
-from kabi.scan.debug import read_debug
-from kabi.scan.parts import LEFT_UNREAD, MOST_TOO_DEEP, Part, Reference, count_too_deep
-from kabi.scan.question import Passed, Question
+from kabi.model.binary import Binary, Image
+from kabi.model.errors import Problem, collected, nested
+from kabi.scan.debug import add_image_debug
+from kabi.scan.node import FoundImage, Unread
+from kabi.scan.question import Question, Seen
 
 Digest = TypeVar("Digest")
 # Gets an image, and its bytes if they were read. It may run in a worker, so its result is small.
 Digester = Callable[[Image, memoryview | None], Digest]
 
 
-@dataclass
-class Reading(Generic[Digest]):
-    """What one part gave."""
+class Digested(NamedTuple, Generic[Digest]):
+    """What the caller's function made of an image."""
 
-    digests: list[Digest] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
-    passed: Passed = field(default_factory=Passed)
-    too_deep: int = 0
-    # Why an image could not be read at all.
-    failure: Problem | None = None
+    digest: Digest
 
 
-def read_part(part: Part, path: str, question: Question, digest: Digester[Digest], into: Reading[Digest]) -> None:
-    with collected(into.problems, part.where, path):
-        for item in part.open():
-            if into.too_deep > MOST_TOO_DEEP:
-                raise KabiError(LEFT_UNREAD)
-            if isinstance(item, Part):
-                read_part(item, path, question, digest, into)
-                into.too_deep += count_too_deep(into.problems[-1:])
-                continue
-            problems: list[Problem] = []
-            data = _read_image(item, question, problems)
-            if problems:
-                into.problems += [Problem(path, nested(item.image.where, p.where), p.message) for p in problems]
-                into.failure = problems[0] if data is None else into.failure
-            if question.narrow_image(item.image, into.passed, is_damaged=bool(problems)):
-                into.digests.append(digest(item.image, data))
+def read_image(
+    found: FoundImage, question: Question, digest: Digester[Digest]
+) -> Iterator[Binary | Unread | Problem | Seen | Digested[Digest]]:
+    image = found.image
+    faults: list[Problem] = []
+    data = None
+    if _needs_reading(image, question):
+        with collected(faults):
+            data = _read(found, question, faults)
+    problems = [Problem(found.place.path, nested(image.where, fault.where), fault.message) for fault in faults]
+    if found.whole_file:
+        if problems and data is None:
+            yield Unread(found.place, problems[0])
+            return
+        yield found.whole_file
+    yield from problems
+    seen = Seen()
+    is_wanted = question.narrow_image(image, seen, is_damaged=bool(problems))
+    if question.narrows:
+        yield seen
+    if is_wanted:
+        yield Digested(digest(image, data))
 
 
-def _read_image(reference: Reference, question: Question, problems: list[Problem]) -> memoryview | None:
-    image, names_only = reference.image, question.targets_only and not question.kernel
-    if not images.FORMATS[image.format].reader or (image.arch and (names_only or not question.wants(image.arch))):
-        return None
-    with collected(problems):
-        data = reference.load()
-        images.read(data, image, problems)
-        if question.image_debug and image.format in ("cubin", "amdgpu-elf"):
-            with suppress(KabiError):
-                image.debug = read_debug(data)
-        return data
-    return None
+def _needs_reading(image: Image, question: Question) -> bool:
+    if not images.FORMATS[image.format].reader:
+        return False
+    # Only reading it tells what it is for.
+    if not image.arch:
+        return True
+    wants_kernels = bool(question.kernel) or not question.targets_only
+    return wants_kernels and question.wants(image.arch)
+
+
+def _read(found: FoundImage, question: Question, faults: list[Problem]) -> memoryview:
+    data = found.load()
+    images.read(data, found.image, faults)
+    if question.image_debug:
+        add_image_debug(found.image, data)
+    return data

@@ -10,11 +10,15 @@ from kabi.model.wording import listed, offer
 
 _MOST_OFFERED_FROM = 20_000
 _MOST_SETS = 64
+_MOST_NAMED = 3
 
 
 def glob(pattern: str) -> re.Pattern[str]:
-    """fnmatch looks ahead to the end from each `[` that is not closed, so a pattern full of them is plain text."""
-    return re.compile(fnmatch.translate(pattern) if pattern.count("[") <= _MOST_SETS else rf"{re.escape(pattern)}\Z")
+    """The expression that matches what a shell's pattern does."""
+    # fnmatch looks ahead to the end from each `[` that is not closed, so a pattern full of them is plain text.
+    if pattern.count("[") > _MOST_SETS:
+        return re.compile(rf"{re.escape(pattern)}\Z")
+    return re.compile(fnmatch.translate(pattern))
 
 
 class KernelPattern:
@@ -23,7 +27,8 @@ class KernelPattern:
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern
         self._glob = glob(pattern) if re.search(r"[*?[]", pattern) else None
-        self._pieces = re.split(r"\.{3,}", pattern) if "<" in pattern or "..." in pattern else None
+        may_be_shortened = "<" in pattern or "..." in pattern
+        self._pieces = re.split(r"\.{3,}", pattern) if may_be_shortened else None
 
     def matches(self, symbol: str, name: str) -> bool:
         if self.pattern in symbol or self.pattern in name:
@@ -35,32 +40,32 @@ class KernelPattern:
         return any(self._glob.match(text) for text in (symbol, name, *bare_names(name)))
 
     def no_match(self, names: Iterable[str]) -> KabiError:
-        """Takes the bare names of the kernels that there are."""
-        bare = sorted(names)
-        if not bare:
-            return KabiError(f"no kernel matches {self.pattern!r}: there are none")
-        if in_any_case := [name for name in bare if self.pattern.lower() in name.lower()]:
-            return KabiError(
-                f"no kernel matches {self.pattern!r}; letter case counts, as in {min(in_any_case, key=len)!r}"
-            )
-        nearest = offer(self.pattern, bare[:_MOST_OFFERED_FROM], most=3)
-        some = listed([*map(repr, bare[:3]), *["others"] * (len(bare) > 3)])
-        return KabiError(f"no kernel matches {self.pattern!r}{nearest or f'; there are {some}'}")
+        """The error for a pattern that matches none of these bare names."""
+        return KabiError(f"no kernel matches {self.pattern!r}{self._hint(sorted(names))}")
+
+    def _hint(self, names: list[str]) -> str:
+        if not names:
+            return ": there are none"
+        in_any_case = [name for name in names if self.pattern.lower() in name.lower()]
+        if in_any_case:
+            return f"; letter case counts, as in {min(in_any_case, key=len)!r}"
+        nearest = offer(self.pattern, names[:_MOST_OFFERED_FROM], most=_MOST_NAMED)
+        if nearest:
+            return nearest
+        some = [repr(name) for name in names[:_MOST_NAMED]]
+        if len(names) > _MOST_NAMED:
+            some.append("others")
+        return f"; there are {listed(some)}"
 
 
 def _in_turn(pieces: list[str], text: str) -> bool:
     start = 0
     for piece in pieces:
-        if (start := text.find(piece, start)) < 0:
+        start = text.find(piece, start)
+        if start < 0:
             return False
         start += len(piece)
     return True
-
-
-def arch_matches(wanted: str, arch: str | None) -> bool:
-    """A processor's name also selects its variants: sm_90 takes sm_90a, and gfx90a takes gfx90a:xnack-."""
-    wanted = re.sub(r"^(?:sm|compute)[-_]?(?=\d)", "sm_", wanted.strip().lower())
-    return arch is not None and wanted in (arch, re.sub(r":.*|(?<=^sm_\d\d)[af]$|(?<=^sm_\d{3})[af]$", "", arch))
 
 
 def no_such_arch(wanted: Iterable[str], present: Iterable[str | None]) -> KabiError:

@@ -15,11 +15,13 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # In bytes of input: below the first, starting workers costs more than it saves.
-_WORTH_SHARING, _BATCH = 24 << 20, 8 << 20
+_WORTH_SHARING = 24 << 20
+_BATCH = 8 << 20
 _LARGEST_BATCH = 128 << 20
 _MOST_WORKERS = 8
 _BATCHES_AHEAD = 6
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_M_TRIM_THRESHOLD = -1
+_M_MMAP_THRESHOLD = -3
 
 # What a worker inherits through fork, so that mapped files and closures need not be sent to it.
 _inherited: tuple[Callable[[Any], Any], Sequence[Any]] | None = None
@@ -33,21 +35,31 @@ def _processors() -> int:
 
 
 def ordered_map(
-    function: Callable[[Item], Result], items: Sequence[Item], sizes: Sequence[int], groups: Sequence[int] = ()
+    function: Callable[[Item], Result], items: Sequence[Item], sizes: Sequence[int], groups: Sequence[int | None]
 ) -> Iterator[Result]:
-    """Neighbours in one group stay with one worker where they can, since they repeat each other's kernels."""
-    batches = list(_batches(sizes, groups or range(len(sizes))))
-    workers = min(_processors(), len(batches)) if sum(sizes) >= _WORTH_SHARING else 1
-    return map(function, items) if workers <= 1 else _in_workers(function, items, batches, workers)
+    """The result for each item, in order.
+
+    Neighbours in one group stay with one worker where they can, since they repeat each other's kernels.
+    """
+    if sum(sizes) >= _WORTH_SHARING:
+        batches = list(_batches(sizes, groups))
+        workers = min(_processors(), len(batches))
+        if workers > 1:
+            return _in_workers(function, items, batches, workers)
+    return map(function, items)
 
 
-def _batches(sizes: Sequence[int], groups: Sequence[int]) -> Iterator[range]:
-    start, total = 0, 0
-    for end, size in enumerate(sizes, 1):
+def _batches(sizes: Sequence[int], groups: Sequence[int | None]) -> Iterator[range]:
+    start = 0
+    total = 0
+    for index, size in enumerate(sizes):
+        is_in_group = index > 0 and groups[index] is not None and groups[index] == groups[index - 1]
+        if total >= (_LARGEST_BATCH if is_in_group else _BATCH):
+            yield range(start, index)
+            start = index
+            total = 0
         total += size
-        if end == len(sizes) or total >= (_LARGEST_BATCH if groups[end] == groups[end - 1] else _BATCH):
-            yield range(start, end)
-            start, total = end, 0
+    yield range(start, len(sizes))
 
 
 def _in_workers(
@@ -72,8 +84,9 @@ def _in_workers(
     except BrokenProcessPool:
         raise KabiError("a worker process was killed, perhaps for lack of memory") from None
     finally:
-        for worker in set(multiprocessing.active_children()) - others if waiting else ():
-            worker.kill()
+        if waiting:
+            for worker in set(multiprocessing.active_children()) - others:
+                worker.kill()
         pool.shutdown(cancel_futures=True)
 
 

@@ -1,0 +1,1 @@
+"""Single files: their host code, and the parts that hold their device code."""

@@ -1,0 +1,97 @@
+"""An ELF program, library or object for a host's processor."""
+
+from collections.abc import Iterator
+
+from kabi import images
+from kabi.abi.openmp.dyn_ptr import compilers
+from kabi.formats import elf
+from kabi.formats.cursor import contains, find_all
+from kabi.formats.elf import Elf
+from kabi.host.openmp.entry_points import ENTRY_SECTIONS, imports_a_launch
+from kabi.model.binary import Binary
+from kabi.model.errors import Problem, collected
+from kabi.scan.binaries.record import begin, whole_file
+from kabi.scan.binaries.sections import Section, Sections
+from kabi.scan.content import InMemory
+from kabi.scan.kinds import Context
+from kabi.scan.node import Item, Label, Node, Setting
+
+_FILE_TYPES = {elf.ET_REL: "object", elf.ET_EXEC: "executable", elf.ET_DYN: "shared library"}
+_NOT_DATA = (".debug", ".zdebug", ".eh_frame", ".gnu.lto")
+
+
+def is_host_file(data: memoryview) -> bool:
+    return images.identify(data) == "host-elf"
+
+
+def read(node: Node, context: Context) -> Iterator[Item]:
+    file = Elf(node.content.whole())
+    binary, label = begin(node, _kind(file))
+    if not file.sections:
+        yield from _without_sections(file, node, binary, label)
+        return
+    with collected(binary.problems, path=binary.path):
+        _read_linkage(file, binary)
+    with collected(binary.problems, path=binary.path):
+        _read_launches(file, binary)
+    if not binary.launches and not file.named(*context.table.sections) and _defines_kernels(file):
+        yield whole_file(node, binary, "host-elf")
+        return
+    yield binary
+    yield from Sections(node, binary, label, _sections(file)).parts(context)
+
+
+def _kind(file: Elf) -> str:
+    is_program = file.type == elf.ET_DYN and file.named(".interp")
+    role = "executable" if is_program else _FILE_TYPES.get(file.type, "file")
+    return f"{file.processor or 'ELF'} {role}"
+
+
+def _without_sections(file: Elf, node: Node, binary: Binary, label: Label) -> Iterator[Item]:
+    binary.deep = True
+    if contains(file.data, b"__tgt_target_"):
+        message = "it has no section headers, without which kabi cannot find its launches"
+        binary.problems.append(Problem(binary.path, None, message))
+    yield binary
+    # From the second byte, or the search would find the file itself.
+    yield Node(node.place.after(1), Setting.DATA, InMemory(file.data[1:]), len(file.data), label)
+
+
+def _read_linkage(file: Elf, binary: Binary) -> None:
+    binary.producers = compilers(file.comments())
+    binary.needed = file.dynamic_strings("needed")
+    binary.rpath = ":".join(file.dynamic_strings("rpath")) or None
+    binary.runpath = ":".join(file.dynamic_strings("runpath")) or None
+
+
+def _read_launches(file: Elf, binary: Binary) -> None:
+    if file.named(*ENTRY_SECTIONS) or imports_a_launch(file):
+        from kabi.host.read import read_elf
+
+        read_elf(file, binary)
+    else:
+        binary.entries = []
+
+
+def _sections(file: Elf) -> list[Section]:
+    sections = []
+    for section, name in zip(file.sections, file.names, strict=True):
+        size = None if section.type == elf.SHT_NOBITS else section.size
+        is_code = bool(section.flags & elf.SHF_EXECINSTR)
+        is_data = section.type == elf.SHT_PROGBITS and not is_code and not name.startswith(_NOT_DATA)
+        sections.append(Section(name, section.offset, size, is_data))
+    return sections
+
+
+def _defines_kernels(file: Elf) -> bool:
+    """Whether this is a host image, which exports its kernels. A program keeps its own copies of them local."""
+    for table in file.linking_tables():
+        names = set(find_all(file.strings(table), b"__omp_offloading_"))
+        if not names:
+            continue
+        for name, info, _, section, _, _ in file.symbol_rows(table):
+            if name not in names or section == elf.SHN_UNDEF:
+                continue
+            if elf.symbol_binding(info) != elf.STB_LOCAL and elf.symbol_type(info) == elf.STT_FUNC:
+                return True
+    return False

@@ -1,0 +1,109 @@
+"""Which sections of a host file hold device code, or say that it lives elsewhere."""
+
+import io
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+from kabi.formats import bundle
+from kabi.formats.cursor import skip_zeros, take
+from kabi.model.binary import Binary
+from kabi.model.errors import KabiError, collected
+from kabi.scan.containers.payload import payload
+from kabi.scan.content import InMemory
+from kabi.scan.kinds import Context
+from kabi.scan.node import Item, Label, Node, Otherwise, Setting
+
+# In an object, clang gives each entry of a bundle a section of its own.
+_BUNDLE_PREFIX = bundle.MAGIC.decode()
+_KPACK_SECTIONS = (".rocm_kpack_ref", ".kpackrf")
+_GCC_TABLE = ".gnu.offload_funcs"
+_GCC_LTO_PREFIX = ".gnu.offload_lto_"
+
+
+class Section(NamedTuple):
+    name: str
+    offset: int
+    # None where the file keeps only the section's header.
+    size: int | None
+    is_data: bool
+
+
+class Sections:
+    """The sections of one file, ELF or COFF."""
+
+    def __init__(self, node: Node, binary: Binary, label: Label, sections: list[Section]) -> None:
+        self._node = node
+        self._binary = binary
+        self._label = label
+        self._sections = sections
+        self._names = {section.name for section in sections}
+
+    def parts(self, context: Context) -> Iterator[Item]:
+        known = context.table.sections
+        bundled = {name for name in self._names if name.startswith(_BUNDLE_PREFIX)}
+        usual = bundled | (self._names & known.keys())
+        bundle_label = Label(self._label.next_unit() if bundled else 0)
+        for section in self._sections:
+            with collected(self._binary.problems, section.name, self._binary.path):
+                self._check_presence(section, is_usual=section.name in usual)
+                if section.size and section.name in bundled:
+                    yield from self._bundle_entry(section, bundle_label)
+                elif section.size and section.name in known:
+                    yield from self._containers(section, known[section.name])
+        # GCC keeps its images in data.
+        if context.question.deep or _GCC_TABLE in self._names:
+            yield from self._data(usual)
+        elif not self._binary.problems:
+            yield Otherwise(partial(self._data, usual))
+
+    def _contents(self, section: Section) -> memoryview:
+        return take(self._node.content.whole(), section.offset, section.size or 0, "the section")
+
+    def _check_presence(self, section: Section, *, is_usual: bool) -> None:
+        """Raises if the section shows that the device code is not in this file."""
+        is_gcc_table = section.name == _GCC_TABLE
+        if section.name in _KPACK_SECTIONS and section.size:
+            raise KabiError(f"the device code lives elsewhere, in {_kpack_paths(self._contents(section))}")
+        if is_gcc_table and any(name.startswith(_GCC_LTO_PREFIX) for name in self._names):
+            raise KabiError("GCC makes device code when it links; inspect the linked program")
+        if section.size is None and (is_usual or is_gcc_table):
+            self._note_absence("this is a debug file, which keeps only headers")
+
+    def _note_absence(self, reason: str) -> None:
+        # A kpack reference already says where the code is.
+        if self._names.isdisjoint(_KPACK_SECTIONS):
+            raise KabiError(f"the device code lives elsewhere: {reason}")
+
+    def _bundle_entry(self, section: Section, label: Label) -> Iterator[Item]:
+        contents = self._contents(section)
+        if not section.name.startswith(_BUNDLE_PREFIX + "host"):
+            place = self._node.place.section(section.name).after(0)
+            yield payload(contents, place, label, bundle.arch_of(section.name))
+
+    def _containers(self, section: Section, relocatable: bool | None) -> Iterator[Item]:
+        contents = self._contents(section)
+        if skip_zeros(contents, 0) == len(contents):
+            self._note_absence("the section has been emptied")
+            return
+        label = self._label._replace(relocatable=relocatable)
+        yield Node(self._node.place.section(section.name), Setting.SEQUENCE, InMemory(contents), len(contents), label)
+
+    def _data(self, usual: set[str]) -> Iterator[Item]:
+        self._binary.deep = True
+        for section in self._sections:
+            if not section.is_data or section.name in usual:
+                continue
+            with collected(self._binary.problems, section.name, self._binary.path):
+                contents = self._contents(section)
+                place = self._node.place.section(section.name)
+                yield Node(place, Setting.DATA, InMemory(contents), len(contents), self._label)
+
+
+def _kpack_paths(reference: memoryview) -> str:
+    import msgpack
+
+    try:
+        return ", ".join(msgpack.Unpacker(io.BytesIO(reference)).unpack()["kpack_search_paths"])
+    except (ValueError, TypeError, KeyError, msgpack.UnpackException):
+        return "a kpack archive"

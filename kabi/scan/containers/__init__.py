@@ -1,0 +1,1 @@
+"""Containers of device images, and the ways in which they are found."""

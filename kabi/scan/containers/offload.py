@@ -1,0 +1,31 @@
+"""LLVM's offload binary."""
+
+from collections.abc import Iterator
+
+from kabi.formats import offload_binary
+from kabi.scan.containers.payload import check_apart, payload
+from kabi.scan.kinds import Container, Context, without_offset
+from kabi.scan.node import Item, Node
+
+_NO_ARCH = "generic"
+
+
+def _measure(data: memoryview) -> int:
+    size = offload_binary.size(data)
+    offload_binary.members(data[:size])
+    return size
+
+
+# Each target of a program has a container of its own, and the runtime picks among them all.
+OFFLOAD_BINARY = Container(offload_binary.MAGIC, _measure, {".llvm.offloading": None}, shares_unit=True)
+
+
+def members(node: Node, context: Context) -> Iterator[Item]:
+    data = node.content.whole()
+    with without_offset():
+        size = offload_binary.size(data)
+        found = offload_binary.members(data[:size])
+    check_apart((member.payload for member in found), size, context.table)
+    for member in found:
+        arch = member.strings.get("arch")
+        yield payload(member.payload, node.place.after(member.offset), node.label, None if arch == _NO_ARCH else arch)

@@ -1,0 +1,59 @@
+"""Bytes that should be one image, whatever their container calls them."""
+
+from collections.abc import Iterable, Iterator
+
+from kabi import images
+from kabi.formats import compression
+from kabi.formats.cursor import skip_zeros, starts_with
+from kabi.model.binary import Image, ImageFormat
+from kabi.model.errors import KabiError
+from kabi.scan.content import InMemory
+from kabi.scan.kinds import Context, Table
+from kabi.scan.node import FoundImage, Item, Label, Node, Setting
+from kabi.scan.place import Place
+
+
+def payload(data: memoryview, place: Place, label: Label, arch: str | None = None) -> Node:
+    """The node of a container's entry. `arch` is the target that the container states."""
+    return Node(place, Setting.PAYLOAD, InMemory(data), len(data), Label(label.unit, label.relocatable, arch or None))
+
+
+def described(format: ImageFormat, arch: str | None, place: Place, label: Label) -> Image:
+    """An image, with what its surroundings say about it."""
+    return Image(format, arch, place.where, label.unit, label.relocatable, awaits_link=bool(label.relocatable))
+
+
+def check_apart(payloads: Iterable[memoryview], size: int, table: Table) -> None:
+    """Raises if entries share an inner container, which would multiply the work at every level."""
+    if sum(len(each) for each in payloads if table.container_at(each)) > size:
+        raise KabiError("the containers inside this one overlap")
+
+
+def image(node: Node, _: Context) -> Iterator[Item]:
+    data = node.content.whole()
+    format = images.identify(data)
+    assert format
+    yield FoundImage(node.place, described(format, node.label.arch, node.place, node.label), lambda: data, len(data))
+
+
+def inner_containers(node: Node, _: Context) -> Iterator[Item]:
+    yield Node(node.place.inside("image"), Setting.SEQUENCE, node.content, node.size, node.label)
+
+
+def is_compressed(data: memoryview) -> bool:
+    return starts_with(data, compression.ZSTD_MAGIC)
+
+
+def frames(node: Node, _: Context) -> Iterator[Item]:
+    """zstd frames, one after another."""
+    data = node.content.whole()
+    offset = 0
+    while offset < len(data):
+        frame, _head = compression.zstd_frame(data[offset:], 1)
+        place = node.place.after(offset).inside("decompressed").after(0)
+        yield payload(compression.whole_frame(frame), place, node.label, node.label.arch)
+        offset = skip_zeros(data, offset + len(frame))
+
+
+def unknown(node: Node, _: Context) -> list[Item]:
+    raise KabiError(f"the image's format is unknown; it starts with the bytes {node.content.head()[:4].hex(' ')}")

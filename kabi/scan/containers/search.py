@@ -1,0 +1,108 @@
+"""Finds images in data sections. A magic number there may be chance, so what does not parse is passed over."""
+
+import re
+from collections.abc import Iterator
+
+from kabi import images
+from kabi.formats import compression, elf, spirv
+from kabi.formats.cursor import contains, find_any, starts_with, take
+from kabi.formats.elf import Elf
+from kabi.model.errors import KabiError
+from kabi.scan.containers.payload import payload
+from kabi.scan.content import InMemory
+from kabi.scan.kinds import Context, Reading
+from kabi.scan.node import FoundImage, Item, Label, Node, Setting
+from kabi.scan.place import Place
+
+_PTX_MAGIC = b".version "
+_GCC_PREAMBLE = b"// BEGIN PREAMBLE"
+_IMAGE_MAGICS = (elf.MAGIC, spirv.MAGIC, compression.ZSTD_MAGIC, _GCC_PREAMBLE, _PTX_MAGIC)
+# No pattern runs on over the next candidate, or a section full of them would take quadratic time.
+# They are compiled when first used, since most runs search nothing.
+_PTX_HEADER = rb"\.version \d+\.\d+\s+\.target sm_\d+"
+_PTX_START = rb"(?://[^\n]{0,256}+\s++){0,16}+" + _PTX_HEADER
+_PTX_END = rb"\0|" + _PTX_HEADER
+_PTX_KERNEL = rb"\.entry\s+[\w$]+\s*\((?:(?!\.entry)[^)%])*+\)(?:(?!\.entry)[^{])*+\{"
+_KERNEL_CAPABILITY = 6
+_FRAME_HEAD = 64
+_COMPRESSED_FORMATS = ("cubin", "amdgpu-elf", "spirv")
+
+
+def candidates(node: Node, context: Context) -> Iterator[Item]:
+    data = node.content.whole()
+    end = 0
+    unit = None
+    for offset in find_any(data, (*context.table.magics, *_IMAGE_MAGICS)):
+        if offset < end:
+            continue
+        # A number is used up only by a candidate that proves real.
+        if unit is None:
+            unit = node.label.next_unit()
+        try:
+            found = _proved(data[offset:], node.place.after(offset), Label(unit), context)
+        except KabiError:
+            continue
+        if found:
+            yield found
+            node.content.release()
+            end = offset + len(found.content.whole())
+            unit = None
+
+
+def _proved(data: memoryview, place: Place, label: Label, context: Context) -> Node | None:
+    """The image or container that starts the data."""
+    container = context.table.container_at(data)
+    if container is None:
+        size = _image_size(data)
+        return payload(data[:size], place, label) if size else None
+    contents = take(data, 0, container.measure(data), "a container")
+    node = Node(place, Setting.CONTAINER, InMemory(contents), len(contents) * container.expansion, label)
+    return node if _holds_anything(node, context) else None
+
+
+def _holds_anything(node: Node, context: Context) -> bool:
+    kind = context.table.kind_of(node)
+    if kind.reading is not Reading.HEADERS:
+        return True
+    return any(not isinstance(item, Node | FoundImage) or item.size for item in kind.open(node, context))
+
+
+def _image_size(data: memoryview) -> int:
+    """The length of the bare image that starts the data, or 0."""
+    if starts_with(data, elf.MAGIC):
+        return _elf_size(data)
+    if starts_with(data, spirv.MAGIC):
+        return spirv.embedded_size(data) if _has_kernels(data) else 0
+    if starts_with(data, compression.ZSTD_MAGIC):
+        frame, head = compression.zstd_frame(data, _FRAME_HEAD)
+        return len(frame) if images.identify(head) in _COMPRESSED_FORMATS else 0
+    return _ptx_size(data)
+
+
+def _elf_size(data: memoryview) -> int:
+    file = Elf(data)
+    image = take(data, 0, file.size, "an image")
+    # clang 14 links its host images into .rodata.
+    is_device = file.machine in (elf.EM_CUDA, elf.EM_AMDGPU) or contains(image, b"__omp_offloading_")
+    return len(image) if file.sections and is_device else 0
+
+
+def _ptx_size(data: memoryview) -> int:
+    start = re.match(_PTX_START, data)
+    if start is None:
+        return 0
+    end = re.compile(_PTX_END).search(data, start.end())
+    text = bytes(data[: end.start() if end else None])
+    # A compiler's own strings hold the start of a module, but no whole kernel.
+    is_whole = re.search(_PTX_KERNEL, text) and text.count(b"{") == text.count(b"}")
+    return len(text) if is_whole or starts_with(data, _GCC_PREAMBLE) else 0
+
+
+def _has_kernels(data: memoryview) -> bool:
+    """Whether the module declares the capability of kernels. Graphics shaders are SPIR-V too."""
+    for opcode, operands in spirv.instructions(spirv.words(data)):
+        if opcode != spirv.OP_CAPABILITY:
+            return False
+        if _KERNEL_CAPABILITY in operands:
+            return True
+    return False

@@ -1,0 +1,91 @@
+"""What the walk passes around: nodes, and what opening one can give."""
+
+from collections.abc import Callable, Iterable, Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from kabi.model.binary import Binary, Image
+from kabi.model.errors import KabiError, Problem
+from kabi.scan.content import Content
+from kabi.scan.place import Place
+
+
+class Setting(Enum):
+    """What a node's parent knows about it. With its first bytes, that decides its kind."""
+
+    FOLDER = auto()
+    # A file that the user named.
+    INPUT = auto()
+    # A file that was met in a folder or a package.
+    MEMBER = auto()
+    # Containers of images, laid end to end.
+    SEQUENCE = auto()
+    # One container of images.
+    CONTAINER = auto()
+    # What a container calls an image.
+    PAYLOAD = auto()
+    # Any data, which is searched for images.
+    DATA = auto()
+
+    @property
+    def is_file(self) -> bool:
+        return self in (Setting.FOLDER, Setting.INPUT, Setting.MEMBER)
+
+
+class Label(NamedTuple):
+    """What the surroundings of some bytes say about the images in them."""
+
+    # Numbers the fatbins and bundles of a binary. A driver picks one image of each.
+    unit: int = 0
+    relocatable: bool | None = None
+    arch: str | None = None
+    # Hands out the numbers of further units. None inside a container, where all is one unit.
+    units: Iterator[int] | None = None
+
+    def next_unit(self) -> int:
+        return self.unit if self.units is None else next(self.units)
+
+
+class Node(NamedTuple):
+    """A place and its bytes."""
+
+    place: Place
+    setting: Setting
+    content: Content
+    # In bytes. It only weighs the work, so it need not be exact.
+    size: int
+    label: Label = Label()
+
+
+class FoundImage(NamedTuple):
+    """An image as its container describes it, and the way to its bytes."""
+
+    place: Place
+    image: Image
+    load: Callable[[], memoryview]
+    size: int
+    # The record of a file that is nothing but this image, and so is unreadable if the image is.
+    whole_file: Binary | None = None
+
+
+class Unread(NamedTuple):
+    """A file of which nothing, or nothing more, could be read."""
+
+    place: Place
+    problem: Problem
+    # False for a collection that was opened, and then proved damaged.
+    is_whole: bool = True
+
+    @classmethod
+    def rest_of(cls, place: Place, error: KabiError) -> "Unread":
+        return cls(place, place.problem(error), is_whole=False)
+
+
+class Otherwise(NamedTuple):
+    """What to try if a binary has given no image and no problem so far."""
+
+    open: Callable[[], Iterable["Item"]]
+
+
+# A Binary begins the record of a file. The images and problems that follow it are its own.
+Item = Node | FoundImage | Binary | Problem | Unread | Otherwise

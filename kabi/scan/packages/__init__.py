@@ -1,0 +1,1 @@
+"""Collections of files. Nothing is unpacked to disk."""

@@ -1,0 +1,94 @@
+"""Where some bytes lie: a chain of typed steps down from an input. It becomes text only when it is shown."""
+
+from typing import NamedTuple
+
+from kabi.formats.cursor import at
+from kabi.model.errors import KabiError, Problem
+
+
+class Member(NamedTuple):
+    """A file in a package."""
+
+    name: str
+    # The members of a static library are one library to a linker.
+    is_in_library: bool = False
+
+
+class Section(NamedTuple):
+    """A named part of a binary."""
+
+    name: str
+
+
+class Offset(NamedTuple):
+    """A distance from the start of the step before."""
+
+    bytes: int
+
+
+class Inside(NamedTuple):
+    """The contents of a container or of compressed data, in which offsets start again."""
+
+    what: str
+
+
+Step = Section | Offset | Inside
+
+
+class Place(NamedTuple):
+    """A file on disk, the members that lead to a binary in it, and the steps within that binary."""
+
+    file: str
+    members: tuple[Member, ...] = ()
+    steps: tuple[Step, ...] = ()
+
+    def member(self, name: str, *, is_in_library: bool = False) -> "Place":
+        return Place(self.file, (*self.members, Member(name, is_in_library)))
+
+    def section(self, name: str) -> "Place":
+        return self._with(self.steps, Section(name))
+
+    def after(self, offset: int) -> "Place":
+        if self.steps and isinstance(last := self.steps[-1], Offset):
+            return self._with(self.steps[:-1], Offset(last.bytes + offset))
+        return self._with(self.steps, Offset(offset))
+
+    def inside(self, what: str) -> "Place":
+        return self._with(self.steps, Inside(what))
+
+    def _with(self, steps: tuple[Step, ...], last: Step) -> "Place":
+        return Place(self.file, self.members, (*steps, last))
+
+    @property
+    def depth(self) -> int:
+        """How many packages lie around a file, or how many containers around a part of one."""
+        if self.steps:
+            return sum(isinstance(step, Inside) for step in self.steps)
+        return len(self.members)
+
+    @property
+    def path(self) -> str:
+        return "!".join([self.file, *(member.name for member in self.members)])
+
+    @property
+    def library(self) -> str | None:
+        """The path of the outermost static library that this lies in."""
+        for index, member in enumerate(self.members):
+            if member.is_in_library:
+                return Place(self.file, self.members[:index]).path
+        return None
+
+    @property
+    def where(self) -> str | None:
+        """The steps within the binary, as text."""
+        return ", ".join(map(_shown, self.steps)) or None
+
+    def problem(self, error: KabiError) -> Problem:
+        """An error that was raised about the bytes here."""
+        return error.at(self.where, self.path)
+
+
+def _shown(step: Step) -> str:
+    if isinstance(step, Offset):
+        return at(step.bytes)
+    return step.name if isinstance(step, Section) else step.what

@@ -1,0 +1,179 @@
+"""The one recursion from a path down to its images. It owns depth, errors, progress and workers."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Generic, NamedTuple
+
+from kabi.model.binary import Binary, Form
+from kabi.model.errors import KabiError, Problem, located
+from kabi.model.limits import MAX_CONTAINER_DEPTH
+from kabi.scan import workers
+from kabi.scan.debug import add_host_debug
+from kabi.scan.kinds import Context, Kind, Reading
+from kabi.scan.node import FoundImage, Item, Node, Otherwise, Setting, Unread
+from kabi.scan.progress import Progress
+from kabi.scan.question import Seen
+from kabi.scan.reading import Digest, Digested, Digester, read_image
+
+TOO_DEEP = f"containers are nested more than {MAX_CONTAINER_DEPTH} deep, which is kabi's limit"
+# Copies at every level would make millions of such refusals, so an inner container is left after this many.
+_MOST_TOO_DEEP = 8
+# A task with more than this share of its list's work is better split than given to one worker.
+_GIANT_SHARE = 0.75
+
+
+class WentTooDeep(NamedTuple):
+    """Follows the problem of a node that lay too deep, so that the nodes around it can count those."""
+
+
+Task = Node | FoundImage | Binary | Problem | Unread | WentTooDeep
+Event = Binary | Digested[Digest] | Problem | Unread | Seen | WentTooDeep
+
+
+class Walk(Generic[Digest]):
+    """Turns nodes into one flat stream of events, which is the same whether or not workers had a part in it."""
+
+    def __init__(self, context: Context, digest: Digester[Digest]) -> None:
+        self._context = context
+        self._question = context.question
+        self._digest = digest
+
+    def visit(self, node: Node, progress: Progress) -> Iterator[Event[Digest]]:
+        has_begun = False
+        try:
+            with located():
+                for event in self._visit(node, progress):
+                    has_begun = True
+                    yield event
+        except KabiError as error:
+            yield _failure(node, error, is_whole=not has_begun)
+        finally:
+            node.content.close()
+
+    def _visit(self, node: Node, progress: Progress) -> Iterator[Event[Digest]]:
+        kind = self._context.table.kind_of(node)
+        if kind.reading is Reading.IN_ORDER:
+            events = self._one_by_one(node, self._tasks(node, kind), progress)
+        else:
+            tasks = list(self._tasks(node, kind))
+            self._add_host_debug(node, tasks)
+            events = self._shared_out(node, tasks, progress)
+        is_empty = True
+        too_deep = 0
+        is_inner = node.place.depth > 0 or node.setting is Setting.PAYLOAD
+        for event in events:
+            yield event
+            is_empty = is_empty and not isinstance(event, Binary | Unread)
+            too_deep += isinstance(event, WentTooDeep)
+            if is_inner and too_deep > _MOST_TOO_DEEP:
+                raise KabiError(f"the rest was not read: {TOO_DEEP}")
+        if is_empty and kind.collection and not is_inner:
+            yield Binary(node.place.path, kind.collection, form=Form.COLLECTION)
+
+    def _tasks(self, node: Node, kind: Kind) -> Iterator[Task]:
+        """What a node gives, with the nodes that cost nothing to open replaced by what they give."""
+        if kind.nests and node.place.depth >= MAX_CONTAINER_DEPTH:
+            yield _failure(node, KabiError(TOO_DEEP))
+            yield WentTooDeep()
+        else:
+            yield from self._flattened(kind.open(node, self._context))
+
+    def _flattened(self, items: Iterable[Item]) -> Iterator[Task]:
+        has_found = False
+        for item in items:
+            if isinstance(item, Otherwise):
+                if not has_found:
+                    yield from self._flattened(item.open())
+            elif isinstance(item, Node):
+                for task in self._opened_at_once(item):
+                    has_found = True
+                    yield task
+            else:
+                has_found = has_found or not isinstance(item, Binary)
+                yield item
+
+    def _opened_at_once(self, node: Node) -> Iterator[Task]:
+        # To recognise a file or a payload may mean unpacking it, which is work to share out.
+        if node.setting.is_file or node.setting is Setting.PAYLOAD:
+            yield node
+            return
+        kind = self._context.table.kind_of(node)
+        if kind.reading is not Reading.HEADERS:
+            yield node
+            return
+        try:
+            yield from self._tasks(node, kind)
+        except KabiError as error:
+            yield _failure(node, error)
+
+    def _add_host_debug(self, node: Node, tasks: Sequence[Task]) -> None:
+        if self._question.host_debug and len(tasks) > 1 and isinstance(tasks[0], Binary):
+            add_host_debug(tasks[0], node.content.whole())
+
+    def _one_by_one(self, node: Node, tasks: Iterable[Task], progress: Progress) -> Iterator[Event[Digest]]:
+        for task in tasks:
+            yield from self._run(task, progress.silent())
+            node.content.release()
+
+    def _shared_out(self, node: Node, tasks: Sequence[Task], progress: Progress) -> Iterator[Event[Digest]]:
+        def run_whole(task: Task) -> list[Event[Digest]]:
+            events = list(self._run(task, progress.silent()))
+            node.content.release()
+            return events
+
+        efforts = [self._effort(task) for task in tasks]
+        total = sum(efforts)
+        done = 0
+        for group in _around_giant(efforts):
+            if len(group) == 1:
+                effort = efforts[group.start]
+                yield from self._run(tasks[group.start], progress.part(done, effort, total))
+                done += effort
+                continue
+            shared = tasks[group.start : group.stop]
+            weights = efforts[group.start : group.stop]
+            results = workers.ordered_map(run_whole, shared, weights, [_unit(task) for task in shared])
+            for effort, events in zip(weights, results, strict=True):
+                yield from events
+                done += effort
+                progress.report(done, total)
+
+    def _effort(self, task: Task) -> int:
+        if isinstance(task, FoundImage):
+            arch = task.image.arch
+        elif isinstance(task, Node):
+            arch = task.label.arch
+        else:
+            return 0
+        # To list an image whose container names its target takes no reading.
+        return 0 if arch and self._question.targets_only else task.size
+
+    def _run(self, task: Task, progress: Progress) -> Iterator[Event[Digest]]:
+        if isinstance(task, Node):
+            yield from self.visit(task, progress)
+        elif isinstance(task, FoundImage):
+            yield from read_image(task, self._question, self._digest)
+        else:
+            yield task
+
+
+def _failure(node: Node, error: KabiError, *, is_whole: bool = True) -> Problem | Unread:
+    problem = node.place.problem(error)
+    return Unread(node.place, problem, is_whole) if node.setting.is_file else problem
+
+
+def _unit(task: Task) -> int | None:
+    if isinstance(task, FoundImage):
+        return task.image.unit
+    if isinstance(task, Node) and not task.setting.is_file:
+        return task.label.unit
+    return None
+
+
+def _around_giant(efforts: Sequence[int]) -> list[range]:
+    """All the tasks as one group, or those before, at and after the one that is most of the work."""
+    everything = range(len(efforts))
+    most = _GIANT_SHARE * sum(efforts)
+    for index, effort in enumerate(efforts):
+        if effort > most:
+            return [everything[:index], everything[index : index + 1], everything[index + 1 :]]
+    return [everything]
