@@ -5,17 +5,35 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from kabi.host.dataflow import cells
-from kabi.host.dataflow.cells import DERIVED, Value
+from kabi.host.dataflow.cells import DERIVED, POINTER_SIZE, Value
 from kabi.host.dataflow.state import STACK_POINTER, State
 
-_WIDTHS = {"byte": 1, "word": 2, "dword": 4, "qword": 8, "tbyte": 10, "xword": 10}
-_WIDTHS |= {"xmmword": 16, "ymmword": 32, "zmmword": 64}
-_VECTOR = 64
-_MEMORY = re.compile(r"(?:(\w+) )?(?:ptr )?(?:(\w+):)?\[(.*)\]")
+_GENERAL_WIDTH = 8
+# A vector register is held whole, as a zmm.
+_VECTOR_WIDTH = 64
+VECTOR_COUNT = 32
+_WIDTHS = {
+    "byte": 1,
+    "word": 2,
+    "dword": 4,
+    "qword": 8,
+    "tbyte": 10,
+    "xword": 10,
+    "xmmword": 16,
+    "ymmword": 32,
+    "zmmword": 64,
+}
+_MEMORY = re.compile(r"(?:(?P<size>\w+) )?(?:ptr )?(?:(?P<segment>\w+):)?\[(?P<address>.*)\]")
+_NUMBER = re.compile(r"-?(0x[0-9a-f]+|\d+)")
+_MASK_OR_BROADCAST = re.compile(r" ?\{.*")
+# Stands for every register that is not followed: masks, segments, the x87 stack.
+_OTHER = "other"
 
 
 @dataclass(frozen=True, slots=True)
 class Register:
+    """`width` bytes at `offset` in the whole register of this name."""
+
     name: str
     width: int
     offset: int = 0
@@ -46,16 +64,22 @@ Operand = Register | Memory | Immediate
 
 
 def _registers() -> dict[str, Register]:
-    table: dict[str, Register] = {}
+    """Every spelling of a register that is followed."""
+    table = {}
     for stem in ("ax", "bx", "cx", "dx", "si", "di", "bp", "sp"):
         name = STACK_POINTER if stem == "sp" else f"r{stem}"
-        spellings = (f"r{stem}", f"e{stem}", stem, stem.removesuffix("x") + "l")
-        table |= {text: Register(name, width) for text, width in zip(spellings, (8, 4, 2, 1), strict=True)}
-        table |= {f"{stem[0]}h": Register(name, 1, offset=1)} if stem.endswith("x") else {}
+        table[f"r{stem}"] = Register(name, 8)
+        table[f"e{stem}"] = Register(name, 4)
+        table[stem] = Register(name, 2)
+        table[stem.removesuffix("x") + "l"] = Register(name, 1)
+    for letter in "abcd":
+        table[f"{letter}h"] = Register(f"r{letter}x", 1, offset=1)
     for number in range(8, 16):
-        table |= {f"r{number}{s}": Register(f"r{number}", w) for s, w in (("", 8), ("d", 4), ("w", 2), ("b", 1))}
-    for number in range(32):
-        table |= {f"{p}mm{number}": Register(f"v{number}", w) for p, w in (("x", 16), ("y", 32), ("z", 64))}
+        for suffix, width in (("", 8), ("d", 4), ("w", 2), ("b", 1)):
+            table[f"r{number}{suffix}"] = Register(f"r{number}", width)
+    for number in range(VECTOR_COUNT):
+        for prefix, width in (("xmm", 16), ("ymm", 32), ("zmm", 64)):
+            table[f"{prefix}{number}"] = Register(f"v{number}", width)
     return table
 
 
@@ -64,30 +88,41 @@ REGISTERS = _registers()
 
 @lru_cache(maxsize=1 << 14)
 def parse(text: str) -> tuple[Operand, ...]:
-    """Masks and broadcasts are dropped; the caller sees their braces in the text."""
-    return tuple(_operand(re.sub(r" ?\{.*", "", part)) for part in text.split(", ")) if text else ()
+    """An instruction's operands. Masks and broadcasts are dropped; the caller sees their braces in the text."""
+    if not text:
+        return ()
+    return tuple(_operand(_MASK_OR_BROADCAST.sub("", part)) for part in text.split(", "))
 
 
 def _operand(text: str) -> Operand:
     if match := _MEMORY.fullmatch(text):
-        return _memory(_WIDTHS.get(match[1], _VECTOR), match[2], match[3])
-    if re.fullmatch(r"-?(0x[0-9a-f]+|\d+)", text):
+        return _memory(_WIDTHS.get(match["size"], _VECTOR_WIDTH), match["segment"], match["address"])
+    if _NUMBER.fullmatch(text):
         return Immediate(int(text, 0))
-    return REGISTERS.get(text) or Register("other", 8)
+    return REGISTERS.get(text) or Register(_OTHER, _GENERAL_WIDTH)
 
 
-def _memory(width: int, segment: str | None, expression: str) -> Memory:
-    base, index, scale, displacement, opaque = None, None, 1, 0, segment in ("fs", "gs")
-    for term in expression.replace(" - ", " + -").split(" + "):
+def _memory(width: int, segment: str | None, address: str) -> Memory:
+    """The operand for an address such as `rax + rcx*8 - 0x10`."""
+    base = None
+    index = None
+    scale = 1
+    displacement = 0
+    opaque = segment in ("fs", "gs")
+    for term in address.replace(" - ", " + -").split(" + "):
         name, _, factor = term.partition("*")
         if name[0] in "-0123456789":
             displacement += int(name, 0)
         elif name == "rip":
             base = name
-        elif name not in REGISTERS or REGISTERS[name].width != 8:
-            opaque = opaque or name != "riz"
+        elif name == "riz":
+            # The disassembler's name for no index.
+            continue
+        elif name not in REGISTERS or REGISTERS[name].width != _GENERAL_WIDTH:
+            opaque = True
         elif factor or base:
-            index, scale = REGISTERS[name].name, int(factor or 1)
+            index = REGISTERS[name].name
+            scale = int(factor or 1)
         else:
             base = REGISTERS[name].name
     return Memory(width, base, index, scale, displacement, opaque)
@@ -98,28 +133,34 @@ class Access:
 
     __slots__ = ("end", "state", "zeroes_upper")
 
-    def __init__(self, state: State, end: int, zeroes_upper: bool) -> None:
-        self.state, self.end, self.zeroes_upper = state, end, zeroes_upper
+    def __init__(self, state: State, end: int, *, zeroes_upper: bool) -> None:
+        self.state = state
+        # The address after the instruction, from which rip counts.
+        self.end = end
+        # Whether a write to a vector register clears the rest of it, as in AVX and not in SSE.
+        self.zeroes_upper = zeroes_upper
 
     def base_address(self, memory: Memory) -> Value:
         """The address without its index."""
         if memory.opaque:
-            return cells.unknown(8)
+            return cells.unknown(POINTER_SIZE)
         if memory.base == "rip":
             return cells.address(self.end + memory.displacement)
-        return cells.plus(self.state.get(memory.base, 8) if memory.base else (0,) * 8, memory.displacement)
+        base = self.state.get(memory.base, POINTER_SIZE) if memory.base else cells.constant(0, POINTER_SIZE)
+        return cells.plus(base, memory.displacement)
 
     def address(self, memory: Memory) -> Value:
         base = self.base_address(memory)
         if memory.index is None:
             return base
-        index = self.state.get(memory.index, 8)
-        return cells.combined(lambda a, b: a + b * memory.scale, base, index, DERIVED)
+        index = self.state.get(memory.index, POINTER_SIZE)
+        return cells.combined(lambda start, count: start + count * memory.scale, base, index, DERIVED)
 
     def read(self, operand: Operand, width: int | None = None) -> Value:
+        """The operand's value, at its own width unless another is given."""
         width = width or operand.width
         if isinstance(operand, Register):
-            if operand.name == "other":
+            if operand.name == _OTHER:
                 return cells.unknown(width)
             return self.state.get(operand.name, operand.offset + width)[operand.offset :]
         if isinstance(operand, Memory):
@@ -130,8 +171,17 @@ class Access:
         if isinstance(operand, Memory):
             self.state.store(self.address(operand), value)
         elif isinstance(operand, Register):
-            whole = _VECTOR if operand.is_vector else 8
-            if self.zeroes_upper if operand.is_vector else operand.width >= 4:
-                self.state.set(operand.name, cells.resized(value, whole))
-            else:
-                self.state.set(operand.name, cells.spliced(self.state.get(operand.name, whole), operand.offset, value))
+            self._write_register(operand, value)
+
+    def _write_register(self, register: Register, value: Value) -> None:
+        if register.is_vector:
+            whole_width = _VECTOR_WIDTH
+            clears_rest = self.zeroes_upper
+        else:
+            whole_width = _GENERAL_WIDTH
+            clears_rest = register.width >= 4
+        if clears_rest:
+            whole = cells.resized(value, whole_width)
+        else:
+            whole = cells.spliced(self.state.get(register.name, whole_width), register.offset, value)
+        self.state.set(register.name, whole)
