@@ -1,7 +1,7 @@
 """A scan as its callers see it: one binary after another, each with what was made of its images."""
 
 # pathlib would respell what the user typed.
-# ruff: noqa: PTH
+# ruff: noqa: PTH112
 
 import os
 from collections.abc import Iterable, Iterator, Sequence

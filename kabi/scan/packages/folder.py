@@ -1,7 +1,7 @@
 """A directory tree."""
 
 # pathlib would respell what the user typed.
-# ruff: noqa: PTH
+# ruff: noqa: PTH114, PTH116, PTH118
 
 import os
 import stat
