@@ -112,6 +112,11 @@ def test_what_explain_says_of_a_processor():
     assert "no compatibility between AMD's processors" in note
 
 
+@pytest.mark.parametrize("processor", ["gfx908", "gfx90a"])
+def test_a_processor_in_no_generic_target_also_takes_only_spirv(processor):
+    assert ("the GPU also takes", "amdgcnspirv") in AMD.describe(parse(processor)).rows
+
+
 def test_what_explain_says_of_a_generic_target():
     assert AMD.describe(parse("gfx12-generic")).rows == [
         ("its code runs on", "gfx1200 gfx1201"),
