@@ -30,7 +30,7 @@ _PLAUSIBLE_TOOLKITS = range(11, 1000)
 
 def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
     file = Elf(data)
-    # The fatbin's word comes first, since only its entry has the suffix f.
+    # An arch that the fatbin gave is kept, since only a fatbin's entry has the suffix f.
     arch = image.arch or _arch(file)
     image.toolkit = _toolkit(file)
     image.arch = arch

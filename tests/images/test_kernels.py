@@ -28,7 +28,8 @@ def test_block_sizes(write):
 
 
 def test_version_2_is_laid_out_as_version_3_is():
-    old, new = (kernel(GPU / name, "uses_hidden") for name in ("hidden-v2.co", "hidden-v3.co"))
+    old = kernel(GPU / "hidden-v2.co", "uses_hidden")
+    new = kernel(GPU / "hidden-v3.co", "uses_hidden")
     assert (old.params, old.hidden) == (new.params, new.hidden)
 
 
@@ -42,7 +43,8 @@ def test_an_over_aligned_offset_depends_on_the_gpu(target, offset, write):
 
 def test_a_texture_reference_takes_no_room(write):
     found = kernel(write(ptx("k(.param .u32 a, .param .texref t)")), "k")
-    assert ([(param.offset, param.size) for param in found.params], found.buffer_size) == ([(0, 4), (None, 0)], 4)
+    assert [(param.offset, param.size) for param in found.params] == [(0, 4), (None, 0)]
+    assert found.buffer_size == 4
 
 
 def test_ptx_that_ends_inside_a_kernel(write):
