@@ -18,8 +18,12 @@ Result = TypeVar("Result")
 
 # A fresh interpreter, because a fork copies locks and multiprocessing's spawn imports the caller's script.
 _CHILD = "import sys; sys.path[:] = sys.argv[1:]; from kabi.isolate import _serve; _serve()"
-_MOST_TIMEOUTS, _SECONDS_TO_END = 2, 2
+_MOST_TIMEOUTS = 2
+_SECONDS_TO_END = 2
+# Follows the last answer that a child gave.
 _ENDED = object()
+_STDOUT = 1
+_STDERR = 2
 
 
 @dataclass(frozen=True)
@@ -44,15 +48,19 @@ def run_each(
     """One result for each item. A child serves items until it dies; then a new one takes the rest."""
     results: list[Result | Crash] = []
     while len(results) < len(items):
-        if sum(isinstance(result, Crash) and result.timed_out for result in results) >= _MOST_TIMEOUTS:
-            return results + [Crash("not run, after earlier calls did not end")] * (len(items) - len(results))
-        results.extend(_run_child(function, items[len(results) :], seconds, environment))
+        remaining = items[len(results) :]
+        timeouts = [result for result in results if isinstance(result, Crash) and result.timed_out]
+        if len(timeouts) >= _MOST_TIMEOUTS:
+            results.extend(Crash("not run, after earlier calls did not end") for _ in remaining)
+        else:
+            results.extend(_run_child(function, remaining, seconds, environment))
     return results
 
 
 def _run_child(
     function: Callable[[Item], Result], items: Sequence[Item], seconds: float, environment: Mapping[str, str] | None
 ) -> Iterator[Any]:
+    """The answers of one child. If it dies or hangs, a Crash is the last of them."""
     with tempfile.TemporaryFile() as work, tempfile.TemporaryFile() as log:
         pickle.dump((function, list(items)), work)
         work.seek(0)
@@ -79,6 +87,7 @@ def _run_child(
 
 
 def _read_answers(stream: IO[bytes], answers: "queue.SimpleQueue[object]") -> None:
+    """Queues each answer until the stream ends. A thread does this, since a read from a pipe has no timeout."""
     try:
         while True:
             answers.put(pickle.load(stream))
@@ -87,16 +96,20 @@ def _read_answers(stream: IO[bytes], answers: "queue.SimpleQueue[object]") -> No
 
 
 def _death(status: int, log: IO[bytes]) -> Crash:
+    """How a child ended, with the last line that it printed."""
     log.seek(0)
     text = log.read().decode(errors="replace")
     how = f"killed by {signal.Signals(-status).name}" if status < 0 else f"exit status {status}"
-    return Crash(": ".join([how, *text.strip().splitlines()[-1:]]), log=text)
+    lines = text.strip().splitlines()
+    reason = f"{how}: {lines[-1]}" if lines else how
+    return Crash(reason, log=text)
 
 
 def _serve() -> None:
+    """Runs in the child: reads the work from stdin, and answers item by item."""
     # Answers get a descriptor of their own, so that nothing the function prints can corrupt them.
-    answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
+    answers = os.fdopen(os.dup(_STDOUT), "wb")
+    os.dup2(_STDERR, _STDOUT)
     function, items = pickle.load(sys.stdin.buffer)
     for item in items:
         pickle.dump(function(item), answers)

@@ -2,35 +2,71 @@
 
 from collections.abc import Iterator
 from struct import Struct
+from typing import NamedTuple
 
 from kabi.formats.cursor import at, starts_with, take, text, unpack
 from kabi.model.errors import KabiError
 
-MAGIC, THIN_MAGIC = b"!<arch>\n", b"!<thin>\n"
+MAGIC = b"!<arch>\n"
+THIN_MAGIC = b"!<thin>\n"
+# The name, the size in decimal, and the end mark.
 _HEADER = Struct("16s32x10s2s")
-_INDEXES = ("/", "/SYM64/", "/<ECSYMBOLS>/", "__.SYMDEF", "__.SYMDEF SORTED", "__.SYMDEF_64")
+_END_MARK = b"`\n"
+_SYMBOL_INDEXES = (b"/", b"/SYM64/", b"/<ECSYMBOLS>/", b"__.SYMDEF", b"__.SYMDEF SORTED", b"__.SYMDEF_64")
+# GNU keeps long names in a member of their own. "/12" is the one at offset 12 of it.
+_LONG_NAMES = b"//"
+_GNU_PREFIX = b"/"
+# BSD puts a long name before the member's bytes. "#1/12" is one of 12 bytes.
+_BSD_PREFIX = b"#1/"
 
 
-def members(data: memoryview) -> Iterator[tuple[str, memoryview | None]]:
-    """Each member's name and bytes. A thin archive has no bytes: its names are paths."""
-    thin, long_names, offset = starts_with(data, THIN_MAGIC), b"", len(MAGIC)
+class Member(NamedTuple):
+    name: str
+    # None in a thin archive, whose names are paths.
+    data: memoryview | None
+
+
+def members(data: memoryview) -> Iterator[Member]:
+    """The files in an archive, without its own tables."""
+    is_thin = starts_with(data, THIN_MAGIC)
+    long_names = b""
+    offset = len(MAGIC)
     while offset < len(data):
-        raw_name, raw_size, end_mark = unpack(_HEADER, data, offset, "a member's header")
-        if end_mark != b"`\n" or not raw_size.strip().isdigit():
-            raise KabiError("a member's header is damaged", at(offset))
-        name, size = raw_name.rstrip(), int(raw_size)
+        name, size = _header(data, offset)
         offset += _HEADER.size
-        stored = not thin or name == b"//" or text(name) in _INDEXES
-        body = take(data, offset, size if stored else 0, f"the member {text(name).rstrip('/')}")
-        offset += len(body) + len(body) % 2
-        if name == b"//":
+        is_stored = not is_thin or name == _LONG_NAMES or name in _SYMBOL_INDEXES
+        body = take(data, offset, size if is_stored else 0, f"the member {text(name).rstrip('/')}")
+        padding = len(body) % 2
+        offset += len(body) + padding
+
+        if name == _LONG_NAMES:
+            # Microsoft's tools end each name with a NUL.
             long_names = bytes(body).replace(b"\0", b"\n")
             continue
-        if name.startswith(b"#1/") and name[3:].isdigit():
-            length = int(name[3:])
-            name, body = bytes(take(body, 0, length, "a member's name")).rstrip(b"\0"), body[length:]
-        elif name.startswith(b"/") and name[1:].isdigit():
-            start = int(name[1:])
-            name = long_names[start : max(start, long_names.find(b"\n", start))] or name
-        if text(name) not in _INDEXES:
-            yield text(name).removesuffix("/"), body if stored else None
+        name_length = _number_after(_BSD_PREFIX, name)
+        name_offset = _number_after(_GNU_PREFIX, name)
+        if name_length is not None:
+            name = bytes(take(body, 0, name_length, "a member's name")).rstrip(b"\0")
+            body = body[name_length:]
+        elif name_offset is not None:
+            name = _line_at(long_names, name_offset) or name
+        if name not in _SYMBOL_INDEXES:
+            yield Member(text(name).removesuffix("/"), body if is_stored else None)
+
+
+def _header(data: memoryview, offset: int) -> tuple[bytes, int]:
+    """The name and the size in a member's header."""
+    name, size, end_mark = unpack(_HEADER, data, offset, "a member's header")
+    if end_mark != _END_MARK or not size.strip().isdigit():
+        raise KabiError("a member's header is damaged", at(offset))
+    return name.rstrip(), int(size)
+
+
+def _number_after(prefix: bytes, name: bytes) -> int | None:
+    digits = name.removeprefix(prefix)
+    return int(digits) if name.startswith(prefix) and digits.isdigit() else None
+
+
+def _line_at(lines: bytes, start: int) -> bytes:
+    end = lines.find(b"\n", start)
+    return lines[start:end] if end >= 0 else b""

@@ -10,11 +10,14 @@ from kabi.model.limits import MAX_DECOMPRESSED
 
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _BLOCK = 1 << 20
+# A zstd block holds at most 128 KiB, so this much input is enough to decode the first.
+_ZSTD_FIRST_BLOCK = 256 << 10
 # The most that one byte of an LZ4 block can stand for.
 _LZ4_RATIO = 255
 
 
 def zstd() -> ModuleType:
+    """The zstd module, imported on first use."""
     if sys.version_info >= (3, 14):
         from compression import zstd
     else:
@@ -28,6 +31,7 @@ def _check_limit(size: int) -> None:
 
 
 def _exactly(plain: bytes, size: int, method: str) -> memoryview:
+    """The decompressed bytes, if they are as many as the container said."""
     if len(plain) != size:
         found = "more than that" if len(plain) > size else f"{len(plain):,}"
         raise KabiError(f"the {method} data should hold {size:,} bytes, but holds {found}")
@@ -35,6 +39,7 @@ def _exactly(plain: bytes, size: int, method: str) -> memoryview:
 
 
 def lz4_block(data: memoryview, size: int) -> memoryview:
+    """The `size` bytes that an LZ4 block holds."""
     import lz4.block
 
     _check_limit(size)
@@ -47,32 +52,47 @@ def lz4_block(data: memoryview, size: int) -> memoryview:
 
 
 def stream(method: Literal["zstd", "zlib"], data: memoryview, size: int) -> tuple[memoryview, int]:
-    """The stream that starts the data, and how many bytes it took."""
+    """The `size` bytes held by the stream that starts the data, and how many bytes of the data it took."""
     import zlib
 
     _check_limit(size)
     decoder: Any = zstd().ZstdDecompressor() if method == "zstd" else zlib.decompressobj()
     try:
+        # One byte more than is due shows a stream that holds too much.
         plain = decoder.decompress(data, size + 1)
     except (zstd().ZstdError, zlib.error) as error:
-        raise KabiError(f"the {method} data is damaged ({str(error).rpartition(': ')[2]})") from None
+        cause = str(error).split(": ")[-1]
+        raise KabiError(f"the {method} data is damaged ({cause})") from None
     if not decoder.eof and len(plain) <= size:
         raise KabiError(f"the {method} data is truncated")
-    return _exactly(plain, size, method), len(data) - len(decoder.unused_data)
+    used = len(data) - len(decoder.unused_data)
+    return _exactly(plain, size, method), used
 
 
 def whole_frame(frame: memoryview) -> memoryview:
     """What a zstd frame holds. One that states no size is measured first, so that a bomb fills no memory."""
-    codec = zstd()
-    size = codec.get_frame_info(frame).decompressed_size
+    size = zstd().get_frame_info(frame).decompressed_size
     if size is None:
-        decoder, size = codec.ZstdDecompressor(), 0
-        # Damage ends the count; the second pass reports it.
-        with suppress(codec.ZstdError):
-            while not decoder.eof and (block := decoder.decompress(b"" if size else frame, _BLOCK)):
-                size += len(block)
-                _check_limit(size)
-    return stream("zstd", frame, size)[0]
+        size = _measure(frame)
+    plain, _ = stream("zstd", frame, size)
+    return plain
+
+
+def _measure(frame: memoryview) -> int:
+    """How many bytes a zstd frame holds, counted without keeping them."""
+    codec = zstd()
+    decoder = codec.ZstdDecompressor()
+    size = 0
+    # Damage ends the count; the second pass reports it.
+    with suppress(codec.ZstdError):
+        block = decoder.decompress(frame, _BLOCK)
+        while block:
+            size += len(block)
+            _check_limit(size)
+            if decoder.eof:
+                break
+            block = decoder.decompress(b"", _BLOCK)
+    return size
 
 
 def zstd_frame(data: memoryview, head: int) -> tuple[memoryview, memoryview]:
@@ -80,7 +100,7 @@ def zstd_frame(data: memoryview, head: int) -> tuple[memoryview, memoryview]:
     codec = zstd()
     try:
         frame = data[: codec.get_frame_size(data)]
-        # A block holds at most 128 KiB, so this much input is enough.
-        return frame, memoryview(codec.ZstdDecompressor().decompress(frame[: 1 << 18], head))
+        first_bytes = codec.ZstdDecompressor().decompress(frame[:_ZSTD_FIRST_BLOCK], head)
+        return frame, memoryview(first_bytes)
     except codec.ZstdError:
         raise KabiError("the zstd frame is truncated or damaged") from None

@@ -10,23 +10,28 @@ import re
 import sys
 import threading
 import time
+from collections import deque
 from contextlib import suppress
-from math import inf, prod
 from typing import Any
 
 import pycxxfilt
 
 _LONGEST_NAME = 1 << 18
-_LONGEST_HARMLESS, _HARMLESS_GROWTH = 4096, 1 << 26
+_LONGEST_HARMLESS_SYMBOL = 4096
+_LONGEST_HARMLESS_NAME = 1 << 26
+# S_, S0_ and so on refer back to a substitution; T_, T0_ and so on to a template parameter.
 _REFERENCE = re.compile(r"[ST][0-9A-Z]*_")
-_SECONDS, _MEMORY = 2, 256 << 20
+
+_CHILD_SECONDS = 2
+_CHILD_MEMORY = 256 << 20
 # Past this, the child is not asked for a while, so that a file full of such symbols is still read quickly.
 _MOST_DEATHS_A_MINUTE = 4
+_MINUTE = 60
 _CHILD = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import _serve; _serve()"
 
 
 def demangled(symbol: str) -> str | None:
-    """None if the symbol is not valid, or its name is too long to be of use."""
+    """The name that a C++ symbol stands for. None if the symbol is not valid, or the name too long to be of use."""
     return _directly(symbol) if _is_harmless(symbol) else _child.ask(symbol)
 
 
@@ -39,33 +44,55 @@ def _directly(symbol: str) -> str | None:
 
 
 def _is_harmless(symbol: str) -> bool:
-    """Each use of a back reference adds at most all that came before it, and each pack repeats what it expands."""
-    if len(symbol) > _LONGEST_HARMLESS or not symbol.startswith("_Z"):
+    """Whether an upper bound on the length of the symbol's name shows that it can be demangled in this process.
+
+    Each use of a back reference adds at most all that came before it, and each pack repeats what it expands.
+    """
+    if len(symbol) > _LONGEST_HARMLESS_SYMBOL or not symbol.startswith("_Z"):
         return False
+    # J opens a pack; Dp and sp expand one.
     expansions = symbol.count("Dp") + symbol.count("sp") if "J" in symbol else 0
-    room, references = _HARMLESS_GROWTH // len(symbol) ** (1 + expansions), _REFERENCE.findall(symbol)
-    if room >> len(references):
+    allowed_growth: int = _LONGEST_HARMLESS_NAME // len(symbol) ** (1 + expansions)
+    references = _REFERENCE.findall(symbol)
+    # Nearly every symbol passes even if each reference doubles it, which spares counting them one by one.
+    if 1 << len(references) <= allowed_growth:
         return True
-    # In a local name or a lambda, one spelling of a template parameter can mean several things.
-    has_scopes = "Z" in symbol[2:] or "Ul" in symbol
-    uses = ((word, references.count(word)) for word in set(references))
-    return bool(prod(1 << count if has_scopes and "T" in word else 1 + count for word, count in uses) <= room)
+    return _most_growth(symbol, references) <= allowed_growth
+
+
+def _most_growth(symbol: str, references: list[str]) -> int:
+    """The largest factor by which these back references can lengthen the symbol's name."""
+    # In a local name (Z) or a lambda (Ul), one spelling of a template parameter can mean several things.
+    has_scopes = "Z" in symbol.removeprefix("_Z") or "Ul" in symbol
+    growth = 1
+    for reference in set(references):
+        uses = references.count(reference)
+        if has_scopes and "T" in reference:
+            growth <<= uses
+        else:
+            growth *= 1 + uses
+    return growth
 
 
 class _Child:
-    """Started when it is first needed. It ends when its input does."""
+    """The process that demangles risky symbols. It is started when first needed, and ends when its input does."""
 
     def __init__(self) -> None:
         self._process: Any = None
-        self._lock, self._deaths = threading.Lock(), [-inf] * _MOST_DEATHS_A_MINUTE
+        self._lock = threading.Lock()
+        self._latest_deaths: deque[float] = deque(maxlen=_MOST_DEATHS_A_MINUTE)
 
     def forget(self) -> None:
-        """After a fork. The parent's process is kept from the collector, which would close its pipes."""
-        self._parents, self._process, self._lock = self._process, None, threading.Lock()
+        """Starts afresh after a fork, leaving the running process to the parent."""
+        # Kept from the collector, which would close its pipes.
+        self._parents_process = self._process
+        self._process = None
+        self._lock = threading.Lock()
 
     def ask(self, symbol: str) -> str | None:
+        """The symbol's name, or None if the child finds none or dies of it."""
         with self._lock:
-            if time.monotonic() < self._deaths[0] + 60:
+            if self._dies_too_often():
                 return None
             try:
                 self._process = self._process or self._start()
@@ -73,7 +100,7 @@ class _Child:
                 self._process.stdin.flush()
                 name: str | None = marshal.load(self._process.stdout)
             except (EOFError, OSError):
-                self._deaths = [*self._deaths[1:], time.monotonic()]
+                self._latest_deaths.append(time.monotonic())
                 self._stop()
                 return None
             except BaseException:
@@ -81,6 +108,10 @@ class _Child:
                 self._stop()
                 raise
             return name
+
+    def _dies_too_often(self) -> bool:
+        deaths = self._latest_deaths
+        return len(deaths) == _MOST_DEATHS_A_MINUTE and time.monotonic() < deaths[0] + _MINUTE
 
     def _start(self) -> Any:
         import atexit
@@ -98,6 +129,7 @@ class _Child:
 
 
 def _serve() -> None:
+    """Runs in the child: answers each symbol with its name, under limits on time and memory."""
     import faulthandler
 
     # Windows has no such limits, and macOS refuses the second.
@@ -105,10 +137,10 @@ def _serve() -> None:
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_AS, (_MEMORY, _MEMORY))
+        resource.setrlimit(resource.RLIMIT_AS, (_CHILD_MEMORY, _CHILD_MEMORY))
     while True:
         symbol = marshal.load(sys.stdin.buffer)
-        faulthandler.dump_traceback_later(_SECONDS, exit=True)
+        faulthandler.dump_traceback_later(_CHILD_SECONDS, exit=True)
         sys.stdout.buffer.write(marshal.dumps(_directly(symbol)))
         sys.stdout.buffer.flush()
         faulthandler.cancel_dump_traceback_later()

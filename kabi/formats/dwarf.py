@@ -23,30 +23,47 @@ def parameter_names(elf: memoryview, functions: Container[str]) -> dict[str, lis
 
 @contextmanager
 def translated() -> Iterator[None]:
-    """pyelftools lets whatever damaged input provokes escape, from AssertionError to OverflowError.
+    """Turns an error that was raised inside pyelftools into a KabiError.
 
-    Only what was raised inside it is taken for damage. An error of kabi's own code is a bug, and stays one.
+    pyelftools lets whatever damaged input provokes escape, from AssertionError to OverflowError.
+    An error of kabi's own code is a bug, and stays one.
     """
     try:
         yield
     except Exception as error:
-        modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(error.__traceback__))
-        if not any(module.startswith("elftools.") for module in modules):
+        if not _came_through_pyelftools(error):
             raise
         raise KabiError(f"the debug information cannot be read ({type(error).__name__}: {error})") from None
 
 
+def _came_through_pyelftools(error: Exception) -> bool:
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(error.__traceback__))
+    return any(module.startswith("elftools.") for module in modules)
+
+
 def _described(elf: memoryview, functions: Container[str]) -> Iterator[tuple[str, list[str | None]]]:
-    for unit in ELFFile(io.BytesIO(elf)).get_dwarf_info(follow_links=False).iter_CUs():
+    dwarf = ELFFile(io.BytesIO(elf)).get_dwarf_info(follow_links=False)
+    for unit in dwarf.iter_CUs():
         for entry in unit.get_top_DIE().iter_children():
-            if entry.tag != "DW_TAG_subprogram" or not any(a in entry.attributes for a in _SIGNS_OF_A_SIGNATURE):
+            if entry.tag != "DW_TAG_subprogram" or not _has_signature(entry):
                 continue
             name = string_of(entry, "DW_AT_linkage_name") or string_of(entry, "DW_AT_name")
             if name is not None and name in functions:
-                parameters = (child for child in entry.iter_children() if child.tag == "DW_TAG_formal_parameter")
-                yield name, [string_of(parameter, "DW_AT_name") for parameter in parameters]
+                yield name, [string_of(parameter, "DW_AT_name") for parameter in parameters_of(entry)]
+
+
+def _has_signature(function: Any) -> bool:
+    return any(sign in function.attributes for sign in _SIGNS_OF_A_SIGNATURE)
+
+
+def parameters_of(function: Any) -> Iterator[Any]:
+    """The entries of a function's parameters."""
+    return (child for child in function.iter_children() if child.tag == "DW_TAG_formal_parameter")
 
 
 def string_of(entry: Any, attribute: str) -> str | None:
-    value = entry.attributes[attribute].value if attribute in entry.attributes else None
+    """The text of an entry's attribute, or None if it has none."""
+    if attribute not in entry.attributes:
+        return None
+    value = entry.attributes[attribute].value
     return text(value) if isinstance(value, bytes) else None

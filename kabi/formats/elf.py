@@ -11,29 +11,80 @@ from kabi.formats.cursor import c_string, take, text, unpack, unpack_table
 from kabi.model.errors import KabiError
 
 MAGIC = b"\x7fELF"
-ET_REL, ET_EXEC, ET_DYN = 1, 2, 3
-EM_X86_64, EM_AARCH64, EM_CUDA, EM_AMDGPU = 62, 183, 190, 224
-MACHINES = {3: "i386", 21: "ppc64", 22: "s390x", 40: "arm", 62: "x86_64", 183: "aarch64", 243: "riscv"}
-SHT_SYMTAB, SHT_RELA, SHT_DYNAMIC, SHT_NOTE, SHT_NOBITS, SHT_DYNSYM = 2, 4, 6, 7, 8, 11
-SHF_WRITE, SHF_ALLOC, SHF_EXECINSTR, SHF_TLS = 0x1, 0x2, 0x4, 0x400
-STT_OBJECT, STT_FUNC = 1, 2
-SHN_UNDEF, SHN_LORESERVE, SHN_XINDEX = 0, 0xFF00, 0xFFFF
+
+ELFCLASS32 = 1
+ELFCLASS64 = 2
+ELFDATA2LSB = 1
+ELFDATA2MSB = 2
+
+ET_REL = 1
+ET_EXEC = 2
+ET_DYN = 3
+
+EM_386 = 3
+EM_PPC64 = 21
+EM_S390 = 22
+EM_ARM = 40
+EM_X86_64 = 62
+EM_AARCH64 = 183
+EM_CUDA = 190
+EM_AMDGPU = 224
+EM_RISCV = 243
+MACHINES = {
+    EM_386: "i386",
+    EM_PPC64: "ppc64",
+    EM_S390: "s390x",
+    EM_ARM: "arm",
+    EM_X86_64: "x86_64",
+    EM_AARCH64: "aarch64",
+    EM_RISCV: "riscv",
+}
+
 SHT_PROGBITS = 1
+SHT_SYMTAB = 2
+SHT_RELA = 4
+SHT_DYNAMIC = 6
+SHT_NOTE = 7
+SHT_NOBITS = 8
+SHT_DYNSYM = 11
+SHT_SYMTAB_SHNDX = 18
+
+SHF_WRITE = 0x1
+SHF_ALLOC = 0x2
+SHF_EXECINSTR = 0x4
+SHF_TLS = 0x400
+
+SHN_UNDEF = 0
+SHN_LORESERVE = 0xFF00
+SHN_XINDEX = 0xFFFF
+
 STB_LOCAL = 0
 STB_GLOBAL = 1
 STB_WEAK = 2
-_SHT_SYMTAB_SHNDX = 18
-_DYNAMIC_TAGS = {"needed": 1, "soname": 14, "rpath": 15, "runpath": 29}
+
+STT_OBJECT = 1
+STT_FUNC = 2
+
+DT_NEEDED = 1
+DT_SONAME = 14
+DT_RPATH = 15
+DT_RUNPATH = 29
+_DYNAMIC_TAGS = {"needed": DT_NEEDED, "soname": DT_SONAME, "rpath": DT_RPATH, "runpath": DT_RUNPATH}
+
+# e_ident: the class, the byte order, the OS ABI and its version.
+_IDENTIFICATION = Struct("4xBBxBB7x")
+_BINDING_SHIFT = 4
+_TYPE_MASK = 0xF
 
 
 def symbol_binding(info: int) -> int:
     """The STB_ value in a symbol's st_info."""
-    return info >> 4
+    return info >> _BINDING_SHIFT
 
 
 def symbol_type(info: int) -> int:
     """The STT_ value in a symbol's st_info."""
-    return info & 0xF
+    return info & _TYPE_MASK
 
 
 class Section(NamedTuple):
@@ -64,7 +115,31 @@ class Relocation(NamedTuple):
     addend: int
 
 
+class Note(NamedTuple):
+    owner: bytes
+    type: int
+    data: memoryview
+
+
+class _Header(NamedTuple):
+    type: int
+    machine: int
+    version: int
+    entry_point: int
+    segment_table: int
+    section_table: int
+    flags: int
+    header_size: int
+    segment_entry_size: int
+    segment_count: int
+    section_entry_size: int
+    section_count: int
+    names_index: int
+
+
 class _Records(NamedTuple):
+    """How each record is laid out in files of one class and byte order."""
+
     header: Struct
     section: Struct
     symbol: Struct
@@ -75,65 +150,93 @@ class _Records(NamedTuple):
 
 
 @cache
-def _records(wide: bool, order: str) -> _Records:
-    if wide:
-        layouts = ("16xHHIQQQIHHHHHH", "IIQQQQIIQQ", "IBBHQQ", "QQq", "qQ", "I", "III")
-    else:
-        layouts = ("16xHHIIIIIHHHHHH", "IIIIIIIIII", "IIIBBH", "IIi", "iI", "I", "III")
-    return _Records(*(Struct(order + layout) for layout in layouts))
+def _records(*, wide: bool, little_endian: bool) -> _Records:
+    order = "<" if little_endian else ">"
+
+    def record(elf32: str, elf64: str) -> Struct:
+        return Struct(order + (elf64 if wide else elf32))
+
+    return _Records(
+        header=record("16xHHIIIIIHHHHHH", "16xHHIQQQIHHHHHH"),
+        section=record("IIIIIIIIII", "IIQQQQIIQQ"),
+        symbol=record("IIIBBH", "IBBHQQ"),
+        relocation=record("IIi", "QQq"),
+        dynamic=record("iI", "qQ"),
+        word=Struct(order + "I"),
+        note=Struct(order + "III"),
+    )
 
 
 class Elf:
+    """One ELF file. Only the header and the section table are read at once."""
+
     def __init__(self, data: memoryview) -> None:
         self.data = data
-        word_class, encoding, _, self.os_abi, self.abi_version = take(data, 0, 16, "the ELF header")[4:9]
-        if word_class not in (1, 2) or encoding not in (1, 2):
+        identification: tuple[int, ...] = unpack(_IDENTIFICATION, data, 0, "the ELF header")
+        word_class, encoding, self.os_abi, self.abi_version = identification
+        if word_class not in (ELFCLASS32, ELFCLASS64) or encoding not in (ELFDATA2LSB, ELFDATA2MSB):
             raise KabiError(f"the ELF header has class {word_class} and encoding {encoding}; each must be 1 or 2")
-        self.wide, self.little_endian = word_class == 2, encoding == 1
-        self._records = _records(self.wide, "<" if self.little_endian else ">")
-        header: tuple[int, ...] = unpack(self._records.header, data, 0, "the ELF header")
-        self.type, self.machine, self.version, _, segments, table, self.flags = header[:7]
-        segment_size, segment_count, entry_size, count, self._names_index = header[8:]
-        self.sections = self._read_sections(table, entry_size, count) if table else []
-        self._types = list(map(itemgetter(1), self.sections))
-        self._tables_end = max(table + entry_size * len(self.sections), segments + segment_size * segment_count)
+        self.wide = word_class == ELFCLASS64
+        self.little_endian = encoding == ELFDATA2LSB
+        self._records = _records(wide=self.wide, little_endian=self.little_endian)
 
-    def _read_sections(self, table: int, entry_size: int, count: int) -> list[Section]:
+        self._header = _Header._make(unpack(self._records.header, data, 0, "the ELF header"))
+        self.type = self._header.type
+        self.machine = self._header.machine
+        self.version = self._header.version
+        self.flags = self._header.flags
+
+        self.sections = self._read_sections() if self._header.section_table else []
+        # With the types in a list of their own, `of_type` runs no Python code for each section.
+        self._types = list(map(itemgetter(Section._fields.index("type")), self.sections))
+
+    def _read_sections(self) -> list[Section]:
+        header = self._header
         record = self._records.section
-        if entry_size != record.size:
-            raise KabiError(f"e_shentsize is {entry_size}, not {record.size}")
-        if count == 0 or self._names_index == SHN_XINDEX:
-            first = Section._make(unpack(record, self.data, table, "the section table"))
+        if header.section_entry_size != record.size:
+            raise KabiError(f"e_shentsize is {header.section_entry_size}, not {record.size}")
+        count = header.section_count
+        if count == 0 or header.names_index == SHN_XINDEX:
+            # Numbers too large for the header are kept in the first section.
+            first = Section._make(unpack(record, self.data, header.section_table, "the section table"))
             count = count or first.size
-            self._names_index = first.link if self._names_index == SHN_XINDEX else self._names_index
-        rows = record.iter_unpack(take(self.data, table, count * record.size, "the section table"))
+        rows = record.iter_unpack(take(self.data, header.section_table, count * record.size, "the section table"))
+        # A cubin has several sections for each kernel. This makes them all in C; Section._make is a Python call.
         return list(map(tuple.__new__, repeat(Section), rows))
 
     @property
     def processor(self) -> str | None:
-        name = MACHINES.get(self.machine)
-        if name == "riscv":
-            return name + ("64" if self.wide else "32")
-        return "ppc64le" if name == "ppc64" and self.little_endian else name
+        """The host processor as a triple names it, or None for any other machine."""
+        if self.machine == EM_RISCV:
+            return "riscv64" if self.wide else "riscv32"
+        if self.machine == EM_PPC64 and self.little_endian:
+            return "ppc64le"
+        return MACHINES.get(self.machine)
 
     @property
     def size(self) -> int:
         """How many bytes the file takes, for one that lies inside other data."""
-        ends = (section.offset + section.size for section in self.sections if section.type != SHT_NOBITS)
-        return max([self._records.header.size, self._tables_end, *ends])
+        header = self._header
+        section_table_end = header.section_table + header.section_entry_size * len(self.sections)
+        segment_table_end = header.segment_table + header.segment_entry_size * header.segment_count
+        section_ends = (section.offset + section.size for section in self.sections if section.type != SHT_NOBITS)
+        return max(self._records.header.size, section_table_end, segment_table_end, *section_ends)
 
     def section(self, index: int, what: str) -> Section:
+        """The section at an index that the file gave. `what` names it if there is none."""
         if index >= len(self.sections):
             raise KabiError(f"{what} is section {index}, but there are only {len(self.sections)}")
         return self.sections[index]
 
     @property
     def name_table(self) -> memoryview:
-        return (
-            self.contents(self.section(self._names_index, "the table of section names"))
-            if self.sections
-            else self.data[:0]
-        )
+        """The string table that holds the names of the sections."""
+        if not self.sections:
+            return self.data[:0]
+        index = self._header.names_index
+        if index == SHN_XINDEX:
+            index = self.sections[0].link
+        return self.contents(self.section(index, "the table of section names"))
 
     @cached_property
     def names(self) -> list[str]:
@@ -142,9 +245,11 @@ class Elf:
         return [c_string(table, section.name_offset, "a section's name") for section in self.sections]
 
     def named(self, *names: str) -> list[Section]:
+        """The sections that have one of the names."""
         return [section for section, name in zip(self.sections, self.names, strict=True) if name in names]
 
     def of_type(self, kind: int) -> list[Section]:
+        """The sections of one SHT_ type."""
         return list(compress(self.sections, map(kind.__eq__, self._types)))
 
     def linking_tables(self) -> list[Section]:
@@ -152,66 +257,97 @@ class Elf:
         return self.of_type(SHT_SYMTAB if self.type == ET_REL else SHT_DYNSYM)
 
     def contents(self, section: Section) -> memoryview:
+        """The bytes that the file holds for a section."""
         if section.type == SHT_NOBITS:
             return self.data[:0]
         return take(self.data, section.offset, section.size, "a section")
 
     def symbol_rows(self, table: Section) -> list[tuple[int, int, int, int, int, int]]:
-        """Name offset, st_info, st_other, section, value and size, for callers that want few of the names."""
+        """Each symbol's name offset, st_info, st_other, section, value and size.
+
+        Bare tuples spare a caller that wants few of the symbols a record and a decoded name for each of the others.
+        """
         rows = unpack_table(self._records.symbol, self.contents(table), "the symbol table")
-        ordered = list(rows if self.wide else map(itemgetter(0, 3, 4, 5, 1, 2), rows))
-        if len(self.sections) >= SHN_LORESERVE:
-            for extension in self.of_type(_SHT_SYMTAB_SHNDX):
-                indices = unpack_table(self._records.word, self.contents(extension), "the section index table")
-                if self.section(extension.link, "an index table's symbols") == table:
-                    pairs = zip(ordered, indices, strict=False)
-                    ordered = [(*row[:3], index or row[3], *row[4:]) for row, (index,) in pairs]
+        if self.wide:
+            ordered = list(rows)
+        else:
+            ordered = [(name, info, other, section, value, size) for name, value, size, info, other, section in rows]
+        if len(self.sections) < SHN_LORESERVE:
+            return ordered
+        # Section numbers too large for a symbol are kept in a table beside the symbols.
+        for extension in self.of_type(SHT_SYMTAB_SHNDX):
+            indices = unpack_table(self._records.word, self.contents(extension), "the section index table")
+            if self.section(extension.link, "an index table's symbols") == table:
+                pairs = zip(ordered, indices, strict=False)
+                ordered = [
+                    (name, info, other, large_section or section, value, size)
+                    for (name, info, other, section, value, size), (large_section,) in pairs
+                ]
         return ordered
 
     def strings(self, table: Section) -> memoryview:
+        """The string table that a symbol table or the dynamic table refers to."""
         return self.contents(self.section(table.link, "a string table"))
 
     def symbols(self, table: Section) -> list[Symbol]:
+        """Every symbol of one table, with its name."""
         strings = self.strings(table)
+        # The mask stands in for symbol_type, to save a call for each symbol.
         return [
-            Symbol(c_string(strings, name, "a symbol's name"), info & 0xF, section, value, size)
+            Symbol(c_string(strings, name, "a symbol's name"), info & _TYPE_MASK, section, value, size)
             for name, info, _, section, value, size in self.symbol_rows(table)
         ]
 
     @cached_property
     def defined_symbols(self) -> dict[str, Symbol]:
-        """Of both tables, since stripping leaves only the dynamic one."""
-        tables = self.of_type(SHT_DYNSYM) + self.of_type(SHT_SYMTAB)
-        symbols = (symbol for table in tables for symbol in self.symbols(table))
-        return {symbol.name: symbol for symbol in symbols if symbol.section != SHN_UNDEF}
+        """The symbols that the file defines, by name, from both tables: stripping leaves only the dynamic one."""
+        defined = {}
+        for table in self.of_type(SHT_DYNSYM) + self.of_type(SHT_SYMTAB):
+            for symbol in self.symbols(table):
+                if symbol.section != SHN_UNDEF:
+                    defined[symbol.name] = symbol
+        return defined
 
     def relocations(self, section: Section) -> Iterator[Relocation]:
-        shift = 32 if self.wide else 8
+        """The entries of an SHT_RELA section."""
+        # r_info holds the symbol's index above the type.
+        type_bits = 32 if self.wide else 8
+        type_mask = (1 << type_bits) - 1
         rows = unpack_table(self._records.relocation, self.contents(section), "a relocation table")
-        return (Relocation(offset, info % (1 << shift), info >> shift, addend) for offset, info, addend in rows)
+        return (Relocation(offset, info & type_mask, info >> type_bits, addend) for offset, info, addend in rows)
 
-    def notes(self) -> Iterator[tuple[bytes, int, memoryview]]:
-        """The owner, type and data of every note."""
+    def notes(self) -> Iterator[Note]:
+        """The notes of every SHT_NOTE section."""
+        header = self._records.note
         for section in self.of_type(SHT_NOTE):
-            data, offset = self.contents(section), 0
+            data = self.contents(section)
             alignment = 8 if section.alignment == 8 else 4
-            while offset + self._records.note.size <= len(data):
-                owner_size, size, kind = unpack(self._records.note, data, offset, "a note")
-                offset += self._records.note.size
-                owner = bytes(take(data, offset, owner_size, "a note's owner")).rstrip(b"\0")
-                offset += owner_size + -(offset + owner_size) % alignment
-                yield owner, kind, take(data, offset, size, "a note")
-                offset += size + -size % alignment
+            offset = 0
+            while offset + header.size <= len(data):
+                owner_size, size, kind = unpack(header, data, offset, "a note")
+                owner_start = offset + header.size
+                owner = bytes(take(data, owner_start, owner_size, "a note's owner")).rstrip(b"\0")
+                start = _padded(owner_start + owner_size, alignment)
+                yield Note(owner, kind, take(data, start, size, "a note"))
+                offset = _padded(start + size, alignment)
 
     def dynamic_strings(self, name: str) -> list[str]:
-        return [
-            c_string(self.strings(section), value, f"a DT_{name.upper()} string")
-            for section in self.of_type(SHT_DYNAMIC)
-            for tag, value in unpack_table(self._records.dynamic, self.contents(section), "the dynamic table")
-            if tag == _DYNAMIC_TAGS[name]
-        ]
+        """The strings of the dynamic table's "needed", "soname", "rpath" or "runpath" entries."""
+        wanted = _DYNAMIC_TAGS[name]
+        found = []
+        for section in self.of_type(SHT_DYNAMIC):
+            for tag, value in unpack_table(self._records.dynamic, self.contents(section), "the dynamic table"):
+                if tag == wanted:
+                    found.append(c_string(self.strings(section), value, f"a DT_{name.upper()} string"))
+        return found
 
     def comments(self) -> list[str]:
         """What the tools that made the file wrote into `.comment`."""
-        lines = (text(self.contents(section)).split("\0") for section in self.named(".comment"))
-        return [line for group in lines for line in group if line]
+        lines = []
+        for section in self.named(".comment"):
+            lines += text(self.contents(section)).split("\0")
+        return [line for line in lines if line]
+
+
+def _padded(offset: int, alignment: int) -> int:
+    return offset + -offset % alignment

@@ -6,19 +6,35 @@ from collections.abc import Iterator, Sequence
 from kabi.formats.cursor import at, starts_with, take, text
 from kabi.model.errors import KabiError
 
-MAGIC, SWAPPED_MAGIC = b"\x03\x02\x23\x07", b"\x07\x23\x02\x03"
-OP_CAPABILITY, OP_FUNCTION, OP_FUNCTION_END = 17, 54, 56
+MAGIC = b"\x03\x02\x23\x07"
+SWAPPED_MAGIC = b"\x07\x23\x02\x03"
+
+OP_LINE = 8
+OP_CAPABILITY = 17
+OP_FUNCTION = 54
+OP_FUNCTION_END = 56
+OP_NO_LINE = 317
+_MAY_FOLLOW_A_FUNCTION = (OP_FUNCTION, OP_LINE, OP_NO_LINE)
+
+_WORD_SIZE = 4
 _HEADER_WORDS = 5
-_LINE_OPCODES = (8, 317)
+_HEADER_SIZE = _HEADER_WORDS * _WORD_SIZE
+_VERSION_WORD = 1
+# An instruction's first word holds its count of words above its opcode.
+_COUNT_SHIFT = 16
+_OPCODE_MASK = 0xFFFF
 
 
 def is_spirv(data: memoryview) -> bool:
+    """Whether the data starts as a module does, in either byte order."""
     return starts_with(data, MAGIC) or starts_with(data, SWAPPED_MAGIC)
 
 
 def words(data: memoryview) -> Sequence[int]:
-    take(data, 0, 4 * _HEADER_WORDS, "the SPIR-V header")
-    native = data[: len(data) & ~3].cast("I")
+    """A module's words, whichever byte order it was written in."""
+    take(data, 0, _HEADER_SIZE, "the SPIR-V header")
+    whole_words = len(data) // _WORD_SIZE
+    native = data[: whole_words * _WORD_SIZE].cast("I")
     if not starts_with(data, SWAPPED_MAGIC):
         return native
     swapped = array("I", native)
@@ -27,36 +43,48 @@ def words(data: memoryview) -> Sequence[int]:
 
 
 def version(module: Sequence[int]) -> str:
-    return f"{module[1] >> 16 & 0xFF}.{module[1] >> 8 & 0xFF}"
+    """The version of SPIR-V that the header gives, such as "1.4"."""
+    _, major, minor, _ = module[_VERSION_WORD].to_bytes(_WORD_SIZE, "big")
+    return f"{major}.{minor}"
 
 
 def instructions(module: Sequence[int]) -> Iterator[tuple[int, Sequence[int]]]:
     """Each opcode and its operands. Zeros at the end are a container's padding."""
     index = _HEADER_WORDS
     while index < len(module):
-        count = module[index] >> 16
+        first_word = module[index]
+        count = first_word >> _COUNT_SHIFT
         if count == 0 and not any(module[index:]):
             return
         if count == 0 or index + count > len(module):
-            raise KabiError(f"truncated or damaged: a SPIR-V instruction claims {count} words", at(4 * index))
-        yield module[index] & 0xFFFF, module[index + 1 : index + count]
+            raise KabiError(f"truncated or damaged: a SPIR-V instruction claims {count} words", at(_WORD_SIZE * index))
+        yield first_word & _OPCODE_MASK, module[index + 1 : index + count]
         index += count
 
 
 def string(operands: Sequence[int]) -> str:
-    return text(b"".join(word.to_bytes(4, "little") for word in operands).partition(b"\0")[0])
+    """The string that starts the operands."""
+    packed = b"".join(word.to_bytes(_WORD_SIZE, "little") for word in operands)
+    characters, _, _ = packed.partition(b"\0")
+    return text(characters)
 
 
 def embedded_size(data: memoryview) -> int:
-    """A module does not record its length, but it ends with its last function."""
-    size, end = 4 * _HEADER_WORDS, 0
+    """The length of the module that starts the data, or 0 if it has no function.
+
+    A module does not record its length, but it ends with its last function.
+    """
+    offset = _HEADER_SIZE
+    last_function_end = 0
     try:
         for opcode, operands in instructions(words(data)):
-            if end == size and opcode not in (OP_FUNCTION, *_LINE_OPCODES):
+            if offset == last_function_end and opcode not in _MAY_FOLLOW_A_FUNCTION:
                 break
-            size += 4 + 4 * len(operands)
-            end = size if opcode == OP_FUNCTION_END else end
+            offset += _WORD_SIZE * (1 + len(operands))
+            if opcode == OP_FUNCTION_END:
+                last_function_end = offset
     except KabiError:
-        if end != size:
+        # Straight after a function, what is no instruction is the data that follows the module.
+        if offset != last_function_end:
             raise
-    return end
+    return last_function_end

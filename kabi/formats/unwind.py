@@ -6,8 +6,22 @@ from typing import NamedTuple
 from kabi.formats.cursor import Cursor, at, c_string
 from kabi.model.errors import KabiError
 
-_OMITTED, _PC_RELATIVE = 0xFF, 0x10
-_WIDTHS = {0: 8, 2: 2, 3: 4, 4: 8}
+# A pointer's encoding is one byte: its form, whether it is signed, and what it is relative to.
+_DW_EH_PE_OMIT = 0xFF
+_FORM_MASK = 0x07
+_DW_EH_PE_ABSPTR = 0x00
+_DW_EH_PE_ULEB128 = 0x01
+_DW_EH_PE_UDATA2 = 0x02
+_DW_EH_PE_UDATA4 = 0x03
+_DW_EH_PE_UDATA8 = 0x04
+_DW_EH_PE_SIGNED = 0x08
+_BASE_MASK = 0x70
+_DW_EH_PE_PCREL = 0x10
+_WIDTHS = {_DW_EH_PE_ABSPTR: 8, _DW_EH_PE_UDATA2: 2, _DW_EH_PE_UDATA4: 4, _DW_EH_PE_UDATA8: 8}
+
+# A record starts with its length, then the distance back to its CIE, which is 0 in a CIE itself.
+_LENGTH_SIZE = 4
+_DISTANCE_SIZE = 4
 
 
 class Frame(NamedTuple):
@@ -24,74 +38,106 @@ class LandingPad(NamedTuple):
     address: int
 
 
+class _Encodings(NamedTuple):
+    """How the functions that share a CIE encode their own address and that of their exception table."""
+
+    code: int
+    exception_table: int
+
+
 def frames(data: memoryview, address: int) -> Iterator[Frame]:
     """The functions that an `.eh_frame` section at this address describes."""
-    encodings: dict[int, tuple[int, int]] = {}
+    cies: dict[int, _Encodings] = {}
     offset = 0
-    while offset + 8 <= len(data):
+    while offset + _LENGTH_SIZE + _DISTANCE_SIZE <= len(data):
         cursor = Cursor(data, offset, "an unwind record")
-        length = cursor.integer(4)
+        length = cursor.integer(_LENGTH_SIZE)
         if length:
-            parent = cursor.integer(4)
-            if parent == 0:
-                encodings[offset] = _encodings(cursor)
-            elif offset + 4 - parent in encodings:
-                yield _frame(cursor, address, *encodings[offset + 4 - parent])
-        offset += 4 + length
+            distance = cursor.integer(_DISTANCE_SIZE)
+            cie_offset = offset + _LENGTH_SIZE - distance
+            if distance == 0:
+                cies[offset] = _read_cie(cursor)
+            elif cie_offset in cies:
+                yield _read_frame(cursor, address, cies[cie_offset])
+        offset += _LENGTH_SIZE + length
 
 
-def _encodings(cursor: Cursor) -> tuple[int, int]:
-    """How a CIE's functions encode their own address and that of their exception table."""
+def _read_cie(cursor: Cursor) -> _Encodings:
+    """The encodings in a Common Information Entry."""
     version = cursor.integer(1)
     augmentation = c_string(cursor.data, cursor.offset, "an augmentation string")
     cursor.take(len(augmentation) + 1)
-    cursor.leb128()
-    cursor.leb128()
-    cursor.integer(1) if version == 1 else cursor.leb128()
-    found = {"R": 0, "L": _OMITTED}
+    cursor.leb128()  # The alignment of code.
+    cursor.leb128()  # The alignment of data.
+    # The register that holds the return address.
+    if version == 1:
+        cursor.integer(1)
+    else:
+        cursor.leb128()
+
+    code = _DW_EH_PE_ABSPTR
+    exception_table = _DW_EH_PE_OMIT
+    # Each letter announces one field.
     for letter in augmentation:
         if letter == "z":
-            cursor.leb128()
+            cursor.leb128()  # The length of these fields.
         elif letter == "P":
-            _number(cursor, cursor.integer(1))
-        elif letter in found:
-            found[letter] = cursor.integer(1)
-    return found["R"], found["L"]
+            personality_encoding = cursor.integer(1)
+            _number(cursor, personality_encoding)
+        elif letter == "R":
+            code = cursor.integer(1)
+        elif letter == "L":
+            exception_table = cursor.integer(1)
+    return _Encodings(code, exception_table)
 
 
-def _frame(cursor: Cursor, address: int, code_encoding: int, table_encoding: int) -> Frame:
-    start = _pointer(cursor, code_encoding, address)
-    end = start + _number(cursor, code_encoding)
-    has_table = table_encoding != _OMITTED and cursor.leb128()
-    return Frame(start, end, _pointer(cursor, table_encoding, address) if has_table else 0)
+def _read_frame(cursor: Cursor, address: int, encodings: _Encodings) -> Frame:
+    start = _pointer(cursor, encodings.code, address)
+    end = start + _number(cursor, encodings.code)
+    exception_table = 0
+    if encodings.exception_table != _DW_EH_PE_OMIT:
+        augmentation_size = cursor.leb128()
+        if augmentation_size:
+            exception_table = _pointer(cursor, encodings.exception_table, address)
+    return Frame(start, end, exception_table)
 
 
 def landing_pads(table: memoryview, function: int) -> Iterator[LandingPad]:
     """The call-site rows of the exception table that starts the data."""
     cursor = Cursor(table, 0, "an exception table")
-    if cursor.integer(1) != _OMITTED:
+    base_encoding = cursor.integer(1)
+    if base_encoding != _DW_EH_PE_OMIT:
+        # The pads are not counted from the start of the function.
         return
-    if cursor.integer(1) != _OMITTED:
-        cursor.leb128()
-    encoding, length = cursor.integer(1), cursor.leb128()
+    type_encoding = cursor.integer(1)
+    if type_encoding != _DW_EH_PE_OMIT:
+        cursor.leb128()  # The offset of the table of types.
+    encoding = cursor.integer(1)
+    length = cursor.leb128()
     end = cursor.offset + length
     while cursor.offset < end:
-        start, size, pad = (_number(cursor, encoding) for _ in range(3))
-        cursor.leb128()
+        start = function + _number(cursor, encoding)
+        size = _number(cursor, encoding)
+        pad = _number(cursor, encoding)
+        cursor.leb128()  # The action.
         if pad:
-            yield LandingPad(range(function + start, function + start + size), function + pad)
+            yield LandingPad(range(start, start + size), function + pad)
 
 
 def _number(cursor: Cursor, encoding: int) -> int:
-    form, signed = encoding & 7, bool(encoding & 8)
-    if form == 1:
-        return cursor.leb128(signed)
+    """The next number, as it is written."""
+    form = encoding & _FORM_MASK
+    signed = bool(encoding & _DW_EH_PE_SIGNED)
+    if form == _DW_EH_PE_ULEB128:
+        return cursor.leb128(signed=signed)
     if form not in _WIDTHS:
         raise KabiError(f"the unwind encoding {encoding:#x} is unknown", at(cursor.offset))
-    return cursor.integer(_WIDTHS[form], signed)
+    return cursor.integer(_WIDTHS[form], signed=signed)
 
 
-def _pointer(cursor: Cursor, encoding: int, address: int) -> int:
-    place = address + cursor.offset
+def _pointer(cursor: Cursor, encoding: int, section_address: int) -> int:
+    """The address that the next number stands for. 0 stays the null pointer."""
+    place = section_address + cursor.offset
     value = _number(cursor, encoding)
-    return value + place if value and encoding & 0x70 == _PC_RELATIVE else value
+    is_relative = encoding & _BASE_MASK == _DW_EH_PE_PCREL
+    return place + value if value and is_relative else value

@@ -15,31 +15,36 @@ from kabi.model.limits import MAX_ZIP_MEMBER
 
 _BLOCK = 1 << 20
 # zipfile bounds what one read of deflate may give. With other methods it is the input that must be small.
-_BOUNDED, _SIP = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED), 64
+_BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+_SMALL_READ = 64
 # zipfile reports an encrypted member as RuntimeError, and lets each codec's own error through.
 _FAULTS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error, EOFError, RuntimeError, ValueError, OSError)
 
 
 class _View(io.RawIOBase):
-    """io.BytesIO would copy the bytes."""
+    """A file over borrowed bytes, which io.BytesIO would copy."""
 
     def __init__(self, data: memoryview) -> None:
-        self._data, self._position = data, 0
-        self._most = len(data)
+        self._data = data
+        self._position = 0
+        self._largest_read = len(data)
 
     @contextmanager
-    def sipping(self, method: int) -> Iterator[None]:
-        self._most = self._most if method in _BOUNDED else _SIP
+    def limiting_reads(self, method: int) -> Iterator[None]:
+        """Keeps reads small while a member is read whose method of compression needs that."""
+        if method not in _BOUNDED_METHODS:
+            self._largest_read = _SMALL_READ
         try:
             yield
         finally:
-            self._most = len(self._data)
+            self._largest_read = len(self._data)
 
     def seekable(self) -> bool:
         return True
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        self._position = max(0, offset + (0, self._position, len(self._data))[whence])
+        origins = {io.SEEK_SET: 0, io.SEEK_CUR: self._position, io.SEEK_END: len(self._data)}
+        self._position = max(0, origins[whence] + offset)
         return self._position
 
     def readinto(self, buffer: Any) -> int:
@@ -49,18 +54,24 @@ class _View(io.RawIOBase):
         return len(chunk)
 
     def read(self, size: int = -1) -> bytes:
-        return super().read(self._most if size < 0 else min(size, self._most)) or b""
+        if size < 0 or size > self._largest_read:
+            size = self._largest_read
+        return super().read(size) or b""
 
 
 @contextmanager
 def _translated() -> Iterator[None]:
+    """Turns the errors of zipfile and its codecs into a KabiError."""
     try:
         yield
     except (*_FAULTS, zstd().ZstdError) as error:
-        raise KabiError(f"truncated, damaged or unsupported zip data ({str(error) or 'it ends early'})") from None
+        cause = str(error) or "it ends early"
+        raise KabiError(f"truncated, damaged or unsupported zip data ({cause})") from None
 
 
 class Zip:
+    """An open archive. `members` lists its files, without the folders."""
+
     def __init__(self, data: memoryview) -> None:
         self._view = _View(data)
         with _translated():
@@ -68,8 +79,8 @@ class Zip:
         self.members = [member for member in self._file.infolist() if not member.filename.endswith("/")]
 
     def read(self, member: zipfile.ZipInfo, head: int, wanted: Callable[[memoryview], bool]) -> memoryview | None:
-        """The member's bytes, if its first ones are wanted."""
-        with _translated(), self._file.open(member) as stream, self._view.sipping(member.compress_type):
+        """The member's bytes, or None if `wanted` turns down the first `head` of them."""
+        with _translated(), self._file.open(member) as stream, self._view.limiting_reads(member.compress_type):
             start = stream.read(head)
             if not wanted(memoryview(start)):
                 return None
