@@ -14,7 +14,7 @@ Opcode = Literal[
 
 @dataclass(frozen=True, slots=True)
 class Value:
-    """`data` is a Name, an int, bytes, a tuple of Values or an Instruction, as `kind` says."""
+    """An operand. `data` is a Name, an int, bytes, a tuple of Values or an Instruction, as `kind` says."""
 
     type: Type
     kind: Literal["local", "global", "int", "zero", "bytes", "aggregate", "expression", "unknown"]
@@ -26,7 +26,7 @@ UNKNOWN = Value(OPAQUE, "unknown")
 
 @dataclass(slots=True)
 class Instruction:
-    """The operands of each opcode:
+    """One instruction, or a constant expression. The operands of each opcode:
 
     load: address; store: value, address; gep: base, indices; cast: a value whose bits are kept;
     phi: one for each of `blocks`; select: condition, two values; insert: aggregate, element;
@@ -85,10 +85,12 @@ class Module:
 
     @property
     def processor(self) -> str:
+        """The first part of the triple, such as nvptx64."""
         return self.triple.partition("-")[0]
 
 
 def without_casts(value: Value) -> Value:
+    """The value under any constant casts."""
     while value.kind == "expression" and value.data.opcode == "cast":
         value = value.data.operands[0]
     return value

@@ -1,0 +1,61 @@
+"""The named metadata of a bitcode module, such as llvm.ident."""
+
+from collections.abc import Iterator
+
+from kabi.formats.cursor import take, text
+from kabi.formats.ir.bitcode import codes
+from kabi.formats.ir.bitcode.bitstream import Bits, Block, characters
+
+# A string, the id of a value, or a node's operands. None is anything else.
+Metadata = str | int | list[int] | None
+Node = list[Metadata]
+
+_DEFINE_NO_ID = (
+    codes.METADATA_KIND,
+    codes.METADATA_GLOBAL_ATTACHMENT,
+    codes.METADATA_INDEX_OFFSET,
+    codes.METADATA_INDEX,
+)
+_STRING_LENGTH_WIDTH = 6
+
+
+def read_named_metadata(block: Block) -> dict[str, list[Node]]:
+    """For each name, the operands of each of its nodes."""
+    table: list[Metadata] = []
+    named: dict[str, list[int]] = {}
+    name = ""
+    for code, fields, blob in block.records():
+        if code == codes.METADATA_STRINGS and blob is not None:
+            count, offset = fields
+            table += _strings(blob, count, offset)
+        elif code == codes.METADATA_NAME:
+            name = characters(fields)
+        elif code == codes.METADATA_NAMED_NODE:
+            named[name] = fields
+        elif code == codes.METADATA_VALUE:
+            _type_id, value_id, *_ = fields
+            table.append(value_id)
+        elif code in (codes.METADATA_NODE, codes.METADATA_DISTINCT_NODE):
+            table.append(fields)
+        elif code not in _DEFINE_NO_ID:
+            table.append(None)
+    return {name: _nodes(table, ids) for name, ids in named.items()}
+
+
+def _nodes(table: list[Metadata], ids: list[int]) -> list[Node]:
+    nodes = []
+    for id in ids:
+        operands = table[id]
+        if isinstance(operands, list):
+            # An operand is an id plus one, so that 0 can be null.
+            nodes.append([table[operand - 1] if operand else None for operand in operands])
+    return nodes
+
+
+def _strings(blob: memoryview, count: int, offset: int) -> Iterator[str]:
+    """The strings in a blob that holds their lengths and then, from the offset, their characters."""
+    lengths = Bits(blob, 0, min(offset, len(blob)))
+    for _ in range(count):
+        string = take(blob, offset, lengths.vbr(_STRING_LENGTH_WIDTH), "a metadata string")
+        offset += len(string)
+        yield text(string)

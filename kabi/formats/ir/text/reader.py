@@ -1,0 +1,147 @@
+"""A module from LLVM's text form. Bodies and initializers are parsed when someone asks for them."""
+
+import re
+from functools import partial
+
+from kabi.formats.ir.module import Block, Function, Module, Parameter, Value, Variable
+from kabi.formats.ir.text.instructions import read_body
+from kabi.formats.ir.text.tokens import NAME, Tokens, inside, name_of, outermost, split, tokens, well_formed
+from kabi.formats.ir.text.types import Types
+from kabi.formats.ir.text.values import Values
+from kabi.formats.ir.types import DataLayout, Type
+from kabi.model.errors import KabiError
+
+_TYPE = re.compile(rf"^(%{NAME}) *= *type (.*)", re.M)
+_GLOBAL = re.compile(rf"^(?:(?P<variable>@{NAME}) *=|(?P<keyword>define|declare)\b)(?P<rest>.*)", re.M)
+_END_OF_BODY = re.compile(r"^(?:\}|define )", re.M)
+_ATTRIBUTES_DEFINED = re.compile(r"^attributes (#\d+) =", re.M)
+# The first #N after a function's parameters. The search stops at the next ") ", or a line of many would take minutes.
+_ATTRIBUTES_USED = re.compile(r"^(?:define|declare) .*\) (?:(?!\) )[^\n\"])*?(#\d+)", re.M)
+_TARGET_CPU = re.compile(r'^attributes (#\d+) = .*?"target-cpu"="([^"]*)"', re.M)
+_METADATA_NODE = re.compile(r"^(?P<id>!\d+) = (?:distinct )?!\{(?P<operands>.*)", re.M)
+_KERNEL_CONVENTIONS = {"ptx_kernel", "spir_kernel", "amdgpu_kernel"}
+
+
+def read(data: memoryview) -> Module:
+    """The module that the text spells."""
+    return _Reader(str(data, "utf-8-sig", "backslashreplace")).read()
+
+
+class _Reader:
+    """Fills in a Module from the lines that declare its globals."""
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.types = Types({name_of(name): body for name, body in _TYPE.findall(source)})
+        self.values = Values(self.types)
+        self.cpu_by_attributes = dict(_TARGET_CPU.findall(source))
+        self.module = Module(self._target("triple"), DataLayout(self._target("datalayout")))
+
+    def read(self) -> Module:
+        for match in _GLOBAL.finditer(self.source):
+            with well_formed(partial(self._line, match.start())):
+                words = tokens(match["rest"])
+                if match["variable"]:
+                    self._add_variable(name_of(match["variable"]), words, match.start())
+                else:
+                    body_start = match.end() if match["keyword"] == "define" else None
+                    self._add_function(words, body_start)
+        self._check_whole()
+        for node in self._named_metadata("llvm.ident"):
+            self.module.producers += map(name_of, re.findall(r'"[^"]*"', node))
+        for node in self._named_metadata("nvvm.annotations"):
+            self._mark_kernel(node)
+        return self.module
+
+    def _target(self, key: str) -> str:
+        match = re.search(rf'^target {key} *= *"([^"]*)"', self.source, re.M)
+        return match[1] if match else ""
+
+    def _line(self, offset: int, lines_later: int = 0) -> str:
+        """The place of an offset, for an error."""
+        lines_before = self.source.count("\n", 0, offset)
+        return f"line {lines_before + 1 + lines_later}"
+
+    def _check_whole(self) -> None:
+        """Refuses a file that was cut short. Attribute groups come after every function, so it lacks them."""
+        used = set(_ATTRIBUTES_USED.findall(self.source))
+        missing = used - set(_ATTRIBUTES_DEFINED.findall(self.source))
+        if missing:
+            message = f"truncated: the attributes {min(missing)} are used but not defined"
+            raise KabiError(message, self._line(len(self.source)))
+
+    def _named_metadata(self, name: str) -> list[str]:
+        """The text of each node that is listed under a name."""
+        listing = re.search(rf"^!{re.escape(name)} = !\{{(.*)\}}", self.source, re.M)
+        if listing is None:
+            return []
+        wanted = set(re.findall(r"!\d+", listing[1]))
+        return [node["operands"] for node in _METADATA_NODE.finditer(self.source) if node["id"] in wanted]
+
+    def _mark_kernel(self, annotation: str) -> None:
+        target = re.search(f"@{NAME}", annotation)
+        if target is None or '!"kernel"' not in annotation:
+            return
+        if function := self.module.functions.get(name_of(target[0])):
+            function.is_kernel = True
+
+    def _add_variable(self, name: str, words: Tokens, offset: int) -> None:
+        declaration, *options = split(words)
+        keyword = next(
+            (index for index in outermost(declaration) if declaration[index] in ("global", "constant")), None
+        )
+        if keyword is None:
+            # An alias or an ifunc.
+            return
+        type, value = self.types.parse(declaration[keyword + 1 :])
+        self.module.variables[name] = Variable(
+            name,
+            type,
+            constant=declaration[keyword] == "constant",
+            section=_section(options),
+            initializer=partial(self._initializer, type, value, offset) if value else None,
+        )
+
+    def _initializer(self, type: Type, words: Tokens, offset: int) -> Value:
+        with well_formed(partial(self._line, offset)):
+            return self.values.value(type, words)
+
+    def _add_function(self, words: Tokens, body_start: int | None) -> None:
+        name_index = next(index for index, word in enumerate(words) if word[0] == "@")
+        parameters = [part for part in split(inside(words, name_index + 1)) if part != ["..."]]
+        cpus = [self.cpu_by_attributes[word] for word in words if word in self.cpu_by_attributes]
+        function = Function(
+            name_of(words[name_index]),
+            [self._parameter(part, index) for index, part in enumerate(parameters)],
+            is_kernel=not _KERNEL_CONVENTIONS.isdisjoint(words[:name_index]),
+            cpu=cpus[0] if cpus else None,
+            body=None,
+        )
+        if body_start is not None:
+            end = _END_OF_BODY.search(self.source, body_start)
+            if end is None:
+                raise KabiError(f"truncated: the body of {function.name} has no closing brace")
+            function.body = partial(self._body, body_start, end.start())
+        self.module.functions[function.name] = function
+
+    def _parameter(self, words: Tokens, index: int) -> Parameter:
+        type, rest = self.types.parse(words)
+        is_named = rest and rest[-1][0] == "%"
+        name = name_of(rest[-1]) if is_named else str(index)
+        for position, word in enumerate(rest):
+            if word in ("byval", "byref"):
+                alignment = int(rest[rest.index("align") + 1]) if "align" in rest else None
+                passed = self.types.first(inside(rest, position + 1))
+                return Parameter(name, type, passed, alignment)
+        return Parameter(name, type)
+
+    def _body(self, start: int, end: int) -> list[Block]:
+        return read_body(self.source[start:end], self.values, where=partial(self._line, start))
+
+
+def _section(options: list[Tokens]) -> str | None:
+    """The section that a variable's options name."""
+    for option in options:
+        if option[0] == "section":
+            return name_of(option[1])
+    return None
