@@ -19,15 +19,22 @@ from kabi.model.errors import NO_MEMORY, KabiError, Problem
 from kabi.model.wording import offer
 
 _COMMANDS = ("inspect", "extract", "check", "diff", "trace", "upgrade", "selftest", "grid", "explain")
+# A library has millions of small records and no cycles among them.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+# A shell reports a signal as this plus its number.
+_SIGNAL_STATUS_BASE = 128
 
 
 class _Commands(click.Group):
+    """Imports the module of a subcommand only when that one is asked for."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in _COMMANDS:
-            command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+            module = import_module(f"{__name__}.{cmd_name}")
+            command: click.Command = getattr(module, cmd_name)
             return command
         if ctx.resilient_parsing:
             return None
@@ -35,7 +42,7 @@ class _Commands(click.Group):
         raise click.UsageError(f"there is no command {cmd_name!r}{hint}", ctx)
 
     def invoke(self, ctx: click.Context) -> Any:
-        # Left to itself, click exits with 1 on both, which here means that a fault was found.
+        # Left to itself, click exits with 1 on a closed pipe and on Ctrl-C, which here means that a fault was found.
         try:
             status = super().invoke(ctx)
             sys.stdout.flush()
@@ -66,36 +73,49 @@ def kabi() -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
-    # A library has millions of small records and no cycles among them.
-    gc.set_threshold(100_000)
+    """Runs kabi as a process: prepares the streams and signals, runs one command line, and exits."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     words = list(sys.argv[1:] if arguments is None else arguments)
-    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        if getattr(sys, name) is None:
-            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
-    # As an exception, it removes a half-written file and stops the workers.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    _prepare_streams()
+    signal.signal(signal.SIGTERM, _exit_on_signal)
     status = run(words or ["--help"])
-    for stream in (sys.stdout, sys.stderr):
-        try:
-            stream.flush()
-        except OSError:
-            # Otherwise Python tries the same write again as it exits, and changes the status.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    _flush_streams()
     # Collecting every object on the way out would take a tenth of a small job's time.
     gc.freeze()
     sys.exit(int(status))
 
 
+def _prepare_streams() -> None:
+    """Replaces a standard stream that was closed, and lets stdout escape what its encoding lacks."""
+    for name, mode in {"stdin": "r", "stdout": "w", "stderr": "w"}.items():
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def _exit_on_signal(number: int, _frame: object) -> NoReturn:
+    """Exits by an exception, which removes a half-written file and stops the workers on its way out."""
+    sys.exit(_SIGNAL_STATUS_BASE + number)
+
+
+def _flush_streams() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            # Otherwise Python tries the same write again as it exits, and changes the status.
+            nowhere = os.open(os.devnull, os.O_WRONLY)
+            os.dup2(nowhere, stream.fileno())
+
+
 def run(words: list[str]) -> int:
-    """One command line, and its exit status."""
-    as_json = "--json" in takewhile("--".__ne__, words)
+    """Runs one command line, and returns its exit status. A failure becomes one line on stderr."""
     try:
-        return int(kabi.main(words, "kabi", standalone_mode=False) or Status.DONE)
+        status = kabi.main(words, "kabi", standalone_mode=False)
+        return int(status or Status.DONE)
     except click.UsageError as error:
-        command = error.ctx.command_path if error.ctx else "kabi"
-        problem = Problem(None, None, f"{' '.join(error.format_message().split())} (see {command} --help)")
+        problem = _usage_problem(error)
     except KabiError as error:
         problem = error.problem
     except OSError as error:
@@ -104,6 +124,19 @@ def run(words: list[str]) -> int:
         problem = Problem(None, None, NO_MEMORY)
     except click.Abort:
         return Status.INTERRUPTED
+    # If even this cannot be written, the status is all that is left.
     with suppress(OSError):
-        fail(problem, as_json)
+        fail(problem, as_json=_asks_for_json(words))
     return Status.UNUSABLE
+
+
+def _usage_problem(error: click.UsageError) -> Problem:
+    command = error.ctx.command_path if error.ctx else "kabi"
+    one_line = " ".join(error.format_message().split())
+    return Problem(None, None, f"{one_line} (see {command} --help)")
+
+
+def _asks_for_json(words: list[str]) -> bool:
+    """Looks for --json without click, which may have refused the command line."""
+    options = takewhile(lambda word: word != "--", words)
+    return "--json" in options

@@ -1,3 +1,5 @@
+"""`kabi check`."""
+
 import click
 
 from kabi.cli.options import deep_option, device_lib_option, gpu_names, json_option, kernel_option, offering
@@ -83,9 +85,11 @@ def check(
             ignore=ignore,
             deep=deep,
         )
-    present(result, as_json, lambda page: show_check(page, result, everything))
+    present(result, as_json, lambda page: show_check(page, result, everything=everything))
     tell(result.problems)
     tell(result.caveats, "caveat: ")
     if result.fails(strict):
         return Status.FAULT
-    return Status.UNUSABLE if result.error else Status.INCOMPLETE if result.problems else Status.DONE
+    if result.error:
+        return Status.UNUSABLE
+    return Status.INCOMPLETE if result.problems else Status.DONE

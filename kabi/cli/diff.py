@@ -1,3 +1,5 @@
+"""`kabi diff`."""
+
 import click
 
 from kabi.cli.options import deep_option, json_option
@@ -26,7 +28,9 @@ def diff(old: str, new: str, everything: bool, deep: bool, as_json: bool) -> Sta
 
     with progress_bar():
         result = diff(old, new, deep=deep)
-    present(result, as_json, lambda page: show_diff(page, result, everything))
+    present(result, as_json, lambda page: show_diff(page, result, everything=everything))
     tell(result.problems)
     tell(result.caveats, "caveat: ")
-    return Status.FAULT if result.breaks else Status.INCOMPLETE if result.problems else Status.DONE
+    if result.breaks:
+        return Status.FAULT
+    return Status.INCOMPLETE if result.problems else Status.DONE

@@ -1,3 +1,5 @@
+"""`kabi explain`."""
+
 import click
 
 from kabi.cli.options import gpu_names, json_option, offering
@@ -5,6 +7,7 @@ from kabi.cli.output import Status, present
 
 
 def _topics() -> list[str]:
+    """Returns the words that a shell can complete."""
     from kabi.api.explain import topic_names
 
     return [*topic_names(), *gpu_names()]

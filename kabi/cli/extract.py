@@ -1,3 +1,5 @@
+"""`kabi extract`."""
+
 import click
 
 from kabi.cli.options import arch_option, deep_option, json_option, kernel_option

@@ -1,3 +1,5 @@
+"""`kabi grid`."""
+
 import re
 from typing import Any
 
@@ -6,14 +8,23 @@ import click
 from kabi.cli.options import json_option
 from kabi.cli.output import Status, present, tell
 
-_NUMBER = re.compile(r"[+-]?(?:0x[0-9a-f]{1,32}|\d[\d_]{0,31})", re.I)
+_NUMBER = re.compile(r"[+-]?(?:0x[0-9a-f]{1,32}|\d[\d_]{0,31})", re.IGNORECASE)
+# A comma, or an x that is not that of 0x.
+_SEPARATOR = re.compile(r",|(?<!^0)(?<![, ]0)x")
 
 
 def _sizes(context: click.Context, option: click.Parameter, value: str) -> list[int]:
-    words = [word.strip() for word in re.split(r",|(?<!^0)(?<![, ]0)x", value.lower())]
+    """Reads sizes such as "64,8", "64x8" or "0x40"."""
+    words = [word.strip() for word in _SEPARATOR.split(value.lower())]
     if not all(map(_NUMBER.fullmatch, words)):
         raise click.BadParameter(f"{value!r} is not N, N,N or N,N,N.")
-    return [int(word, 16) if "x" in word else int(word.replace("_", "")) for word in words]
+    return [_number(word) for word in words]
+
+
+def _number(word: str) -> int:
+    if "x" in word:
+        return int(word, 16)
+    return int(word.replace("_", ""))
 
 
 @click.command(short_help="Show a grid's groups, and who runs which iteration.")
@@ -47,8 +58,11 @@ def grid(global_size: list[int], local_size: list[int], as_json: bool, **loop: A
 
     given = {name: value for name, value in loop.items() if value is not None}
     if given and "iterations" not in given:
-        raise click.UsageError(f"--{next(iter(given)).replace('_', '-')} needs --iterations.")
+        option = next(iter(given)).replace("_", "-")
+        raise click.UsageError(f"--{option} needs --iterations.")
     result = grid(global_size, local_size, **given)
     present(result, as_json, lambda page: show_grid(page, result))
     tell(result.notes, "note: ")
-    return Status.FAULT if result.loop and not result.loop.is_sound else Status.DONE
+    if result.loop and not result.loop.is_sound:
+        return Status.FAULT
+    return Status.DONE

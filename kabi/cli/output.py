@@ -16,16 +16,21 @@ _MESSAGES_SHOWN = 20
 
 
 class Status(IntEnum):
+    """How a command ends."""
+
     DONE = 0
     FAULT = 1
     UNUSABLE = 2
     INCOMPLETE = 3
+    # As a shell reports SIGINT and SIGPIPE.
     INTERRUPTED = 130
     CLOSED_PIPE = 141
 
 
 def json_text(result: object) -> str:
-    return json.dumps(to_json(result), indent=2 if sys.stdout.isatty() else None) + "\n"
+    """Returns a result as JSON: indented for a terminal, and on one line for a pipe."""
+    indent = 2 if sys.stdout.isatty() else None
+    return json.dumps(to_json(result), indent=indent) + "\n"
 
 
 def print_json(result: object) -> None:
@@ -33,6 +38,7 @@ def print_json(result: object) -> None:
 
 
 def present(result: object, as_json: bool, show: Callable[[Page], None]) -> None:
+    """Prints a result as JSON, or has `show` put it on a page."""
     if as_json:
         print_json(result)
     else:
@@ -41,6 +47,7 @@ def present(result: object, as_json: bool, show: Callable[[Page], None]) -> None
 
 
 def tell(messages: Sequence[Problem | str], prefix: str = "") -> None:
+    """Prints the first few messages on stderr, after all that stdout has been given."""
     sys.stdout.flush()
     for message in messages[:_MESSAGES_SHOWN]:
         click.echo(printable(f"kabi: {prefix}{message}"), err=True)
@@ -48,7 +55,8 @@ def tell(messages: Sequence[Problem | str], prefix: str = "") -> None:
         click.echo(f"kabi: and {len(messages) - _MESSAGES_SHOWN:,} more (--json lists them)", err=True)
 
 
-def fail(problem: Problem, as_json: bool) -> None:
+def fail(problem: Problem, *, as_json: bool) -> None:
+    """Reports why a command could not be done. Under --json, that is still one object on stdout."""
     click.echo(printable(f"kabi: {problem}"), err=True)
     if as_json:
         print_json({"error": problem})

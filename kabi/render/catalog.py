@@ -1,15 +1,16 @@
 """Gathers a binary's kernels by symbol, so that targets which agree share one table."""
 
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 
 from kabi.images.names import launch_title
-from kabi.model.binary import Binary, Kernel, target_name
+from kabi.model.binary import Binary, Kernel, Param, target_name
 from kabi.model.launch import Launch
 
 
 @dataclass
 class Variant:
-    """One layout of a kernel, and the copy of the kernel that each target with that layout has."""
+    """One layout of a kernel. `copies` has each target's own record, and `kernel` is the one that says most."""
 
     kernel: Kernel
     copies: dict[str, Kernel] = field(default_factory=dict)
@@ -17,55 +18,77 @@ class Variant:
 
 @dataclass
 class Listing:
+    """All that a binary has of one kernel: its layouts and its launches."""
+
     name: str
     symbol: str | None
-    variants: dict[object, Variant] = field(default_factory=dict)
+    variants: dict[Hashable, Variant] = field(default_factory=dict)
     launches: list[Launch] = field(default_factory=list)
+
+    @property
+    def kernels(self) -> list[Kernel]:
+        """One record for each layout."""
+        return [variant.kernel for variant in self.variants.values()]
 
     @property
     def differs(self) -> bool:
         """Whether two targets disagree, as against one of them saying less."""
-        lists = [variant.kernel.params for variant in self.variants.values() if not variant.kernel.takes_one_pointer]
-        known = [params for params in lists if params is not None]
-        if len(known) < 2:
+        layouts = [each.params for each in self.kernels if each.params is not None and not each.takes_one_pointer]
+        if len(layouts) < 2:
             return False
-        if len(set(map(len, known))) > 1:
+        if len({len(params) for params in layouts}) > 1:
             return True
-        places = (
-            {getattr(p, key) for p in column} - {None}
-            for column in zip(*known, strict=True)
-            for key in ("offset", "size")
-        )
-        return any(len(values) > 1 for values in places)
+        return any(_disagree(copies) for copies in zip(*layouts, strict=True))
 
     def launch_forms(self) -> list[list[Launch]]:
-        """The launches, grouped by everything but their place."""
+        """Groups the launches by everything but their place."""
         forms: dict[Launch, list[Launch]] = {}
         for launch in self.launches:
-            forms.setdefault(replace(launch, where=None, source=None), []).append(launch)
+            form = replace(launch, where=None, source=None)
+            forms.setdefault(form, []).append(launch)
         return list(forms.values())
 
 
 def listings(binary: Binary) -> list[Listing]:
-    """Launched kernels come first, in the order of their launches."""
-    found: dict[object, Listing] = {}
+    """Returns a listing for each kernel. The launched ones come first, in the order of their launches."""
+    found: dict[str | int, Listing] = {}
     for index, launch in enumerate(binary.launches):
-        name = launch_title(launch, index)
-        found.setdefault(launch.kernel or index, Listing(name, launch.kernel)).launches.append(launch)
-    # Images share their kernels' records, so each is classified once.
-    variants: dict[int, Variant] = {}
+        # A launch of an unknown kernel stands alone.
+        key = launch.kernel or index
+        listing = found.setdefault(key, Listing(launch_title(launch, index), launch.kernel))
+        listing.launches.append(launch)
+    # Images share their kernels' records, so going by identity classifies each once, and not once for each target.
+    variant_of: dict[int, Variant] = {}
     for image in binary.images:
         target = target_name(image)
         for kernel in image.kernels or ():
-            if id(kernel) not in variants:
+            if id(kernel) not in variant_of:
                 listing = found.setdefault(kernel.symbol, Listing(kernel.name, kernel.symbol))
-                places = None if kernel.params is None else tuple((p.offset, p.size) for p in kernel.params)
-                key = places, kernel.dyn_ptr, kernel.takes_one_pointer, kernel.slots
-                variant = variants[id(kernel)] = listing.variants.setdefault(key, Variant(kernel))
-                variant.kernel = max(variant.kernel, kernel, key=_detail)
-            variants[id(kernel)].copies[target] = kernel
+                variant_of[id(kernel)] = _classify(kernel, listing)
+            variant_of[id(kernel)].copies[target] = kernel
     return list(found.values())
 
 
+def _classify(kernel: Kernel, listing: Listing) -> Variant:
+    """Returns the listing's variant with the kernel's layout, which is added if it is new."""
+    places = None if kernel.params is None else tuple((param.offset, param.size) for param in kernel.params)
+    layout = (places, kernel.dyn_ptr, kernel.takes_one_pointer, kernel.slots)
+    variant = listing.variants.get(layout)
+    if variant is None:
+        variant = Variant(kernel)
+        listing.variants[layout] = variant
+    elif _detail(kernel) > _detail(variant.kernel):
+        variant.kernel = kernel
+    return variant
+
+
 def _detail(kernel: Kernel) -> int:
+    """Counts the names, types and alignments that a kernel records."""
     return sum(bool(param.name) + bool(param.type) + bool(param.alignment) for param in kernel.params or ())
+
+
+def _disagree(copies: Sequence[Param]) -> bool:
+    """Tells whether the copies of one parameter have different known offsets or sizes."""
+    offsets = {param.offset for param in copies} - {None}
+    sizes = {param.size for param in copies} - {None}
+    return len(offsets) > 1 or len(sizes) > 1

@@ -5,41 +5,64 @@ from collections import Counter
 from kabi.images.names import readable_name
 from kabi.model.findings import Diff, Finding
 from kabi.model.wording import counted
-from kabi.render.findings import STYLES
+from kabi.render.findings import severity_label
 from kabi.render.names import clipped, shortened
-from kabi.render.page import Page, bad, bold, dim, good, warn
+from kabi.render.page import Page, Styled, bad, bold, dim, good, warn
 
-_GROUPS_SHOWN, _KERNELS_SHOWN = 10, 3
+_GROUPS_SHOWN = 10
+_KERNELS_SHOWN = 3
+# What the indents of a kernel's line take from its width.
+_MARGIN = 4
 
 
-def show_diff(page: Page, result: Diff, everything: bool) -> None:
+def show_diff(page: Page, result: Diff, *, everything: bool) -> None:
+    """Shows the verdict, then each change with the kernels that it touches."""
     counts = Counter(finding.code for finding in result.findings)
-    verdict = (
-        bad("the ABI is broken")
-        if result.breaks
-        else warn("no break found, but part was unreadable")
-        if result.problems
-        else good("no break found")
-    )
     tally = ", ".join(f"{count:,} {code}" for code, count in counts.items())
-    page.line(verdict, tally, dim(f"{counted(result.compared, 'kernel')} compared"))
-    groups: dict[tuple[str, str, str], list[Finding]] = {}
-    for finding in result.findings:
-        groups.setdefault((finding.code, finding.path, finding.message), []).append(finding)
+    page.line(_verdict(result), tally, dim(f"{counted(result.compared, 'kernel')} compared"))
     has_one_file = len({finding.path for finding in result.findings}) == 1
-    for (code, path, message), findings in list(groups.items())[: None if everything else _GROUPS_SHOWN]:
+    groups = _grouped(result.findings)
+    shown = groups if everything else groups[:_GROUPS_SHOWN]
+    for alike in shown:
+        first = alike[0]
         page.gap()
-        page.line(STYLES[findings[0].severity](findings[0].severity), bold(code), "" if has_one_file else path)
-        names = [
-            readable_name(each.kernel) for each in findings[: None if everything else _KERNELS_SHOWN] if each.kernel
-        ]
-        short = shortened(names)
-        titles = [short[name] for name in names]
-        for title in titles if everything else clipped(titles, page.width - 4):
-            page.line(title, indent=2)
-        if names and len(findings) > len(names):
-            page.line(dim(f"and {counted(len(findings) - len(names), 'other kernel')}"), indent=2)
-        page.paragraph(message, indent=4 if names else 2)
-    if len(groups) > _GROUPS_SHOWN and not everything:
+        page.line(severity_label(first), bold(first.code), "" if has_one_file else first.path)
+        _show_change(page, alike, everything=everything)
+    if len(shown) < len(groups):
         page.gap()
-        page.line(dim(f"and {counted(len(groups) - _GROUPS_SHOWN, 'other change')} (--all shows them)"))
+        page.line(dim(f"and {counted(len(groups) - len(shown), 'other change')} (--all shows them)"))
+
+
+def _verdict(result: Diff) -> Styled:
+    if result.breaks:
+        return bad("the ABI is broken")
+    if result.problems:
+        return warn("no break found, but part was unreadable")
+    return good("no break found")
+
+
+def _grouped(findings: list[Finding]) -> list[list[Finding]]:
+    """Groups the findings that say the same of one file."""
+    groups: dict[tuple[str, str, str], list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault((finding.code, finding.path, finding.message), []).append(finding)
+    return list(groups.values())
+
+
+def _show_change(page: Page, alike: list[Finding], *, everything: bool) -> None:
+    """Shows the kernels of a group, if it is about kernels, and then its message."""
+    message = alike[0].message
+    shown = alike if everything else alike[:_KERNELS_SHOWN]
+    names = [readable_name(finding.kernel) for finding in shown if finding.kernel]
+    if not names:
+        page.paragraph(message, indent=2)
+        return
+    short = shortened(names)
+    titles = [short[name] for name in names]
+    if not everything:
+        titles = clipped(titles, page.width - _MARGIN)
+    for title in titles:
+        page.line(title, indent=2)
+    if len(names) < len(alike):
+        page.line(dim(f"and {counted(len(alike) - len(names), 'other kernel')}"), indent=2)
+    page.paragraph(message, indent=4)

@@ -5,6 +5,7 @@ from kabi.render.page import Page, bold
 
 
 def show_explanation(page: Page, result: Explanation) -> None:
+    """Shows each topic: its title, then its paragraphs and tables."""
     for topic in result.topics:
         page.gap()
         page.line(bold(topic.title))

@@ -8,6 +8,7 @@ _FILES_SHOWN = 15
 
 
 def show_extraction(page: Page, result: Extraction, directory: str) -> None:
+    """Lists the files that were written, or says that there are none."""
     if not result.files:
         page.line("Nothing was written." if result.problems or result.notes else "There is no device code to write.")
         return

@@ -3,78 +3,76 @@
 from collections import Counter
 from itertools import zip_longest
 
-from kabi.model.findings import VERDICTS, Check, Coverage, Finding
+from kabi.model.findings import Check, Finding, JudgedRuntime
 from kabi.model.wording import counted, listed
-from kabi.render.names import shared_folder
+from kabi.render.coverage import show_coverage
 from kabi.render.page import Cell, Page, Styled, bad, bold, dim, good, warn
 
-_SHOWN, _FINDINGS_SHOWN = 12, 5
+_FINDINGS_SHOWN = 5
+# A long list of values keeps this many at its start, and as many at its end.
+_VALUES_AT_EACH_END = 6
 _PLURALS = {"launch": "launches", "library": "libraries"}
-STYLES = {"error": bad, "warning": warn, "note": dim}
+_STYLES = {"error": bad, "warning": warn, "note": dim}
 
 
-def show_check(page: Page, result: Check, everything: bool) -> None:
-    _show_coverage(page, result.coverage, everything)
-    counts = Counter(finding.severity for finding in result.findings)
+def show_check(page: Page, result: Check, *, everything: bool) -> None:
+    """Shows the verdict for each GPU, what was judged and against which runtime, and the findings."""
+    show_coverage(page, result.coverage, everything=everything)
     judged = [counted(count, noun, _PLURALS.get(noun)) for noun, count in result.judged.items() if count]
     scope = f"judged {listed(judged)}" if judged else ""
-    if counts:
-        page.line(*(STYLES[severity](counted(count, severity)) for severity, count in counts.items()), dim(scope))
-    elif result.problems or not judged:
-        page.line(
-            warn("no fault found, but part of the input was not judged" if judged else "nothing was judged"), dim(scope)
-        )
-    else:
-        page.line(good("no fault found"), dim(scope))
-    for runtime in dict.fromkeys((each.release, each.library, each.soname, each.needed) for each in result.runtimes):
-        release, library, soname, needed = runtime
-        # The three names are usually one, and worth showing where they are not.
-        file_name = (library or "").rpartition("/")[2]
-        own = f"soname {soname}" if library and soname not in (None, file_name) else ""
-        asked = f"asked for as {needed}" if needed and (own or needed != file_name) else ""
-        page.line(dim("runtime"), f"libomptarget {release}", library or "", own, dim(asked), indent=2)
-    for finding in result.findings if everything else result.findings[:_FINDINGS_SHOWN]:
+    page.line(*_verdict(result), dim(scope))
+    # Binaries that use one runtime in one way share a line.
+    runtimes = {(each.release, each.library, each.soname, each.needed): each for each in result.runtimes}
+    for runtime in runtimes.values():
+        _show_runtime(page, runtime)
+    shown = result.findings if everything else result.findings[:_FINDINGS_SHOWN]
+    for finding in shown:
         page.gap()
-        page.line(STYLES[finding.severity](finding.severity), bold(finding.code), finding.path, finding.arch or "")
+        page.line(severity_label(finding), bold(finding.code), finding.path, finding.arch or "")
         page.paragraph(finding.message, indent=2)
-        _show_sides(page, finding, everything)
-    if len(result.findings) > _FINDINGS_SHOWN and not everything:
+        _show_sides(page, finding, everything=everything)
+    if len(shown) < len(result.findings):
         page.gap()
-        page.line(dim(f"and {len(result.findings) - _FINDINGS_SHOWN:,} more (--all shows them)"))
+        page.line(dim(f"and {len(result.findings) - len(shown):,} more (--all shows them)"))
 
 
-def _show_sides(page: Page, finding: Finding, everything: bool) -> None:
-    pairs = enumerate(zip_longest(finding.sent or (), finding.expected or (), fillvalue="nothing"))
-    rows: list[list[Cell]] = [[str(at), sent if sent == wanted else bad(sent), wanted] for at, (sent, wanted) in pairs]
-    if len(rows) > _SHOWN and not everything:
-        rows[_SHOWN // 2 : -_SHOWN // 2] = [["", dim("..."), ""]]
+def severity_label(finding: Finding) -> Styled:
+    """Returns the finding's severity, in its colour."""
+    return _STYLES[finding.severity](finding.severity)
+
+
+def _verdict(result: Check) -> list[Styled]:
+    if result.findings:
+        counts = Counter(finding.severity for finding in result.findings)
+        return [_STYLES[severity](counted(count, severity)) for severity, count in counts.items()]
+    if not any(result.judged.values()):
+        return [warn("nothing was judged")]
+    if result.problems:
+        return [warn("no fault found, but part of the input was not judged")]
+    return [good("no fault found")]
+
+
+def _show_runtime(page: Page, runtime: JudgedRuntime) -> None:
+    """Shows a runtime's file, and also its soname and the name that was asked for where those differ."""
+    library = runtime.library or ""
+    file_name = library.rpartition("/")[2]
+    parts: list[Cell] = [dim("runtime"), f"libomptarget {runtime.release}", library]
+    has_other_soname = bool(library) and runtime.soname not in (None, file_name)
+    if has_other_soname:
+        parts.append(f"soname {runtime.soname}")
+    if runtime.needed and (has_other_soname or runtime.needed != file_name):
+        parts.append(dim(f"asked for as {runtime.needed}"))
+    page.line(*parts, indent=2)
+
+
+def _show_sides(page: Page, finding: Finding, *, everything: bool) -> None:
+    """Shows the values that are sent beside those that are expected, if the finding has them."""
+    pairs = zip_longest(finding.sent or (), finding.expected or (), fillvalue="nothing")
+    rows: list[list[Cell]] = []
+    for place, (sent, expected) in enumerate(pairs):
+        rows.append([str(place), sent if sent == expected else bad(sent), expected])
+    if len(rows) > 2 * _VALUES_AT_EACH_END and not everything:
+        ellipsis: list[Cell] = ["", dim("..."), ""]
+        rows = [*rows[:_VALUES_AT_EACH_END], ellipsis, *rows[-_VALUES_AT_EACH_END:]]
     if rows:
         page.table(("place", "sent", "expected"), rows, right=[0], indent=4)
-
-
-def _verdict(verdict: str) -> Styled:
-    return (good if verdict in ("native", "jit") else bad if verdict in ("partial", "none") else warn)(verdict)
-
-
-def _show_coverage(page: Page, coverage: list[Coverage], everything: bool) -> None:
-    for each in coverage:
-        failing = sum(file.verdict in ("partial", "none") for file in each.files)
-        how = " in full" * any(file.verdict == "partial" for file in each.files)
-        count = f"{failing} of {counted(len(each.files), 'library', 'libraries')} cannot run{how}" if failing else ""
-        page.line(
-            bold(each.arch if each.gpu == each.arch else f"{each.gpu} ({each.arch})"), _verdict(each.verdict), count
-        )
-    if len(coverage) > 1 and coverage[0].files:
-        paths = [file.path for file in coverage[0].files]
-        start = len(shared_folder(paths))
-        table = zip(paths, *([file.verdict for file in each.files] for each in coverage), strict=True)
-        worst_first = sorted(table, key=lambda row: -max(map(VERDICTS.index, row[1:])))
-        rows = [
-            [path[start:], *map(_verdict, verdicts)]
-            for path, *verdicts in worst_first[: None if everything else _SHOWN]
-        ]
-        page.gap()
-        page.table(("library", *(each.arch for each in coverage)), rows)
-        if len(rows) < len(paths):
-            page.line(dim(f"and {len(paths) - len(rows):,} more, none of them worse (--all shows them)"), indent=2)
-        page.gap()

@@ -1,40 +1,62 @@
 """What `grid` shows."""
 
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
 from math import prod
 
 from kabi.abi.device.hsa import COUNTERS
-from kabi.model.grid import Grid, LoopPlan
+from kabi.model.grid import Grid, LoopPlan, ThreadWork
 from kabi.model.wording import counted
-from kabi.render.page import Cell, Page, bad, bold, dim, good, warn
+from kabi.render.page import Page, bad, bold, dim, good, warn
 
-_THREADS_SHOWN, _RUNS_SHOWN, _NUMBERS_SHOWN = 16, 8, 10
+_AXES = "xyz"
+_AXIS_COLUMNS = (1, 2, 3)
+_THREADS_SHOWN = 16
+_RUNS_SHOWN = 8
+_NUMBERS_SHOWN = 10
 _DRAWN_UP_TO = 48
-
-
-def _by(sizes: Sequence[int], dimensions: int) -> str:
-    return " x ".join(f"{size:,}" for size in sizes[:dimensions])
+_RULER_STEP = 10
 
 
 def show_grid(page: Page, grid: Grid) -> None:
+    """Shows the groups, the loop if there is one, and the hidden arguments."""
     dimensions = grid.hidden["hidden_grid_dims"]
-    axes = "xyz"[:dimensions]
-    local = [grid.hidden[f"hidden_group_size_{axis}"] for axis in "xyz"]
-    groups = counted(prod(grid.groups), "group") + (f" ({_by(grid.groups, dimensions)})" if dimensions > 1 else "")
+    local = [grid.hidden[f"hidden_group_size_{axis}"] for axis in _AXES]
     is_whole = list(grid.last_group) == local
-    last = "all whole" if is_whole else warn(f"the last is partial, with {_by(grid.last_group, dimensions)}")
-    page.line(bold(f"{groups} of {_by(local, dimensions)} work-items"), last)
+    groups = counted(prod(grid.groups), "group")
+    if dimensions > 1:
+        groups += f" ({_shape(grid.groups, dimensions)})"
+    last = "all whole" if is_whole else warn(f"the last is partial, with {_shape(grid.last_group, dimensions)}")
+    page.line(bold(f"{groups} of {_shape(local, dimensions)} work-items"), last)
     if grid.loop:
         _show_loop(page, grid.loop)
-    page.gap()
-    kinds = dict.fromkeys(kind[:-2] for kind in grid.hidden if kind.endswith("_x"))
-    rows = [[kind, *(str(grid.hidden[f"{kind}_{axis}"]) for axis in "xyz")] for kind in kinds]
-    page.table(("hidden argument", *"xyz"), [*rows, ["hidden_grid_dims", str(dimensions), "", ""]], right=(1, 2, 3))
+    _show_hidden(page, grid.hidden)
+    # The device libraries differ only in whether they count a partial group.
     if not is_whole:
-        page.gap()
-        counts = ([COUNTERS[key].library, *map(str, count[:dimensions])] for key, count in grid.num_groups.items())
-        page.table(("groups as counted by", *axes), counts, right=(1, 2, 3))
+        _show_group_counts(page, grid, dimensions)
+
+
+def _shape(sizes: Sequence[int], dimensions: int) -> str:
+    return " x ".join(f"{size:,}" for size in sizes[:dimensions])
+
+
+def _show_hidden(page: Page, hidden: dict[str, int]) -> None:
+    stems = [kind.removesuffix("_x") for kind in hidden if kind.endswith("_x")]
+    rows = []
+    for stem in stems:
+        values = [str(hidden[f"{stem}_{axis}"]) for axis in _AXES]
+        rows.append([stem, *values])
+    rows.append(["hidden_grid_dims", str(hidden["hidden_grid_dims"]), "", ""])
+    page.gap()
+    page.table(("hidden argument", *_AXES), rows, right=_AXIS_COLUMNS)
+
+
+def _show_group_counts(page: Page, grid: Grid, dimensions: int) -> None:
+    rows = []
+    for counter, counts in grid.num_groups.items():
+        rows.append([COUNTERS[counter].library, *map(str, counts[:dimensions])])
+    page.gap()
+    page.table(("groups as counted by", *_AXES[:dimensions]), rows, right=_AXIS_COLUMNS)
 
 
 def _show_loop(page: Page, loop: LoopPlan) -> None:
@@ -47,32 +69,63 @@ def _show_loop(page: Page, loop: LoopPlan) -> None:
     if loop.is_sound:
         page.line(good("each iteration runs exactly once"), indent=2)
     page.gap()
-    width = max([loop.iterations, *(number + 1 for number in loop.beyond)])
-    is_drawn = 0 < width <= _DRAWN_UP_TO
-    repeated = set(loop.repeated) if is_drawn else set()
-    rows: list[list[Cell]] = []
+    _show_threads(page, loop)
+
+
+def _show_threads(page: Page, loop: LoopPlan) -> None:
+    """Lists each thread's iterations, and draws them if the loop is short."""
+    span = max(loop.iterations, max(loop.beyond, default=-1) + 1)
+    is_drawn = 0 < span <= _DRAWN_UP_TO
+    header = ["block", "thread"]
+    if is_drawn:
+        header.append(_ruler(span))
+    header.append("iterations")
+    rows = []
     for work in loop.threads[:_THREADS_SHOWN]:
-        spelled = " ".join(map(str, islice(work.iterations, _NUMBERS_SHOWN))) or "none"
-        spelled += f" ... ({len(work.iterations):,} in all)" * (len(work.iterations) > _NUMBERS_SHOWN)
-        marks = (
-            "." if i not in work.iterations else "!" if i in repeated or i >= loop.iterations else "#"
-            for i in range(width)
-        )
-        rows.append([str(work.block), str(work.thread), *(["".join(marks)] if is_drawn else []), spelled])
-    ruler = "".join(f"{start:<10}" for start in range(0, width, 10)).rstrip() if is_drawn else ""
-    page.table(("block", "thread", *[ruler] * is_drawn, "iterations"), rows, right=(0, 1))
+        row = [str(work.block), str(work.thread)]
+        if is_drawn:
+            row.append("".join(_mark(loop, work, iteration) for iteration in range(span)))
+        row.append(_first_numbers(work.iterations))
+        rows.append(row)
+    page.table(header, rows, right=(0, 1))
     if len(loop.threads) > _THREADS_SHOWN:
         page.line(dim(f"and {len(loop.threads) - _THREADS_SHOWN:,} more threads (--json lists them)"), indent=2)
 
 
+def _ruler(span: int) -> str:
+    return "".join(str(start).ljust(_RULER_STEP) for start in range(0, span, _RULER_STEP)).rstrip()
+
+
+def _mark(loop: LoopPlan, work: ThreadWork, iteration: int) -> str:
+    """Returns "#" if the thread runs the iteration, "!" if that is a fault, and "." if it does not."""
+    if iteration not in work.iterations:
+        return "."
+    if iteration in loop.repeated or iteration >= loop.iterations:
+        return "!"
+    return "#"
+
+
+def _first_numbers(numbers: Sequence[int]) -> str:
+    words = " ".join(map(str, islice(numbers, _NUMBERS_SHOWN)))
+    if len(numbers) > _NUMBERS_SHOWN:
+        words += f" ... ({len(numbers):,} in all)"
+    return words or "none"
+
+
 def _as_runs(numbers: Sequence[int]) -> str:
-    runs: list[list[int]] = []
-    for number in numbers:
-        if runs and runs[-1][1] == number - 1:
-            runs[-1][1] = number
-        elif len(runs) == _RUNS_SHOWN:
-            runs.append([])
-            break
-        else:
-            runs.append([number, number])
-    return ", ".join("..." if not run else str(run[0]) if run[0] == run[1] else f"{run[0]}-{run[1]}" for run in runs)
+    """Writes sorted numbers as in "1-3, 7, ..."."""
+    runs = list(islice(_runs(numbers), _RUNS_SHOWN + 1))
+    words = [str(first) if first == last else f"{first}-{last}" for first, last in runs[:_RUNS_SHOWN]]
+    if len(runs) > _RUNS_SHOWN:
+        words.append("...")
+    return ", ".join(words)
+
+
+def _runs(numbers: Sequence[int]) -> Iterator[tuple[int, int]]:
+    """Yields the first and the last of each stretch of consecutive numbers. There must be at least one."""
+    first = numbers[0]
+    for previous, number in pairwise(numbers):
+        if number != previous + 1:
+            yield first, previous
+            first = number
+    yield first, numbers[-1]

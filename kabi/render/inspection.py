@@ -1,142 +1,93 @@
 """What `inspect` shows: a summary of each binary, then its kernels."""
 
-import re
-from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from kabi.images.names import bare_names, tidy
-from kabi.model.binary import Binary, Image, Inspection, in_order
-from kabi.model.wording import counted, known, listed
-from kabi.render import overview
+from kabi.images.names import tidy
+from kabi.model.binary import Binary, Inspection
+from kabi.model.wording import counted
+from kabi.render import kernels, overview, summary
 from kabi.render.catalog import Listing, listings
-from kabi.render.kernels import show_kernel
 from kabi.render.names import shortened
-from kabi.render.page import Cell, Page, bad, bold, dim, warn
+from kabi.render.overview import KERNELS_IN_FULL, UNFOLDING_HINT
+from kabi.render.page import Page, bold, dim
 
-_KERNELS_IN_FULL, _FILES_IN_FULL = 8, 3
+_FILES_IN_FULL = 3
+
+
+class _View(NamedTuple):
+    """What the options ask of the screen."""
+
+    everything: bool
+    targets_only: bool
+    # Whether -k or --arch left something out.
+    is_narrowed: bool
 
 
 def show_inspection(page: Page, result: Inspection, everything: bool, targets_only: bool, is_narrowed: bool) -> None:
-    relevant = [file for file in result.files if file.images or file.launches or file.runtime_functions]
-    plain = [
-        file for file in result.files if not (file.images or file.launches or file.runtime_functions or file.problems)
-    ]
-    found = [listings(file) for file in relevant]
-    in_full = everything or max(len(relevant), sum(map(len, found))) <= _KERNELS_IN_FULL
-    if len(relevant) > _FILES_IN_FULL and (targets_only or not in_full):
-        _show_collection(page, relevant, found, everything, targets_only)
-    else:
-        for file, kernels in zip(relevant, found, strict=True):
-            _show_binary(page, file, kernels, everything, targets_only, is_narrowed)
+    """Shows each binary that has device code, or an overview if they would not fit a screen."""
+    view = _View(everything=everything, targets_only=targets_only, is_narrowed=is_narrowed)
+    relevant = [file for file in result.files if _is_relevant(file)]
+    plain = [file for file in result.files if not _is_relevant(file) and not file.problems]
+    _show_relevant(page, relevant, view)
     if not relevant and len(plain) <= _FILES_IN_FULL:
         for file in plain:
-            _show_binary(page, file, [], everything, False, is_narrowed)
+            _show_binary(page, file, [], view)
     elif plain:
+        other = "other " if relevant else ""
+        count = counted(len(plain), f"{other}binary", f"{other}binaries")
         page.gap()
-        other = "other " * bool(relevant)
-        page.line(dim(f"{counted(len(plain), f'{other}binary', f'{other}binaries')} without device code"))
+        page.line(dim(f"{count} without device code"))
 
 
-def _show_collection(
-    page: Page, files: list[Binary], found: list[list[Listing]], everything: bool, targets_only: bool
-) -> None:
+def _is_relevant(file: Binary) -> bool:
+    return bool(file.images or file.launches or file.runtime_functions)
+
+
+def _show_relevant(page: Page, files: list[Binary], view: _View) -> None:
+    listings_by_file = [listings(file) for file in files]
+    kernel_count = sum(map(len, listings_by_file))
+    fits_in_full = view.everything or max(len(files), kernel_count) <= KERNELS_IN_FULL
+    if len(files) > _FILES_IN_FULL and (view.targets_only or not fits_in_full):
+        _show_collection(page, files, kernel_count, view)
+        return
+    for file, found in zip(files, listings_by_file, strict=True):
+        _show_binary(page, file, found, view)
+
+
+def _show_collection(page: Page, files: list[Binary], kernel_count: int, view: _View) -> None:
     images = [image for file in files for image in file.images]
     page.line(bold(f"{len(files):,} binaries with device code"))
-    page.table((), _labelled("images", overview.targets_by_format(images)))
+    page.table((), summary.image_rows(images))
     page.gap()
-    overview.show_files(page, files, everything)
-    if not targets_only:
-        page.line(
-            dim(f"{sum(map(len, found)):,} kernels. -k PATTERN shows a kernel's layout, and --all every one."), indent=2
-        )
+    overview.show_files(page, files, everything=view.everything)
+    if not view.targets_only:
+        page.line(dim(f"{kernel_count:,} kernels. {UNFOLDING_HINT}"), indent=2)
 
 
-def _show_binary(
-    page: Page, binary: Binary, found: list[Listing], everything: bool, targets_only: bool, is_narrowed: bool
-) -> None:
+def _show_binary(page: Page, binary: Binary, found: list[Listing], view: _View) -> None:
     page.gap()
-    page.line(bold(binary.path), ", ".join(_description(binary)))
-    if targets_only and binary.images:
+    page.line(bold(binary.path), summary.description(binary))
+    if view.targets_only and binary.images:
         overview.show_targets(page, binary.images)
         return
-    page.table((), _summary(binary, found, is_narrowed))
-    if not everything and len(found) > _KERNELS_IN_FULL:
+    page.table((), summary.rows(binary, found, is_narrowed=view.is_narrowed))
+    if view.everything or len(found) <= KERNELS_IN_FULL:
+        _show_kernels(page, binary, found, view)
+    else:
         page.gap()
         overview.show_kernel_list(page, found)
-        return
-    names = {} if everything else shortened({listing.name for listing in found})
+
+
+def _show_kernels(page: Page, binary: Binary, found: list[Listing], view: _View) -> None:
+    short_names = {} if view.everything else shortened({listing.name for listing in found})
+    has_all_images = bool(binary.images) and not binary.problems and not view.is_narrowed
     for listing in found:
-        may_lack_image = is_narrowed or bool(binary.problems) or not binary.images
-        show_kernel(page, listing, names.get(listing.name) or tidy(listing.name), not may_lack_image, everything)
+        title = short_names.get(listing.name) or tidy(listing.name)
+        kernels.show_heading(page, listing, title, everything=view.everything)
+        if listing.launches:
+            # A binary without launches does not pay for importing the OpenMP tables.
+            from kabi.render.launched import show_launches
 
-
-def _labelled(label: str, lines: Iterable[str]) -> list[tuple[Cell, Cell]]:
-    return [(dim("" if index else label), line) for index, line in enumerate(lines)]
-
-
-def _description(binary: Binary) -> Iterator[str]:
-    yield binary.kind or "file"
-    if toolkits := in_order(image.toolkit for image in binary.images if image.toolkit):
-        yield f"CUDA {listed(toolkits)}"
-    if binary.launches and binary.kind != "args file":
-        yield "OpenMP offload"
-    versions = (re.search(r"([cf]lang)\S{0,32} version (\d[\d.]*)", producer) for producer in binary.producers or ())
-    if compilers := sorted({f"{match[1]} {match[2]}" for match in versions if match}):
-        yield f"built by {listed(compilers)}"
-
-
-def _summary(binary: Binary, found: list[Listing], is_narrowed: bool) -> Iterator[tuple[Cell, Cell]]:
-    if binary.launches:
-        from kabi.render.launched import count_mismatched, launch_abis
-
-        yield from _labelled("launch ABI", launch_abis(binary, found))
-        if faulty := count_mismatched(found):
-            yield dim("mismatch"), bad(f"{counted(faulty, 'kernel')} would not get the right values")
-    if runtimes := [name for name in binary.needed or () if "omptarget" in name]:
-        yield dim("runtime"), ", ".join(runtimes)
-    if binary.images:
-        yield from _labelled("images", overview.targets_by_format(binary.images))
-        yield dim("kernels"), _kernels(binary, found, is_narrowed)
-        if differing := [listing for listing in found if listing.differs]:
-            example = bare_names(differing[0].name)[-1]
-            yield (
-                dim("layouts"),
-                warn(f"differ between targets in {counted(len(differing), 'kernel')}, such as {example}"),
-            )
-    elif binary.launches and binary.kind != "args file" and not binary.problems:
-        yield dim("images"), "none in this file"
-    elif not binary.launches:
-        yield (
-            dim("launches" if binary.kind == "args file" else "images"),
-            "none" if binary.kind == "args file" else "no device code",
-        )
-    yield from _runtime_functions(binary)
-
-
-def _runtime_functions(binary: Binary) -> Iterator[tuple[Cell, Cell]]:
-    holders: tuple[Binary | Image, ...] = (binary, *binary.images)
-    functions = list(dict.fromkeys(function for holder in holders for function in holder.runtime_functions or ()))
-    loops: dict[tuple[str, str | None], list[str]] = {}
-    for function in functions:
-        if "generation" in function.unknown:
-            loops.setdefault((function.role, function.generation), []).append(function.name)
+            show_launches(page, listing, expects_image=has_all_images, everything=view.everything)
         else:
-            yield dim("OpenACC"), f"{function.role} {function.name}({', '.join(map(known, function.parameters))})"
-    for (role, generation), names in loops.items():
-        which = "all twelve entry points" if len(names) == 12 else ", ".join(names)
-        yield dim("static loops"), f"generation {known(generation)}: {role} {which}"
-    yield from ((dim("note"), warn(f"{function.name}: {function.note}")) for function in functions if function.note)
-
-
-def _kernels(binary: Binary, found: list[Listing], is_narrowed: bool) -> str:
-    kernels = [variant.kernel for each in found for variant in each.variants.values()]
-    places = {kernel.dyn_ptr or "?" for kernel in kernels if kernel.dyn_ptr or "dyn_ptr" in kernel.unknown}
-    if all(image.kernels is None for image in binary.images):
-        return "?"
-    distinct = sum(bool(each.variants) for each in found)
-    words = f"{distinct:,}" + " selected" * is_narrowed
-    if distinct > _KERNELS_IN_FULL and len(binary.images) > 1:
-        copies = sum(len(image.kernels or ()) for image in binary.images)
-        words += f" ({copies:,} copies in {len(binary.images):,} images)"
-    if places == {"none"}:
-        return f"{words}, without dyn_ptr"
-    return f"{words}, with dyn_ptr {listed(sorted(places), 'or')}" if places else words
+            kernels.show_layouts(page, listing, everything=view.everything)

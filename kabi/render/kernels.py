@@ -1,42 +1,73 @@
-"""One kernel in full: its parameters on each target, joined with its launches."""
+"""One kernel in full: its parameters on each target."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from kabi.abi.c.c_types import struct_sizes
-from kabi.model.binary import Kernel, in_order
+from kabi.model.binary import DynPtr, Hidden, Kernel, in_order
 from kabi.model.wording import PLACE_WORDS, counted, known
 from kabi.render.catalog import Listing, Variant
 from kabi.render.page import Cell, Page, bold, dim, warn
 
+_HEADER = ("offset", "size", "parameter", "type")
+# Every table of parameters starts with the offset and the size.
+_NUMBER_COLUMNS = 2
+_BLANK_CELLS = ("", known(None), dim(""))
 
-def show_kernel(page: Page, listing: Listing, title: str, has_images: bool, everything: bool) -> None:
+
+class LayoutRow(NamedTuple):
+    """A parameter, padding, or hidden arguments."""
+
+    offset: Cell
+    size: Cell
+    name: Cell
+    detail: Cell
+
+
+def show_heading(page: Page, listing: Listing, title: str, *, everything: bool) -> None:
+    """Shows the kernel's name, and warns if its targets disagree."""
     page.gap()
     page.line(bold(title))
     if everything and listing.symbol and listing.symbol != title:
         page.line(dim(listing.symbol), indent=2)
     if listing.differs:
         page.line(warn("the layout differs between targets"), indent=2)
-    if listing.launches:
-        from kabi.render.launched import show_launches
 
-        show_launches(page, listing, has_images, everything)
-        return
+
+def show_layouts(page: Page, listing: Listing, *, everything: bool) -> None:
+    """Shows a table for each layout that the kernel has."""
     for variant in listing.variants.values():
         page.line(*variant_words(variant), indent=2)
-        known_columns(
-            page,
-            ("offset", "size", "parameter", "type"),
-            [*_own_rows(variant.kernel), *hidden_rows(variant, everything)],
-        )
+        rows = [*_own_rows(variant.kernel), *hidden_rows(variant, everything=everything)]
+        show_parameters(page, _HEADER, rows)
+
+
+def show_parameters(page: Page, header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
+    """Shows a table of parameters, without the columns in which nothing is known."""
+    if not rows:
+        return
+    kept = [column for column in range(len(header)) if not _is_blank(rows, column)]
+    numbers = [place for place, column in enumerate(kept) if column < _NUMBER_COLUMNS]
+    kept_header = [header[column] for column in kept]
+    kept_rows = ([row[column] for column in kept] for row in rows)
+    page.table(kept_header, kept_rows, right=numbers, indent=4)
+
+
+def _is_blank(rows: Sequence[Sequence[Cell]], column: int) -> bool:
+    return all(row[column] in _BLANK_CELLS for row in rows)
 
 
 def variant_words(variant: Variant) -> Iterator[Cell]:
+    """Yields the parts of the line above a layout: its targets, dyn_ptr, what to pass, and its block sizes."""
     kernel = variant.kernel
     yield " ".join(in_order(variant.copies))
-    if kernel.dyn_ptr or "dyn_ptr" in kernel.unknown:
-        yield PLACE_WORDS[kernel.dyn_ptr] if kernel.dyn_ptr else "dyn_ptr ?"
+    if kernel.dyn_ptr:
+        yield PLACE_WORDS[kernel.dyn_ptr]
+    elif "dyn_ptr" in kernel.unknown:
+        yield "dyn_ptr ?"
     if kernel.takes_one_pointer:
-        yield f"one pointer, to an array of {f'{kernel.slots} ' if kernel.slots else ''}pointers to the values"
+        count = f"{kernel.slots} " if kernel.slots else ""
+        yield f"one pointer, to an array of {count}pointers to the values"
     elif kernel.params is None:
         yield dim("parameters not recorded")
     elif not kernel.params:
@@ -47,59 +78,83 @@ def variant_words(variant: Variant) -> Iterator[Cell]:
 
 
 def _struct_words(kernel: Kernel) -> str:
-    """A launcher that passes `sizeof` of its own struct passes the tail padding too."""
-    least, greatest = struct_sizes(kernel.params or ()) or (kernel.buffer_size, kernel.buffer_size)
+    """Gives the size of the C struct if it differs: a launcher that passes `sizeof` passes the tail padding too."""
+    sizes = struct_sizes(kernel.params or ())
+    if not sizes:
+        return ""
+    least, greatest = sizes
     if greatest == kernel.buffer_size:
         return ""
-    return f" (the C struct has {least})" if least == greatest else f" (the C struct has up to {greatest})"
+    if least == greatest:
+        return f" (the C struct has {least})"
+    return f" (the C struct has up to {greatest})"
 
 
 def _block_words(variant: Variant) -> Iterator[str]:
-    limits: dict[str, list[str]] = {}
+    """Yields each limit on the block size, with its targets unless all have it."""
+    targets_with: dict[str, list[str]] = {}
     for target, kernel in variant.copies.items():
-        if kernel.required_threads:
-            x, y, z = kernel.required_threads
-            limits.setdefault(f"exactly {x if y == z == 1 else f'{x} x {y} x {z}'} threads", []).append(target)
-        elif kernel.max_threads:
-            limits.setdefault(f"at most {kernel.max_threads} threads", []).append(target)
-    for words, targets in limits.items():
-        yield words if len(targets) == len(variant.copies) else f"{words} on {' '.join(in_order(targets))}"
+        if kernel.required_threads or kernel.max_threads:
+            targets_with.setdefault(_block_limit(kernel), []).append(target)
+    for limit, targets in targets_with.items():
+        if len(targets) == len(variant.copies):
+            yield limit
+        else:
+            yield f"{limit} on {' '.join(in_order(targets))}"
 
 
-def _own_rows(kernel: Kernel) -> Iterator[tuple[Cell, ...]]:
-    params, end = kernel.params or (), 0
-    implicit = None if kernel.takes_one_pointer else {"first": 0, "last": len(params) - 1}.get(kernel.dyn_ptr or "")
+def _block_limit(kernel: Kernel) -> str:
+    if not kernel.required_threads:
+        return f"at most {kernel.max_threads} threads"
+    x, y, z = kernel.required_threads
+    if y == z == 1:
+        return f"exactly {x} threads"
+    return f"exactly {x} x {y} x {z} threads"
+
+
+def dyn_ptr_index(place: DynPtr | None, count: int) -> int | None:
+    """Returns which of `count` parameters is dyn_ptr, if any is."""
+    if place == "first":
+        return 0
+    if place == "last":
+        return count - 1
+    return None
+
+
+def _own_rows(kernel: Kernel) -> Iterator[LayoutRow]:
+    """Yields a row for each explicit parameter, and for the padding between them."""
+    params = kernel.params or ()
+    implicit = None if kernel.takes_one_pointer else dyn_ptr_index(kernel.dyn_ptr, len(params))
+    # Parameters are numbered as in the source, which has no dyn_ptr.
+    first_own = 1 if implicit == 0 else 0
+    end = 0
     for index, param in enumerate(params):
         if param.size == 0:
-            yield "", "0", param.name or f"#{index}", param.type or ""
+            yield LayoutRow("", "0", param.name or f"#{index}", param.type or "")
             continue
         if param.offset is not None and param.offset > end:
-            yield dim(str(end)), dim(str(param.offset - end)), dim("(padding)"), ""
-        name = "dyn_ptr" if index == implicit else param.name or f"#{index - (implicit == 0)}"
-        yield known(param.offset), known(param.size), name, param.type or ""
+            yield LayoutRow(dim(str(end)), dim(str(param.offset - end)), dim("(padding)"), "")
+        name = param.name or f"#{index - first_own}"
+        if index == implicit:
+            name = "dyn_ptr"
+        yield LayoutRow(known(param.offset), known(param.size), name, param.type or "")
         end = (param.offset or 0) + (param.size or 0)
 
 
-def hidden_rows(variant: Variant, everything: bool) -> Iterator[tuple[Cell, ...]]:
-    blocks: dict[object, list[str]] = {}
+def hidden_rows(variant: Variant, *, everything: bool) -> Iterator[LayoutRow]:
+    """Yields a row for each block of hidden arguments or, with `everything`, for each argument."""
+    targets_with: dict[tuple[Hidden, ...], list[str]] = {}
     for target, kernel in variant.copies.items():
         if kernel.hidden:
-            blocks.setdefault(kernel.hidden, []).append(target)
-    for targets in blocks.values():
-        kernel, on = variant.copies[targets[0]], f"on {' '.join(in_order(targets))}"
-        hidden = kernel.hidden or ()
+            targets_with.setdefault(kernel.hidden, []).append(target)
+    for hidden, targets in targets_with.items():
+        on_targets = f"on {' '.join(in_order(targets))}"
         if everything:
-            yield from ((dim(known(item.offset)), dim(str(item.size)), dim(item.kind), dim(on)) for item in hidden)
-            continue
-        start = hidden[0].offset
-        size = None if start is None or kernel.segment_size is None else kernel.segment_size - start
-        words = f"{len(hidden)} {on} (--all lists them)"
-        yield dim(known(start)), dim(known(size)), dim("(hidden)"), dim(words)
-
-
-def known_columns(page: Page, header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
-    """Leaves out the columns in which nothing is known."""
-    kept = [index for index in range(len(header)) if any(row[index] not in ("", "?", dim("")) for row in rows)]
-    if rows:
-        right = [place for place, index in enumerate(kept) if index < 2]
-        page.table([header[i] for i in kept], ([row[i] for i in kept] for row in rows), right, indent=4)
+            for item in hidden:
+                yield LayoutRow(dim(known(item.offset)), dim(str(item.size)), dim(item.kind), dim(on_targets))
+        else:
+            start = hidden[0].offset
+            end = variant.copies[targets[0]].segment_size
+            size = None if start is None or end is None else end - start
+            words = f"{len(hidden)} {on_targets} (--all lists them)"
+            yield LayoutRow(dim(known(start)), dim(known(size)), dim("(hidden)"), dim(words))

@@ -1,46 +1,69 @@
 """A launch and its entries, in words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from kabi.abi.openmp import bits, delivery
 from kabi.abi.openmp.versions import NO_TEAMS
-from kabi.model.launch import Arg, Launch
+from kabi.model.launch import Arg, Dimensions, Launch
 from kabi.model.wording import counted, known
 
 _PLACES_SHOWN = 2
+_BELOW_MEMBER_OF = 1 << bits.MEMBER_OF_SHIFT
+_NUMBER_LABELS = {"tripcount": "trip count", "dyn_cgroup_mem": "dynamic memory"}
 
 
 def entry_words(arg: Arg) -> str:
-    """Such as "0x320 literal, implicit, 4 bytes"."""
-    size = "size at run time" if arg.size is None else counted(arg.size, "byte")
+    """Describes an entry, such as "0x320 literal implicit, 4 bytes"."""
     if arg.map_type is None:
-        return f"{arg.kind or 'map type ?'}, {'size ?' if arg.size is None else size}"
-    names = " ".join(name for name in arg.map_bits or () if name != "target_param").replace("to from", "tofrom")
-    member = [] if arg.member_of is None else [f"member of {arg.member_of}"]
-    shown = arg.map_type % (1 << bits.MEMBER_OF_SHIFT)
-    return f"{shown:#x} " + ", ".join([names or "alloc", *member, size])
+        size = "size ?" if arg.size is None else counted(arg.size, "byte")
+        return f"{arg.kind or 'map type ?'}, {size}"
+    names = " ".join(name for name in arg.map_bits or () if name != "target_param")
+    words = [names.replace("to from", "tofrom") or "alloc"]
+    if arg.member_of is not None:
+        words.append(f"member of {arg.member_of}")
+    words.append("size at run time" if arg.size is None else counted(arg.size, "byte"))
+    return f"{arg.map_type % _BELOW_MEMBER_OF:#x} {', '.join(words)}"
 
 
 def launch_words(launch: Launch) -> str:
-    """The version, the counts, and whatever settings are not the default."""
-    parameters = delivery.parameter_entries(launch)
-    words = [f"version {known(launch.version)}"]
+    """Describes a launch: its version, its counts, and whatever settings are not the default."""
+    words = [f"version {known(launch.version)}", _count_words(launch)]
+    words += _setting_words(launch)
+    words += launch.flag_bits or ()
+    return ", ".join(words)
+
+
+def _count_words(launch: Launch) -> str:
     entries = "? entries" if launch.num_args is None else counted(launch.num_args, "entry", "entries")
-    if parameters is not None and len(parameters) != launch.num_args:
-        entries += f" ({counted(len(parameters), 'parameter')})"
-    words.append(entries)
-    for label, sizes in (("teams", launch.num_teams), ("threads", launch.thread_limit)):
+    parameters = delivery.parameter_entries(launch)
+    if parameters is None or len(parameters) == launch.num_args:
+        return entries
+    return f"{entries} ({counted(len(parameters), 'parameter')})"
+
+
+def _setting_words(launch: Launch) -> Iterator[str]:
+    for label, sizes in {"teams": launch.num_teams, "threads": launch.thread_limit}.items():
         if sizes and sizes[0] not in (0, NO_TEAMS):
-            words.append(f"{label} {' x '.join(known(size) for size in (sizes if any(sizes[1:]) else sizes[:1]))}")
-    for label, name in (("trip count", "tripcount"), ("dynamic memory", "dyn_cgroup_mem")):
+            yield f"{label} {_dimension_words(sizes)}"
+    for name, label in _NUMBER_LABELS.items():
         value = getattr(launch, name)
-        if value or (value is None and name in launch.unknown):
-            words.append(f"{label} {known(value)}")
-    return ", ".join([*words, *(launch.flag_bits or ())])
+        is_unknown = value is None and name in launch.unknown
+        if value or is_unknown:
+            yield f"{label} {known(value)}"
 
 
-def places(launches: Sequence[Launch], everything: bool) -> str:
+def _dimension_words(sizes: Dimensions) -> str:
+    x, y, z = sizes
+    if y or z:
+        return " x ".join(map(known, sizes))
+    return known(x)
+
+
+def places(launches: Sequence[Launch], *, everything: bool) -> str:
+    """Says where the launches are made. It is empty if that is not known."""
     sites = list(dict.fromkeys(launch.source or launch.where or "" for launch in launches))
     shown = sites if everything else sites[:_PLACES_SHOWN]
-    more = f" and {len(sites) - len(shown)} more" if len(sites) > len(shown) else ""
-    return f"at {', '.join(shown)}{more}" if any(shown) else ""
+    if not any(shown):
+        return ""
+    more = f" and {len(sites) - len(shown)} more" if len(shown) < len(sites) else ""
+    return f"at {', '.join(shown)}{more}"

@@ -6,66 +6,99 @@ from collections.abc import Iterable, Sequence
 
 from kabi.images.names import tidy, unqualified
 
-_SHORT_ENOUGH, _NARROWEST = 60, 14
+_SHORT_ENOUGH = 60
+_NARROWEST = 14
+_DOTS = "..."
 _BRACKET = re.compile(r"[<>()]")
+
+
+def shortened(names: Iterable[str]) -> dict[str, str]:
+    """Maps each name to its longest form that is short enough, or else to the shortest that no other name shares."""
+    forms_of = {name: _forms(name) for name in names}
+    uses = Counter(form for forms in forms_of.values() for form in set(forms))
+    return {name: _best_form(forms, uses) for name, forms in forms_of.items()}
+
+
+def _best_form(forms: list[str], uses: Counter[str]) -> str:
+    distinct = [form for form in forms if uses[form] == 1]
+    if not distinct:
+        return forms[0]
+    for form in distinct:
+        if len(form) <= _SHORT_ENOUGH:
+            return form
+    return distinct[-1]
+
+
+def _forms(name: str) -> list[str]:
+    """Returns the ways to write a name, from the longest to the shortest."""
+    full = tidy(name)
+    without_parameters = _collapsed(full, "()", keep=0)
+    short = unqualified(without_parameters)
+    return [full, without_parameters, short, _collapsed(short, "<>", keep=1), _collapsed(short, "<>", keep=0)]
 
 
 def _collapsed(name: str, pair: str, keep: int) -> str:
     """Replaces the contents of brackets that are nested `keep` deep with dots."""
-    pieces, depth, start = [], 0, 0
+    opening = pair[0]
+    closing = pair[1]
+    pieces = []
+    depth = 0
+    start = 0
     for match in _BRACKET.finditer(name):
-        if match[0] == pair[0]:
+        if match[0] == opening:
             depth += 1
             if depth == keep + 1:
                 pieces.append(name[start : match.end()])
                 start = match.end()
-        elif match[0] == pair[1] and depth:
+        elif match[0] == closing and depth:
             depth -= 1
             if depth == keep:
                 inner = name[start : match.start()]
-                pieces.append(inner if len(inner) <= 3 else "...")
+                pieces.append(inner if len(inner) <= len(_DOTS) else _DOTS)
                 start = match.start()
-    return "".join([*pieces, name[start:]])
-
-
-def _forms(name: str) -> list[str]:
-    """From the longest to the shortest."""
-    full = tidy(name)
-    bare = _collapsed(full, "()", 0)
-    short = unqualified(bare)
-    return [full, bare, short, _collapsed(short, "<>", 1), _collapsed(short, "<>", 0)]
-
-
-def shortened(names: Iterable[str]) -> dict[str, str]:
-    """For each name, the longest form that is short enough, or else the shortest that no other name shares."""
-    forms = {name: _forms(name) for name in names}
-    uses = Counter(form for options in forms.values() for form in set(options))
-    short = {}
-    for name, options in forms.items():
-        distinct = [form for form in options if uses[form] == 1] or options[:1]
-        short[name] = next((form for form in distinct if len(form) <= _SHORT_ENOUGH), distinct[-1])
-    return short
-
-
-def _shared_length(one: str, other: str) -> int:
-    return next((i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
+    pieces.append(name[start:])
+    return "".join(pieces)
 
 
 def clipped(names: Sequence[str], width: int) -> list[str]:
-    """Each is cut in the middle, or around its difference from those that would then look the same."""
-    half = max(width - 3, _NARROWEST) // 2
-    middles = [name if len(name) <= 2 * half + 3 else f"{name[:half]}...{name[-half:]}" for name in names]
+    """Cuts each name to the width: in the middle, or around its difference from those that would look the same."""
+    half = max(width - len(_DOTS), _NARROWEST) // 2
+    short_of = {name: _without_middle(name, half) for name in names}
     lines = []
-    for name, middle in zip(names, middles, strict=True):
-        alike = [other for other, its in zip(names, middles, strict=True) if its == middle and other != name]
-        if alike:
-            shared = max(_shared_length(name, other) for other in alike)
-            middle = f"{name[:half]}...{name[max(half, shared - half // 3) :][: half - 3]}..."
-        lines.append(middle)
+    for name in names:
+        alike = [other for other in short_of if other != name and short_of[other] == short_of[name]]
+        lines.append(_around_difference(name, alike, half) if alike else short_of[name])
     return lines
 
 
+def _without_middle(name: str, half: int) -> str:
+    if len(name) <= 2 * half + len(_DOTS):
+        return name
+    return name[:half] + _DOTS + name[-half:]
+
+
+def _around_difference(name: str, others: list[str], half: int) -> str:
+    """Keeps the start of the name, and a window that opens a little before it differs from all of the others."""
+    difference = max(_shared_length(name, other) for other in others)
+    start = max(half, difference - half // 3)
+    window = name[start : start + half - len(_DOTS)]
+    return name[:half] + _DOTS + window + _DOTS
+
+
 def shared_folder(paths: list[str]) -> str:
-    """The folder, wheel or archive that holds them all, with its separator."""
-    shared = paths[0][: _shared_length(min(paths), max(paths))] if paths else ""
-    return shared[: max(shared.rfind("/"), shared.rfind("!")) + 1]
+    """Returns the folder, wheel or archive that holds all of the paths, with its separator."""
+    if not paths:
+        return ""
+    # What the first and the last in order share, all share.
+    first = min(paths)
+    shared = first[: _shared_length(first, max(paths))]
+    last_separator = max(shared.rfind("/"), shared.rfind("!"))
+    return shared[: last_separator + 1]
+
+
+def _shared_length(one: str, other: str) -> int:
+    """Returns the length of the start that two texts have in common."""
+    for index, (letter, other_letter) in enumerate(zip(one, other, strict=False)):
+        if letter != other_letter:
+            return index
+    return min(len(one), len(other))

@@ -11,73 +11,129 @@ from kabi.render.catalog import Listing
 from kabi.render.names import clipped, shared_folder, shortened
 from kabi.render.page import Cell, Page, dim
 
+# More kernels than this are only listed.
+KERNELS_IN_FULL = 8
+UNFOLDING_HINT = "-k PATTERN shows a kernel's layout, and --all every one."
+
 _ROWS = 12
 _FEWEST_FAMILIES = 4
+# What the indent and the column of sizes take from a line.
+_SIZES_WIDTH = 14
 
 
 def format_name(image: Image) -> str:
-    version = f" v{image.isa_version}" if image.format == "amdgpu-elf" and image.isa_version else ""
-    return FORMATS[image.format].title + version
+    """Names an image's format, with its version if it is an AMD code object."""
+    title = FORMATS[image.format].title
+    if image.format == "amdgpu-elf" and image.isa_version:
+        return f"{title} v{image.isa_version}"
+    return title
+
+
+def _format_order(name: str) -> str:
+    """Returns a sort key that puts "cubin" before "PTX"."""
+    return name.swapcase()
 
 
 def targets_by_format(images: Sequence[Image]) -> Iterator[str]:
-    by_format: dict[str, set[str]] = {}
+    """Yields a line for each format, such as "sm_80 sm_90 (cubin)"."""
+    targets_of: dict[str, set[str]] = {}
     for image in images:
-        by_format.setdefault(format_name(image), set()).add(target_name(image))
-    for format, targets in sorted(by_format.items(), key=lambda item: item[0].swapcase()):
-        yield format if targets == {format} else f"{' '.join(in_order(targets))} ({format})"
+        targets_of.setdefault(format_name(image), set()).add(target_name(image))
+    for format in sorted(targets_of, key=_format_order):
+        targets = " ".join(in_order(targets_of[format]))
+        # SPIR-V is its own target, and is named once.
+        yield format if targets == format else f"{targets} ({format})"
 
 
 def show_targets(page: Page, images: Sequence[Image]) -> None:
-    counts = Counter((target_name(image), format_name(image)) for image in images)
-    order = in_order(target for target, _ in counts)
-    rows = sorted(counts, key=lambda row: (row[1].swapcase(), order.index(row[0])))
-    page.table(("target", "format", "images"), ((*row, f"{counts[row]:,}") for row in rows), right=[2])
+    """Shows how many images there are of each format and target."""
+    counts_of: dict[str, Counter[str]] = {}
+    for image in images:
+        counts = counts_of.setdefault(format_name(image), Counter())
+        counts[target_name(image)] += 1
+    rows = []
+    for format in sorted(counts_of, key=_format_order):
+        counts = counts_of[format]
+        rows += [(target, format, f"{counts[target]:,}") for target in in_order(counts)]
+    page.table(("target", "format", "images"), rows, right=[2])
 
 
-def show_files(page: Page, files: Sequence[Binary], everything: bool) -> None:
-    """One line for each binary, under the path that they share."""
-    prefix = shared_folder([file.path for file in files])
-    kernels = [len({k.symbol for image in file.images for k in image.kernels or ()}) for file in files]
-    largest = sorted(zip(kernels, files, strict=True), key=lambda pair: -pair[0])
-    everywhere = {target_name(image) for file in files for image in file.images}
+def show_files(page: Page, files: Sequence[Binary], *, everything: bool) -> None:
+    """Shows a line for each binary, those with the most kernels first, without the folder that they share."""
+    folder = shared_folder([file.path for file in files])
+    all_targets = {target_name(image) for file in files for image in file.images}
+    counts = [_kernel_count(file) for file in files]
+    largest_first = sorted(zip(counts, files, strict=True), key=lambda pair: -pair[0])
+    shown = largest_first if everything else largest_first[:_ROWS]
     rows: list[list[Cell]] = []
-    for count, file in largest if everything else largest[:_ROWS]:
-        own = {target_name(image) for image in file.images}
-        targets = dim("all") if own == everywhere else " ".join(in_order(own))
-        rows.append([*[f"{count:,}"] * any(kernels), file.path.removeprefix(prefix), targets])
-    page.table([*["kernels"] * any(kernels), "binary", "targets"], rows, right=[0] * any(kernels))
-    if len(rows) < len(files):
-        page.line(dim(f"and {counted(len(files) - len(rows), 'more binary', 'more binaries')}"), indent=2)
+    for count, file in shown:
+        own_targets = {target_name(image) for image in file.images}
+        targets = dim("all") if own_targets == all_targets else " ".join(in_order(own_targets))
+        rows.append([f"{count:,}", file.path.removeprefix(folder), targets])
+    if any(counts):
+        page.table(("kernels", "binary", "targets"), rows, right=[0])
+    else:
+        page.table(("binary", "targets"), [row[1:] for row in rows])
+    if len(shown) < len(files):
+        more = counted(len(files) - len(shown), "more binary", "more binaries")
+        page.line(dim(f"and {more}"), indent=2)
+
+
+def _kernel_count(file: Binary) -> int:
+    return len({kernel.symbol for image in file.images for kernel in image.kernels or ()})
 
 
 def show_kernel_list(page: Page, found: Sequence[Listing]) -> None:
-    """Instances of one template count as one line, unless there is little else to show."""
+    """Lists the kernels. Instances of one template share a line, unless there is little else to show."""
     families: dict[str, list[Listing]] = {}
     for listing in found:
-        families.setdefault(bare_names(listing.name)[-1] or listing.name, []).append(listing)
+        family = bare_names(listing.name)[-1] or listing.name
+        families.setdefault(family, []).append(listing)
     if len(found) > _ROWS and _FEWEST_FAMILIES <= len(families) < len(found):
-        largest = sorted(families.items(), key=lambda item: -len(item[1]))[:_ROWS]
-        page.table(
-            ("kernels", "name", "bytes"), ((f"{len(group):,}", name, _sizes(group)) for name, group in largest), [0, 2]
-        )
-        left = len(found) - sum(len(group) for _, group in largest)
+        largest = sorted(families, key=lambda name: -len(families[name]))[:_ROWS]
+        _show_families(page, {name: families[name] for name in largest})
+        shown_count = sum(len(families[name]) for name in largest)
     else:
         shown = found[:_ROWS]
-        names = shortened({listing.name for listing in shown})
         if any(listing.launches for listing in shown):
-            from kabi.render.launches import launch_words
-
-            page.table((), ((names[e.name], launch_words(e.launches[0]) if e.launches else "") for e in shown))
+            _show_first_launches(page, shown)
         else:
-            titles = clipped([names[each.name] for each in shown], page.width - 14)
-            page.table(("bytes", "kernel"), zip((_sizes([each]) for each in shown), titles, strict=True), right=[0])
-        left = len(found) - len(shown)
-    more = f"{left:,} more. " if left else ""
-    page.line(dim(f"{more}-k PATTERN shows a kernel's layout, and --all every one."), indent=2)
+            _show_sizes(page, shown)
+        shown_count = len(shown)
+    more = f"{len(found) - shown_count:,} more. " if shown_count < len(found) else ""
+    page.line(dim(more + UNFOLDING_HINT), indent=2)
 
 
-def _sizes(listings: Sequence[Listing]) -> str:
-    sizes = {variant.kernel.buffer_size for listing in listings for variant in listing.variants.values()}
-    known = sorted(size for size in sizes if size is not None)
-    return "?" if not known else str(known[0]) if len(known) == 1 else f"{known[0]}-{known[-1]}"
+def _show_families(page: Page, families: dict[str, list[Listing]]) -> None:
+    rows = [(f"{len(members):,}", name, _size_range(members)) for name, members in families.items()]
+    page.table(("kernels", "name", "bytes"), rows, right=[0, 2])
+
+
+def _show_first_launches(page: Page, shown: Sequence[Listing]) -> None:
+    # A binary without launches does not pay for importing the OpenMP tables.
+    from kabi.render.launches import launch_words
+
+    names = shortened({listing.name for listing in shown})
+    rows = []
+    for listing in shown:
+        words = launch_words(listing.launches[0]) if listing.launches else ""
+        rows.append((names[listing.name], words))
+    page.table((), rows)
+
+
+def _show_sizes(page: Page, shown: Sequence[Listing]) -> None:
+    names = shortened({listing.name for listing in shown})
+    titles = clipped([names[listing.name] for listing in shown], page.width - _SIZES_WIDTH)
+    sizes = [_size_range([listing]) for listing in shown]
+    page.table(("bytes", "kernel"), zip(sizes, titles, strict=True), right=[0])
+
+
+def _size_range(listings: Sequence[Listing]) -> str:
+    """Gives the size of the kernels' parameters, such as "24" or "8-40"."""
+    kernels = [kernel for listing in listings for kernel in listing.kernels]
+    sizes = {kernel.buffer_size for kernel in kernels if kernel.buffer_size is not None}
+    if not sizes:
+        return "?"
+    if len(sizes) == 1:
+        return str(min(sizes))
+    return f"{min(sizes)}-{max(sizes)}"

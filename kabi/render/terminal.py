@@ -8,10 +8,13 @@ from rich.style import Style
 
 
 class Terminal(Console):
-    def __init__(self, stderr: bool) -> None:
+    """A rich console that takes text which is already laid out."""
+
+    def __init__(self, *, stderr: bool) -> None:
         super().__init__(stderr=stderr)
 
     def write(self, pieces: Iterable[tuple[str, str]]) -> None:
+        """Prints each text in its style, with no wrapping and no markup."""
         segments = [Segment(text, Style.parse(style) if style else None) for text, style in pieces]
         self.print(Segments(segments), end="", crop=False)
 
