@@ -3,49 +3,76 @@
 import re
 from itertools import islice
 
-from kabi.argsfile.tree import Node, json_tree, line_of
+from kabi.argsfile.tree import TOO_MANY_ENTRIES, Node, json_tree, line_of
 from kabi.model.errors import KabiError
 from kabi.model.limits import MAX_ARGS, MAX_ARGS_FILE, MAX_YAML
 
+_MIB = 1 << 20
 # What comes along when a launch is pasted: code fences, comment lines, no-break spaces before a value.
-_PASTED = re.compile(r"^[ \t]*(?:```|//)[^\r\n]*|(?:^ *|(?<=[:-]))\xa0[\xa0 ]*", re.M)
+_PASTED = re.compile(r"^[ \t]*(?:```|//)[^\r\n]*|(?:^ *|(?<=[:-]))\xa0[\xa0 ]*", re.MULTILINE)
+# What decoding with surrogateescape makes of a byte that is not text.
 _UNDECODED = re.compile("[\udc80-\udcff]")
-_ARGS_KEY, _TYPE_KEY = (re.compile(rf"{key}[\"']? *:", re.I) for key in ("args(?<![_m-]args)", "map_type"))
+# Not the end of num_args or NumArgs. Looking behind only after the word lets the search skip to it.
+_ARGS_KEY = re.compile(r"args(?<![_m-]args)[\"']? *:", re.IGNORECASE)
+_MAP_TYPE_KEY = re.compile(r"map_type[\"']? *:", re.IGNORECASE)
 
 
 def documents(text: str) -> list[Node]:
-    is_json = _cleaned(text[:MAX_YAML]).lstrip().startswith(("{", "["))
-    if len(text) > MAX_YAML and not is_json:
-        raise KabiError(f"the limit for YAML is {MAX_YAML >> 20} MiB; use JSON, which may have {MAX_ARGS_FILE >> 20}")
-    if not text.isascii() and (byte := _UNDECODED.search(text)):
-        raise KabiError("this is not UTF-8 text; save the file as UTF-8 or UTF-16", line_of(text, byte.start()))
+    """Returns a tree for each document. Raises if the text is neither JSON nor YAML, or is past a limit."""
+    looks_like_json = _cleaned(text[:MAX_YAML]).lstrip().startswith(("{", "["))
+    if len(text) > MAX_YAML and not looks_like_json:
+        raise KabiError(
+            f"the limit for YAML is {MAX_YAML // _MIB} MiB; use JSON, which may have {MAX_ARGS_FILE // _MIB}"
+        )
+    _check_decoded(text)
     _check_lone_launch(text)
-    text, json_error = _cleaned(text), None
-    if is_json:
-        try:
-            return [json_tree(text)]
-        except KabiError as error:
-            if error.problem.where is None or len(text) > MAX_YAML:
-                raise
-            json_error = error
-    from kabi.argsfile.yaml_tree import yaml_trees
-
-    try:
-        trees = yaml_trees(text)
-    except KabiError as error:
-        raise json_error or error from None
+    text = _cleaned(text)
+    trees = _json_or_yaml(text) if looks_like_json else _yaml(text)
     if not trees:
         raise KabiError("the file holds only comments")
     return trees
 
 
+def _json_or_yaml(text: str) -> list[Node]:
+    """Reads a text that starts with a bracket, as YAML's flow style does too. If both fail, JSON's error is raised."""
+    try:
+        return [json_tree(text)]
+    except KabiError as json_error:
+        # Only an error of syntax has a place. YAML would cure no other.
+        if json_error.problem.where is None or len(text) > MAX_YAML:
+            raise
+        try:
+            return _yaml(text)
+        except KabiError:
+            raise json_error from None
+
+
+def _yaml(text: str) -> list[Node]:
+    # JSON does not pay for importing ruamel.
+    from kabi.argsfile.yaml_tree import yaml_trees
+
+    return yaml_trees(text)
+
+
 def _cleaned(text: str) -> str:
-    """Blanks of the same length keep every position valid for the writer."""
+    """Blanks out what pasting added. The length stays, so that every position is still valid for the writer."""
     return _PASTED.sub(lambda match: " " * len(match[0]), text)
 
 
+def _check_decoded(text: str) -> None:
+    # This test takes no time, and saves a search through most files.
+    if text.isascii():
+        return
+    if byte := _UNDECODED.search(text):
+        raise KabiError("this is not UTF-8 text; save the file as UTF-8 or UTF-16", line_of(text, byte.start()))
+
+
 def _check_lone_launch(text: str) -> None:
-    """Parsing a list that is far too long would take seconds as YAML, and gigabytes as JSON."""
-    surplus = next(islice(_TYPE_KEY.finditer(text), MAX_ARGS, None), None)
-    if surplus and len(list(islice(_ARGS_KEY.finditer(text), 2))) == 1:
-        raise KabiError(f"it has more entries than kabi's limit of {MAX_ARGS:,}", line_of(text, surplus.start()))
+    """Refuses a single launch with too many entries. Parsing it would take seconds as YAML, and gigabytes as JSON."""
+    entries_past_limit = islice(_MAP_TYPE_KEY.finditer(text), MAX_ARGS, None)
+    surplus = next(entries_past_limit, None)
+    if surplus is None:
+        return
+    first_two_lists = list(islice(_ARGS_KEY.finditer(text), 2))
+    if len(first_two_lists) == 1:
+        raise KabiError(TOO_MANY_ENTRIES, line_of(text, surplus.start()))

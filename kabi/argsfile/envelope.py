@@ -8,30 +8,63 @@ from kabi.argsfile.schema import Fault, folded
 from kabi.argsfile.tree import Path
 from kabi.model.wording import offer
 
-# What kabi's own JSON has beside the launches.
+# The keys of kabi's own JSON.
 _ENVELOPE = ("schema", "launches", "files", "problems", "notes", "cases", "error")
 
 
-def records(value: Any, path: Path) -> Iterator[tuple[Path, Any]]:
-    """One launch, a list of them, `launches:`, or the `files:` of `inspect --json`."""
-    if isinstance(value, list):
-        yield from (((*path, index), item) for index, item in enumerate(value))
+def records(document: Any) -> Iterator[tuple[Path, Any]]:
+    """Yields each launch with its path, still unread.
+
+    A document is one launch, a list of them, `launches:`, or the `files:` of `inspect --json`.
+    """
+    if isinstance(document, list):
+        yield from _items(document, ())
         return
-    keys = {folded(key): key for key in value} if isinstance(value, dict) else {}
-    if "launches" not in keys and "files" not in keys:
-        if len(keys) == 1 and (hint := offer(next(iter(keys)), ["launches"])):
-            raise Fault(f"unknown key {describe(*value)}{hint}", *value)
-        yield path, value
+    written = {folded(key): key for key in document} if isinstance(document, dict) else {}
+    if "launches" not in written and "files" not in written:
+        _check_lone_key(written)
+        yield (), document
         return
-    if unknown := [keys[key] for key in keys if key not in _ENVELOPE]:
-        raise Fault(f"unknown key {describe(unknown[0])} beside the launches{offer(unknown[0], _ENVELOPE)}", unknown[0])
-    if "schema" in keys and str(value[keys["schema"]]) != "1":
-        raise Fault(f"schema {describe(value[keys['schema']])} is unknown; this kabi reads schema 1", keys["schema"])
-    if "launches" in keys:
-        yield from records(_list_at(value, keys["launches"], ()), (keys["launches"],))
-    for index, file in enumerate(_list_at(value, keys["files"], ()) if "files" in keys else ()):
-        place = (keys["files"], index)
-        yield from records(_list_at(file, "launches", place), (*place, "launches"))
+    _check_envelope(document, written)
+    if "launches" in written:
+        key = written["launches"]
+        yield from _items(_list_at(document, key, ()), (key,))
+    if "files" in written:
+        key = written["files"]
+        for path, file in _items(_list_at(document, key, ()), (key,)):
+            yield from _items(_list_at(file, "launches", path), (*path, "launches"))
+
+
+def entry_count(record: Any) -> int:
+    """Returns the length of a launch's longest list, without reading the launch."""
+    if not isinstance(record, dict):
+        return 0
+    lengths = (len(value) for value in record.values() if isinstance(value, list))
+    return max(lengths, default=0)
+
+
+def _check_lone_key(written: dict[str, str]) -> None:
+    """Refuses a document whose only key looks like a misspelled `launches`."""
+    if len(written) != 1:
+        return
+    for name, key in written.items():
+        if hint := offer(name, ["launches"]):
+            raise Fault(f"unknown key {describe(key)}{hint}", key)
+
+
+def _check_envelope(document: dict[str, Any], written: dict[str, str]) -> None:
+    for name, key in written.items():
+        if name not in _ENVELOPE:
+            raise Fault(f"unknown key {describe(key)} beside the launches{offer(key, _ENVELOPE)}", key)
+    if "schema" in written:
+        schema = document[written["schema"]]
+        if str(schema) != "1":
+            raise Fault(f"schema {describe(schema)} is unknown; this kabi reads schema 1", written["schema"])
+
+
+def _items(items: list[Any], path: Path) -> Iterator[tuple[Path, Any]]:
+    for index, item in enumerate(items):
+        yield (*path, index), item
 
 
 def _list_at(mapping: Any, key: str, path: Path) -> list[Any]:
@@ -39,9 +72,3 @@ def _list_at(mapping: Any, key: str, path: Path) -> list[Any]:
     if not isinstance(value, list):
         raise Fault(f"expected a list, but found {describe(value)}", *path, key)
     return value
-
-
-def entry_count(record: Any) -> int:
-    """The length of a launch's longest list, without reading the launch."""
-    values = record.values() if isinstance(record, dict) else ()
-    return max((len(value) for value in values if isinstance(value, list)), default=0)

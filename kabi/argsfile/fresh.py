@@ -2,57 +2,79 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, takewhile
 from typing import Any
 
 from kabi.model.codec import SCHEMA_VERSION, plain
 from kabi.model.launch import Launch
 from kabi.model.limits import MAX_ARGS_FILE, MAX_YAML
 
+# Keys that only repeat a number's bits.
 _REPEATS = ("map_bits", "member_of", "flag_bits")
-_ROOM = 200
 _HEXADECIMAL = ("map_type", "flags")
+# Both leave room for the entries that an upgrade adds.
+_LONGEST_YAML = MAX_YAML // 2
+_ROOM_PER_LAUNCH = 200
 
 
 def write(launches: Sequence[Launch]) -> str:
-    """YAML with one entry to a line, or JSON if that would be too long to read back."""
-    lines, size = ["launches:" if launches else "launches: []"], 0
+    """Returns YAML with one entry to a line, or JSON if that would be too long to read back."""
+    if not launches:
+        return "launches: []\n"
+    lines = ["launches:"]
+    size = 0
     for launch in launches:
-        own = [f"  {'  ' if index else '- '}{line}" for index, line in enumerate(_lines(launch))]
-        lines += own
-        size += sum(map(len, own))
-        # Room is left for the entries that an upgrade adds.
-        if size > MAX_YAML // 2:
+        first, *others = _lines(launch)
+        item = [f"  - {first}"]
+        item += [f"    {line}" for line in others]
+        lines += item
+        size += sum(map(len, item))
+        if size > _LONGEST_YAML:
             return as_json(launches)
     return "\n".join(lines) + "\n"
 
 
-def _encoded(launches: Sequence[Launch]) -> Iterator[str]:
-    known: dict[int, str] = {}
-    for launch in launches:
-        yield known.get(id(launch)) or known.setdefault(id(launch), json.dumps(plain(launch)))
-
-
 def as_json(launches: Sequence[Launch]) -> str:
+    """Returns JSON with one launch to a line."""
     body = ",\n".join(_encoded(launches))
     return f'{{"schema": {SCHEMA_VERSION}, "launches": [\n{body}\n]}}\n'
 
 
 def fitting(launches: Sequence[Launch]) -> Sequence[Launch]:
-    """As many as kabi can read again, with room for an upgrade."""
-    sizes = accumulate(len(text) + _ROOM for text in _encoded(launches))
-    return launches[: sum(1 for _ in takewhile(lambda size: size < MAX_ARGS_FILE, sizes))]
+    """Returns as many of the launches as kabi can read again, also after an upgrade."""
+    size = 0
+    for index, text in enumerate(_encoded(launches)):
+        size += len(text) + _ROOM_PER_LAUNCH
+        if size >= MAX_ARGS_FILE:
+            return launches[:index]
+    return launches
+
+
+def _encoded(launches: Sequence[Launch]) -> Iterator[str]:
+    # In a trace a repeated launch is one object, so going by identity encodes it once, and not 100,000 times.
+    text_of: dict[int, str] = {}
+    for launch in launches:
+        if id(launch) not in text_of:
+            text_of[id(launch)] = json.dumps(plain(launch))
+        yield text_of[id(launch)]
 
 
 def _lines(launch: Launch) -> list[str]:
     record = plain(launch)
     args = record.pop("args")
     lines = _pairs(record)
-    if not args:
-        return [*lines, f"args: {json.dumps(args)}"]
-    entries = (f"  - {{{', '.join(_pairs(arg))}}}" for arg in args)
-    comments = (f"  # {'|'.join(arg['map_bits'])}" if arg["map_bits"] else "" for arg in args)
-    return [*lines, "args:", *map(str.__add__, entries, comments)]
+    if args:
+        lines.append("args:")
+        lines += map(_entry_line, args)
+    else:
+        lines.append(f"args: {json.dumps(args)}")
+    return lines
+
+
+def _entry_line(arg: dict[str, Any]) -> str:
+    line = "  - {" + ", ".join(_pairs(arg)) + "}"
+    if arg["map_bits"]:
+        line += "  # " + "|".join(arg["map_bits"])
+    return line
 
 
 def _pairs(record: dict[str, Any]) -> list[str]:

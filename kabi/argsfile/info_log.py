@@ -10,57 +10,95 @@ from kabi.model.limits import MAX_ARGS
 MARK = " info: Entering OpenMP "
 # Not in a comment, where someone may have kept the lines that an args file was made from.
 _UNCOMMENTED_MARK = re.compile(rf"(?m)^(?![ \t]*#).*{MARK}")
-# Within one message. Threads can leave several on a line.
+# A character of the same message. Threads can leave several messages on a line.
 _ANY = r"(?:(?! info: )[^\r\n])"
-_LINE = re.compile(
-    r" device -?\d+ info: (?:"
-    rf"(?:Entering|Exiting|Updating) (?>{_ANY}*?OpenMP (?P<block>kernel|data))(?>{_ANY}*? at )"
+_HEADING = (
+    rf"(?:Entering|Exiting|Updating) (?>{_ANY}*?OpenMP (?P<region>kernel|data))(?>{_ANY}*? at )"
     rf"(?P<file>{_ANY}*?):(?P<line>\d+):\d+ with (?P<count>\d{{1,9}}) arguments?:"
-    rf"|(?P<kind>[a-z_]+)\((?P<name>{_ANY}*)\)\[(?P<size>-?\d{{1,20}})\]"
-    r"|Launching kernel (?P<kernel>\S+))"
 )
+_ENTRY = rf"(?P<kind>[a-z_]+)\((?P<name>{_ANY}*)\)\[(?P<size>-?\d{{1,20}})\]"
+_KERNEL_NAME = r"Launching kernel (?P<kernel>\S+)"
+_MESSAGE = re.compile(rf" device -?\d+ info: (?:{_HEADING}|{_ENTRY}|{_KERNEL_NAME})")
+# What the runtime prints for a name or a file that the program does not record.
+_NOT_RECORDED = "unknown"
+# The log prints sizes as signed numbers.
+_SIZE_MODULUS = 1 << 64
 
 
 @dataclass
-class _Block:
+class _Region:
+    """A heading that announces `count` entries, and those that followed it."""
+
     offset: int
     count: int
     source: str | None
     args: list[Arg] = field(default_factory=list)
+    # Whether another thread's entries may be among its own.
     is_tangled: bool = False
     kernel: str | None = None
 
+    def as_launch(self) -> Launch:
+        is_whole = not self.is_tangled and len(self.args) == self.count <= MAX_ARGS
+        args = tuple(self.args) if is_whole else None
+        return Launch(kernel=self.kernel, version=None, num_args=self.count, args=args, source=self.source)
+
+
+class _Log:
+    """Follows the messages of a log, and notices where threads make it ambiguous."""
+
+    def __init__(self) -> None:
+        self.kernel_regions: list[_Region] = []
+        self._current = _Region(offset=0, count=0, source=None)
+        # How many announced entries have yet to come, over all regions.
+        self._entries_owed = 0
+        self._awaiting_name: list[_Region] = []
+        self._names_are_ambiguous = False
+
+    def start_region(self, heading: re.Match[str]) -> None:
+        if len(self._current.args) < self._current.count:
+            self._current.is_tangled = True
+        source = None if heading["file"] == _NOT_RECORDED else f"{heading['file']}:{heading['line']}"
+        region = _Region(heading.start(), int(heading["count"]), source, is_tangled=self._entries_owed > 0)
+        self._current = region
+        self._entries_owed += region.count
+        if heading["region"] == "kernel":
+            self.kernel_regions.append(region)
+            self._awaiting_name.append(region)
+
+    def add_entry(self, entry: re.Match[str]) -> None:
+        name = None if entry["name"] == _NOT_RECORDED else entry["name"]
+        size = int(entry["size"]) % _SIZE_MODULUS
+        self._current.args.append(Arg(map_type=None, size=size, name=name, kind=entry["kind"]))
+        if self._entries_owed:
+            self._entries_owed -= 1
+
+    def name_kernel(self, name: str) -> None:
+        # With two launches under way, a name could be that of either, until all of them have had theirs.
+        if len(self._awaiting_name) > 1:
+            self._names_are_ambiguous = True
+            self._awaiting_name.pop()
+        elif self._awaiting_name:
+            region = self._awaiting_name.pop()
+            if not self._names_are_ambiguous:
+                region.kernel = name
+            self._names_are_ambiguous = False
+
 
 def is_log(text: str) -> bool:
+    """Tells whether the runtime logged a region in the text."""
+    # The plain search spares a large JSON file the slow pattern.
     return MARK in text and bool(_UNCOMMENTED_MARK.search(text))
 
 
 def launches(text: str) -> Iterator[tuple[int, Launch]]:
-    """Each launch and its offset. Where threads wrote their lines into each other's, the entries are unknown."""
-    blocks: list[_Block] = []
-    unnamed: list[_Block] = []
-    current, owed, is_ambiguous = _Block(0, 0, None), 0, False
-    for line in _LINE.finditer(text):
-        if line["block"]:
-            source = None if line["file"] == "unknown" else f"{line['file']}:{line['line']}"
-            current.is_tangled |= len(current.args) < current.count
-            current = _Block(line.start(), int(line["count"]), source, is_tangled=owed > 0)
-            owed += current.count
-            if line["block"] == "kernel":
-                blocks.append(current)
-                unnamed.append(current)
-        elif line["kind"]:
-            name, owed = None if line["name"] == "unknown" else line["name"], max(owed - 1, 0)
-            current.args.append(Arg(map_type=None, size=int(line["size"]) % (1 << 64), name=name, kind=line["kind"]))
-        elif unnamed:
-            # With two launches under way, a name could be that of either.
-            is_ambiguous |= len(unnamed) > 1
-            unnamed.pop().kernel = None if is_ambiguous else line["kernel"]
-            is_ambiguous &= bool(unnamed)
-    for block in blocks:
-        is_whole = not block.is_tangled and len(block.args) == block.count <= MAX_ARGS
-        args = tuple(block.args) if is_whole else None
-        yield (
-            block.offset,
-            Launch(kernel=block.kernel, version=None, num_args=block.count, args=args, source=block.source),
-        )
+    """Yields the offset of each launch, and the launch. Where threads mixed their lines, its entries are unknown."""
+    log = _Log()
+    for message in _MESSAGE.finditer(text):
+        if message["kind"]:
+            log.add_entry(message)
+        elif message["region"]:
+            log.start_region(message)
+        else:
+            log.name_kernel(message["kernel"])
+    for region in log.kernel_regions:
+        yield region.offset, region.as_launch()
