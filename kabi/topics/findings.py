@@ -9,5 +9,6 @@ CODES = {code: text for check in CHECKS for code, text in check.CODES.items()} |
 
 
 def finding(code: str) -> Topic:
+    """Explains a code: the fault in one line, then what it means and what to do."""
     fault, *paragraphs = CODES[code]
     return topic(code, f"{code}: {fault}", *paragraphs)
