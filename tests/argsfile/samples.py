@@ -28,6 +28,14 @@ SPELLINGS = {
     "struct": "Version: 3\nNumArgs: 2\nArgSizes: [4, 32]\nArgTypes: [0x320, 35]\nArgNames: 0x0\nArgMappers: null\n",
     "merge key": "version: 3\nargs:\n- &a {map_type: 0x320, size: 4}\n- {<<: *a, map_type: 0x23, size: 32}\n",
 }
+
+
+def indented_json(version, *added):
+    entries = [{"size": 4, "map_type": "0x23"}, *added]
+    return json.dumps({"args": entries, "version": version}, indent="\t")
+
+
+# Each is a file of version 3, and the same file after an upgrade to version 4.
 REWRITES = {
     "one entry to a line": (
         "# top\nversion: 3   # old\nargs:\n  - {name: n, ptr: 1000, size: 4, map_type: 0X320}  # n\n# end\n",
@@ -58,8 +66,5 @@ REWRITES = {
         "- {version: 3, args: &a [{map_type: 1, size: 1}]}\n- {version: 3, args: *a}\n",
         "- {version: 4, args: &a [{map_type: 1, size: 1}, {map_type: 288, size: 0}]}\n- {version: 4, args: *a}\n",
     ),
-    "indented json": tuple(
-        json.dumps({"args": [{"size": 4, "map_type": "0x23"}, *slot], "version": version}, indent="\t")
-        for version, slot in ((3, []), (4, [{"size": 0, "map_type": "0x120"}]))
-    ),
+    "indented json": (indented_json(3), indented_json(4, {"size": 0, "map_type": "0x120"})),
 }

@@ -8,6 +8,7 @@ from tests import judges
 from tests.support import ARGS, OPENMP, ROOT, entries, patched, truth_of
 
 SAMPLES = sorted([*ARGS.glob("*.log"), *ARGS.glob("*.txt")])
+DYN_PTR_SLOT = 0x120
 
 
 def launches(path):
@@ -18,10 +19,12 @@ def launches(path):
 def test_what_a_sample_lacks_stays_unknown(path, cli, write):
     said = cli("inspect", "--json", path).json["files"][0]["launches"]
     for launch, truth in zip(said, truth_of(path)["launches"], strict=True):
-        assert [launch[key] for key in ("kernel", "version")] == [truth.get(key) for key in ("kernel", "version")]
+        assert launch["kernel"] == truth.get("kernel")
+        assert launch["version"] == truth.get("version")
         assert [arg["size"] for arg in launch["args"]] == truth["sizes"]
         assert [arg["map_type"] for arg in launch["args"]] == truth.get("map_types", [None] * truth["num_args"])
-    assert launches(write(path.read_text().replace("\n", "\r\n").encode("utf-16"))) == launches(path)
+    from_windows = path.read_text().replace("\n", "\r\n").encode("utf-16")
+    assert launches(write(from_windows)) == launches(path)
 
 
 def test_a_print_of_version_3_upgrades_to_the_print_of_version_5(write):
@@ -31,35 +34,45 @@ def test_a_print_of_version_3_upgrades_to_the_print_of_version_5(write):
 
 def test_upgrade_names_what_a_log_lacks(cli, write):
     line = cli("upgrade", ARGS / "info-llvm23.log").refusal()
-    assert all(words in line for words in ("--from", "map types", "last entry", "kabi trace"))
-    assert "YAML or JSON" in cli("upgrade", write((ARGS / "gdb-v3.txt").read_bytes()), "--in-place").refusal()
+    for words in ("--from", "map types", "last entry", "kabi trace"):
+        assert words in line
+    copy = write((ARGS / "gdb-v3.txt").read_bytes())
+    assert "YAML or JSON" in cli("upgrade", copy, "--in-place").refusal()
 
 
 def test_gdbs_other_habits(write):
-    data = patched(ARGS / "gdb-v3-repeats.txt", b"NoWait = 0", b"NoWait = 1").replace(
-        b"0x7fffffffdf58", b"0x10 <a<b>+8>"
-    )
-    (launch,) = launches(write(data.replace(b", 0x", b",\n    0x")))
-    assert (launch.flag_bits, launch.args[0].ptr, launch.num_args) == (("nowait",), 16, 40)
+    data = patched(ARGS / "gdb-v3-repeats.txt", b"NoWait = 0", b"NoWait = 1")
+    data = data.replace(b"0x7fffffffdf58", b"0x10 <a<b>+8>")
+    wrapped = data.replace(b", 0x", b",\n    0x")
+    (launch,) = launches(write(wrapped))
+    assert launch.flag_bits == ("nowait",)
+    assert launch.args[0].ptr == 0x10
+    assert launch.num_args == 40
     with pytest.raises(kabi.KabiError, match=r"line \d+: gdb cut the array short"):
         launches(write(data.replace(b" <repeats 39 times>", b"...")))
 
 
 def test_a_struct_without_its_arrays(write, cli):
-    path = write("".join((ARGS / "gdb-v3.txt").read_text().splitlines(keepends=True)[:2]))
-    assert [(launch.num_args, launch.args) for launch in launches(path)] == [(6, None)]
+    lines = (ARGS / "gdb-v3.txt").read_text().splitlines(keepends=True)
+    path = write("".join(lines[:2]))
+    (launch,) = launches(path)
+    assert launch.num_args == 6
+    assert launch.args is None
     assert "ArgTypes" in cli("upgrade", path).refusal()
 
 
 def test_threads_that_wrote_into_each_others_lines(write):
-    start, entry = "Entering OpenMP kernel at a.c:1:1 with 1 arguments:", "to(x)[4]"
-    lines = [start, start, entry, entry, "Launching kernel p", "Launching kernel q", start, entry, "Launching kernel r"]
-    found = launches(write(b"\xff output\n" + "".join(f"omptarget device 0 info: {line}\n" for line in lines).encode()))
-    assert [(launch.kernel, launch.args and len(launch.args)) for launch in found] == [
-        (None, None),
-        (None, None),
-        ("r", 1),
-    ]
+    start = "Entering OpenMP kernel at a.c:1:1 with 1 arguments:"
+    entry = "to(x)[4]"
+    together = [start, start, entry, entry, "Launching kernel p", "Launching kernel q"]
+    alone = [start, entry, "Launching kernel r"]
+    log = "".join(f"omptarget device 0 info: {message}\n" for message in together + alone)
+    first, second, third = launches(write(b"\xff output\n" + log.encode()))
+    for tangled in (first, second):
+        assert tangled.kernel is None
+        assert tangled.args is None
+    assert third.kernel == "r"
+    assert len(third.args) == 1
 
 
 @pytest.mark.parametrize("name", ["gdb-v3.txt", "gdb-v3-pretty.txt", "info-llvm19.log"])
@@ -74,16 +87,20 @@ def test_threads_that_wrote_into_each_others_lines(write):
     ids=["utf-16", "cr", "no-break spaces", "other bytes on top"],
 )
 def test_as_people_save_them(name, saved, write):
-    launches = kabi.inspect(write(saved((ARGS / name).read_text()))).files[0].launches
-    assert launches == kabi.inspect(ARGS / name).files[0].launches != []
+    original = launches(ARGS / name)
+    assert original
+    assert launches(write(saved((ARGS / name).read_text()))) == original
 
 
 def test_the_documented_gdb_script_on_a_real_runtime(write):
     prefix, _ = judges.runtime(22)
     gdb = shutil.which("gdb") or judges.lacking("no gdb")
-    (program := write((OPENMP / "teams-clang22-O2-nopie").read_bytes(), "program")).chmod(0o755)
+    sample = OPENMP / "teams-clang22-O2-nopie"
+    program = write(sample.read_bytes(), "program")
+    program.chmod(0o755)
     steps = ["break __tgt_target_kernel", "run", f"source {ROOT / 'docs/examples/launch.gdb'}"]
-    printed = subprocess.check_output([*prefix, gdb, "-batch", "-nx", *(f"-ex={step}" for step in steps), program])
+    commands = [f"-ex={step}" for step in steps]
+    printed = subprocess.check_output([*prefix, gdb, "-batch", "-nx", *commands, program])
     (launch,) = kabi.upgrade(write(printed), to=5).launches
-    sites = truth_of(OPENMP / "teams-clang22-O2-nopie")["launches"]
-    assert [arg.map_type for arg in launch.args] in [[*site["map_types"], 0x120] for site in sites]
+    upgraded_sites = [[*site["map_types"], DYN_PTR_SLOT] for site in truth_of(sample)["launches"]]
+    assert [arg.map_type for arg in launch.args] in upgraded_sites

@@ -8,14 +8,19 @@ from tests.support import entries
 @pytest.mark.parametrize("form", SPELLINGS)
 def test_every_spelling_gives_the_same_launch(form, write):
     (launch,) = kabi.inspect(write(SPELLINGS[form])).files[0].launches
-    assert (launch.version, entries(launch)) == (3, [(0x320, 4), (0x23, 32)])
+    assert launch.version == 3
+    assert entries(launch) == [(0x320, 4), (0x23, 32)]
 
 
 def test_members_and_defaults(write):
     text = "version: 3\nnum_teams: -1\nargs:\n- {name: no, ptr: 16, map_type: to, member_of: 1}\n"
     (launch,) = kabi.inspect(write(text)).files[0].launches
     (arg,) = launch.args
-    assert (arg.name, arg.base, arg.map_type, arg.size) == ("no", 16, 2 << 48 | 1, None)
+    assert arg.name == "no"
+    assert arg.base == 16
+    # The top 16 bits hold the parent's index plus 1.
+    assert arg.map_type == 0x0002_0000_0000_0001
+    assert arg.size is None
     assert launch.num_teams == (0xFFFFFFFF, 0, 0)
 
 
@@ -64,5 +69,6 @@ def test_one_line_names_the_file_the_place_and_the_cause(text, message, write, c
 def test_a_bad_launch_does_not_hide_the_others(write, cli):
     outcome = cli("inspect", "--json", write(f"launches:\n- {{version: x, args: []}}\n- {AS_JSON}\n"))
     (file,) = outcome.json["files"]
-    assert (outcome.status, len(file["launches"])) == (3, 1)
+    assert outcome.status == 3
+    assert len(file["launches"]) == 1
     assert file["problems"][0]["where"] == "line 2, launches[0].version"

@@ -9,9 +9,11 @@ import kabi
 
 def test_groups_and_hidden_values(cli):
     grid = cli("grid", "--global", "4294967295,0x10", "--local", "64x8", "--json").json
-    assert (grid["groups"], grid["last_group"]) == ([67108864, 2, 1], [63, 8, 1])
-    hidden = grid["hidden"]
-    assert [hidden[f"hidden_{kind}"] for kind in ("block_count_x", "remainder_x", "grid_dims")] == [67108863, 63, 2]
+    assert grid["groups"] == [67108864, 2, 1]
+    assert grid["last_group"] == [63, 8, 1]
+    assert grid["hidden"]["hidden_block_count_x"] == 67108863
+    assert grid["hidden"]["hidden_remainder_x"] == 63
+    assert grid["hidden"]["hidden_grid_dims"] == 2
     assert grid["num_groups"]["openmp-22"] == [67108863, 2, 1]
 
 
@@ -30,11 +32,36 @@ def test_groups_and_hidden_values(cli):
 def test_faults_are_named(options, lost, repeated, beyond, cli):
     words = ["grid", "--global", "6", "--local", "3", *options.split()]
     outcome = cli(*words, "--json")
-    assert [outcome.json["loop"][key] for key in ("lost", "repeated", "beyond")] == [lost, repeated, beyond]
-    assert outcome.status == cli(*words).status == bool(lost or repeated or beyond)
+    loop = outcome.json["loop"]
+    assert loop["lost"] == lost
+    assert loop["repeated"] == repeated
+    assert loop["beyond"] == beyond
+    status = 1 if lost or repeated or beyond else 0
+    assert outcome.status == status
+    assert cli(*words).status == status
 
 
-@given(*[st.integers(1, 5)] * 2, st.integers(0, 40), *[st.integers(0, 7)] * 2)
+@pytest.mark.parametrize(
+    ("iterations", "line"),
+    [
+        (5, "1 lost: 4"),
+        (54, "22 lost: 4-5, 10-13, 18-19, 24-27, 32-33, 38-41, 46-47, 52-53"),
+        (61, "25 lost: 4-5, 10-13, 18-19, 24-27, 32-33, 38-41, 46-47, 52-55, ..."),
+    ],
+)
+def test_faults_are_shown_as_runs(iterations, line, cli):
+    chunks = ["--block-chunk", "6", "--thread-chunk", "2"]
+    out = cli("grid", "--global", "6", "--local", "3", "--iterations", iterations, *chunks).out
+    assert f"  {line}" in out.splitlines()
+
+
+@given(
+    groups=st.integers(1, 5),
+    size=st.integers(1, 5),
+    count=st.integers(0, 40),
+    block_chunk=st.integers(0, 7),
+    thread_chunk=st.integers(0, 7),
+)
 def test_the_faults_are_those_of_the_threads(groups, size, count, block_chunk, thread_chunk):
     loop = kabi.grid(groups * size, size, iterations=count, block_chunk=block_chunk, thread_chunk=thread_chunk).loop
     runs = Counter(index for work in loop.threads for index in work.iterations)

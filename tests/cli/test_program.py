@@ -21,8 +21,9 @@ def test_version_and_standard_input():
 
 
 def test_a_bare_image_needs_none_of_the_heavy_libraries():
-    code = f"import kabi, sys; kabi.inspect({str(OPENMP / 'wide-clang23-O2-gfx90a.hsaco')!r}); print(*sys.modules)"
-    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    image = OPENMP / "wide-clang23-O2-gfx90a.hsaco"
+    code = "import kabi, sys; kabi.inspect(sys.argv[1]); print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code, image], text=True).split())
     assert "msgpack" in loaded
     assert loaded.isdisjoint({"llvmlite", "capstone", "pydantic", "elftools", "rich"})
 
@@ -42,7 +43,7 @@ def test_bad_usage_is_one_line_and_still_json(cli):
 
 
 def test_every_public_name_resolves():
-    assert [name for name in kabi.__all__ if getattr(kabi, name).__name__ != name] == []
+    assert [getattr(kabi, name).__name__ for name in kabi.__all__] == list(kabi.__all__)
 
 
 @pytest.mark.parametrize(
@@ -59,6 +60,7 @@ def test_every_public_name_resolves():
     ],
 )
 def test_completion(typed, offered, cli, monkeypatch):
-    for name, value in {"_KABI_COMPLETE": "bash_complete", "COMP_WORDS": typed, "COMP_CWORD": typed.count(" ")}.items():
-        monkeypatch.setenv(name, str(value))
+    monkeypatch.setenv("_KABI_COMPLETE", "bash_complete")
+    monkeypatch.setenv("COMP_WORDS", typed)
+    monkeypatch.setenv("COMP_CWORD", str(typed.count(" ")))
     assert offered in cli().out.splitlines()

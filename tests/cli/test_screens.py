@@ -4,6 +4,8 @@ import kabi
 from tests.support import GPU
 from tests.writers import fatbin, ptx, zipped
 
+PTX_ENTRY = 1
+
 
 def test_targets_that_differ_are_pointed_out(cli):
     out = cli("inspect", GPU / "layouts-zstd.fatbin", "-k", "aligned64").out
@@ -15,7 +17,8 @@ def test_targets_that_differ_are_pointed_out(cli):
 def test_thousands_of_kernels_fit_a_screen(cli, write, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     module = ptx(*(f"_Z8family{n % 50:02}ILi{n}EEvPf(.param .u64 p)" for n in range(3000)))
-    path = write(fatbin(*[(1, sm, module, 0, 0) for sm in (80, 90)]))
+    images = [(PTX_ENTRY, sm, module, 0, 0) for sm in (80, 90)]
+    path = write(fatbin(*images))
     lines = cli("inspect", path).out.splitlines()
     assert len(lines) <= 24
     assert any("3,000 (6,000 copies in 2 images)" in line for line in lines)
@@ -24,7 +27,8 @@ def test_thousands_of_kernels_fit_a_screen(cli, write, monkeypatch):
 
 def test_many_files_fit_a_screen(cli):
     out = cli("inspect", GPU).out
-    assert (len(out.splitlines()) <= 30, "more binaries" in out) == (True, True)
+    assert len(out.splitlines()) <= 30
+    assert "more binaries" in out
 
 
 def test_each_listed_name_is_distinct_and_selects_its_kernel(cli, write, monkeypatch):
@@ -33,16 +37,19 @@ def test_each_listed_name_is_distinct_and_selects_its_kernel(cli, write, monkeyp
     symbols = [f"_ZN2ns3runI{filler}N2ns6State{n}E{filler}EEvPf" for n in range(9)]
     path = write(ptx(*(f"{symbol}(.param .u64 p)" for symbol in symbols)))
     listed = re.findall(r"^ +8  (.*)", cli("inspect", path).out, re.M)
-    selected = [[k.symbol for k in kabi.inspect(path, kernel=name).files[0].images[0].kernels] for name in listed]
-    assert selected == [[symbol] for symbol in symbols]
+    for name, symbol in zip(listed, symbols, strict=True):
+        (image,) = kabi.inspect(path, kernel=name).files[0].images
+        assert [kernel.symbol for kernel in image.kernels] == [symbol]
     assert "letter case counts, as in 'run'" in cli("inspect", path, "-k", "RUN").refusal()
 
 
 def test_a_long_path_wraps_between_its_parts(cli, write, monkeypatch, tmp_path):
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.chdir(tmp_path)
-    write(zipped({f"fx/{'m' * 40}.so": ptx("k()")}), wheel := f"{'w' * 50}.whl")
-    assert cli("inspect", wheel).out.startswith(f"{wheel}!\n  fx/{'m' * 40}.so")
+    wheel = "w" * 50 + ".whl"
+    member = "fx/" + "m" * 40 + ".so"
+    write(zipped({member: ptx("k()")}), wheel)
+    assert cli("inspect", wheel).out.startswith(f"{wheel}!\n  {member}")
 
 
 def test_long_work_shows_progress_on_a_terminal_alone(cli, monkeypatch):
