@@ -6,7 +6,7 @@ from kabi.api.libraries import Paths, as_list, read_device_library, read_shared_
 from kabi.model.errors import KabiError
 from kabi.model.results import Case, Selftest
 from kabi.model.wording import listed, offer
-from kabi.suites.runner import Judges
+from kabi.suites.runner import Judges, skipped_library
 from kabi.system.platforms import require_linux_x86_64
 
 SUITES = ("order", "runtime", "loops", "groups", "openacc")
@@ -20,7 +20,8 @@ def selftest(*suites: str, runtimes: Paths = (), device_libs: Paths = ()) -> Sel
     names = list(dict.fromkeys(suite.lower() for suite in suites)) or SUITES
     for name in names:
         if name not in SUITES:
-            raise KabiError(f"there is no suite {name!r}{offer(name, SUITES) or f'; choose from {listed(SUITES)}'}")
+            hint = offer(name, SUITES) or f"; choose from {listed(SUITES)}"
+            raise KabiError(f"there is no suite {name!r}{hint}")
     paths = as_list(runtimes)
     if suites and "runtime" in names:
         require_linux_x86_64("selftest runtime")
@@ -30,7 +31,12 @@ def selftest(*suites: str, runtimes: Paths = (), device_libs: Paths = ()) -> Sel
         {path: read_shared_library(path) for path in paths},
         {path: read_device_library(path) for path in as_list(device_libs)},
     )
-    cases = [case for name in names for case in import_module(f"kabi.suites.{name}").run(judges)]
-    unused = [path for path in (*judges.runtimes, *judges.device_libs) if all(case.judge != path for case in cases)]
+    cases: list[Case] = []
+    for name in names:
+        cases += import_module(f"kabi.suites.{name}").run(judges)
+    used = {case.judge for case in cases}
     reason = f"it defines no function that {listed(names, 'or')} can run"
-    return Selftest(cases + [Case(names[0], "the library", path, "skipped", None, reason) for path in unused])
+    for path in (*judges.runtimes, *judges.device_libs):
+        if path not in used:
+            cases.append(skipped_library(names[0], path, reason))
+    return Selftest(cases)

@@ -4,7 +4,11 @@ import click
 
 from kabi.cli.output import tell
 from kabi.model.errors import KabiError
+from kabi.model.launch import Launch
 from kabi.model.limits import DEFAULT_TRACED
+
+# A shell reports a death by signal N as this plus N.
+_SIGNAL_STATUS = 128
 
 
 @click.command(
@@ -39,23 +43,34 @@ def trace(command: tuple[str, ...], output: str | None, most: int) -> int:
       kabi trace -o launches.json -- python solve.py
     """
     from kabi.api.trace import trace
-    from kabi.argsfile import fresh
     from kabi.render.page import Page
     from kabi.render.trace import show_trace
-    from kabi.system.files import write_atomically
 
     # Found out now, and not after a long run.
-    if output and not os.access(output if os.path.exists(output) else os.path.dirname(output) or ".", os.W_OK):
+    if output and not _is_writable(output):
         raise KabiError("it cannot be written: its folder is missing or read-only", path=output)
     result = trace(command, max_launches=most)
     with Page(stderr=True) as page:
         show_trace(page, result)
     if output:
-        launches = fresh.fitting(result.launches)
-        text = fresh.write(launches) if output.lower().endswith((".yaml", ".yml")) else fresh.as_json(launches)
-        write_atomically(output, text.encode())
-        tell(
-            [f"only the first {len(launches):,} launches fit in an args file"] * (len(launches) < len(result.launches)),
-            "note: ",
-        )
-    return 128 - result.status if result.status < 0 else result.status
+        _save(result.launches, output)
+    if result.status < 0:
+        return _SIGNAL_STATUS + abs(result.status)
+    return result.status
+
+
+def _is_writable(path: str) -> bool:
+    if os.path.exists(path):
+        return os.access(path, os.W_OK)
+    return os.access(os.path.dirname(path) or ".", os.W_OK)
+
+
+def _save(launches: list[Launch], output: str) -> None:
+    from kabi.argsfile import fresh
+    from kabi.system.files import write_atomically
+
+    fitting = fresh.fitting(launches)
+    text = fresh.write(fitting) if output.lower().endswith((".yaml", ".yml")) else fresh.as_json(fitting)
+    write_atomically(output, text.encode())
+    if len(fitting) < len(launches):
+        tell([f"only the first {len(fitting):,} launches fit in an args file"], "note: ")

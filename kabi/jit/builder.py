@@ -29,7 +29,7 @@ def struct_type(struct: type[Struct]) -> ir.Type:
 
 
 class Builder(ir.IRBuilder):  # type: ignore[misc]
-    """Starts a function that returns nothing."""
+    """Emits one new function, which returns nothing."""
 
     def __init__(self, module: ir.Module, name: str, parameters: list[ir.Type]) -> None:
         super().__init__(ir.Function(module, ir.FunctionType(VOID, parameters), name).append_basic_block())

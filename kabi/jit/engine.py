@@ -17,7 +17,7 @@ def verified(module: ir.Module | str) -> binding.ModuleRef:
 
 
 class Compiled:
-    """Its functions can be called for as long as the object lives."""
+    """A module as machine code. Its functions can be called for as long as this object lives."""
 
     def __init__(self, module: ir.Module | str, externals: Mapping[str, int] | None = None) -> None:
         for name, address in (externals or {}).items():
@@ -28,7 +28,7 @@ class Compiled:
         self._engine.finalize_object()
 
     def address(self, name: str) -> int:
-        """Of a function or a variable; 0 if there is none."""
+        """The address of a function or a variable; 0 if there is none."""
         return int(self._engine.get_global_value_address(name))
 
     def function(self, name: str, *parameters: Any, result: Any = None) -> Callable[..., Any]:

@@ -7,7 +7,7 @@ from kabi.jit.plan import Probe
 
 
 def emit_probe(module: ir.Module, probe: Probe, report: int, name: str = "kernel") -> ir.Function:
-    """The kernel stores its own parameters at the address `report`, in order, and then its dyn_ptr."""
+    """Emits a kernel that stores its own parameters at the address `report`, in order, and then its dyn_ptr."""
     count = len(probe.roles)
     builder = Builder(module, name, [I64] * count if probe.form == "parameters" else [POINTER])
     builder.function.attributes.add("noinline")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
 from llvmlite import binding
@@ -10,38 +11,47 @@ from kabi.formats.ir import is_bitcode
 from kabi.isolate import Unrunnable
 
 # The globals through which rehosted code sees its thread, and says what it could not do.
-REGISTERS, UNSUPPORTED = "kabi.registers", "kabi.unsupported"
-SLOTS = (
-    "packet",
-    "hidden",
-    "warp",
-    *(f"{name}.{axis}" for name in ("thread", "block", "size", "count") for axis in "xyz"),
-)
-_INTRINSICS = {
-    "llvm.amdgcn.dispatch.ptr": "packet",
-    "llvm.amdgcn.implicitarg.ptr": "hidden",
-    "llvm.amdgcn.wavefrontsize": "warp",
-    "llvm.nvvm.read.ptx.sreg.warpsize": "warp",
-    **{
-        f"llvm.amdgcn.work{name}.id.{a}": f"{slot}.{a}"
-        for name, slot in (("item", "thread"), ("group", "block"))
-        for a in "xyz"
-    },
-    **{
-        f"llvm.nvvm.read.ptx.sreg.{name}.{axis}": f"{slot}.{axis}"
-        for name, slot in (("tid", "thread"), ("ctaid", "block"), ("ntid", "size"), ("nctaid", "count"))
-        for axis in "xyz"
-    },
+REGISTERS = "kabi.registers"
+UNSUPPORTED = "kabi.unsupported"
+# For each slot that has an x, a y and a z, the intrinsics that read it.
+_AXIS_INTRINSICS = {
+    "thread": ("llvm.amdgcn.workitem.id", "llvm.nvvm.read.ptx.sreg.tid"),
+    "block": ("llvm.amdgcn.workgroup.id", "llvm.nvvm.read.ptx.sreg.ctaid"),
+    "size": ("llvm.nvvm.read.ptx.sreg.ntid",),
+    "count": ("llvm.nvvm.read.ptx.sreg.nctaid",),
 }
+_LONGEST_CAUSE = 200
+
+
+def _intrinsics() -> dict[str, str]:
+    """The slot that each intrinsic reads."""
+    slots = {
+        "llvm.amdgcn.dispatch.ptr": "packet",
+        "llvm.amdgcn.implicitarg.ptr": "hidden",
+        "llvm.amdgcn.wavefrontsize": "warp",
+        "llvm.nvvm.read.ptx.sreg.warpsize": "warp",
+    }
+    for slot, intrinsics in _AXIS_INTRINSICS.items():
+        for intrinsic, axis in product(intrinsics, "xyz"):
+            slots[f"{intrinsic}.{axis}"] = f"{slot}.{axis}"
+    return slots
+
+
+_INTRINSICS = _intrinsics()
+# The words of REGISTERS, in order.
+SLOTS = tuple(dict.fromkeys(_INTRINSICS.values()))
 _NAME = r'@("[^"]*"|[-\w$.]+)'
+# A global, a declaration or a whole function.
 _DEFINITION = re.compile(
     rf"^(?:{_NAME} = .*|declare [^@\n]*{_NAME}.*|define [^@\n]*{_NAME}.*(?:\n(?!\}}).*)*\n\}})", re.M
 )
 _EDITS = [
     (re.compile(pattern, re.M), replacement)
     for pattern, replacement in (
+        # Debug records, hints, metadata and attribute groups go.
         (r"^\s*(?:#dbg_.*|(?:tail )?call void @llvm\.(?:assume|lifetime\.|dbg\.|experimental\.noalias).*)\n", ""),
         (r",? ![\w.]+ !(?:\d+|\{\})| #\d+\b", ""),
+        # This processor has one address space, and the JIT no use for sections or linkage.
         (r',? addrspace\(\d+\)|,? comdat(?:\([^)]*\))?|,? section "[^"]*"| syncscope\("[^"]*"\)', ""),
         (r"\baddrspacecast\b", "bitcast"),
         (
@@ -56,12 +66,14 @@ _EDITS = [
             r"\1global \2 zeroinitializer\3",
         ),
         (r"^(@\S+ = .*) (?:undef|poison)(, align \d+)?$", r"\1 zeroinitializer\2"),
+        # A GPU's intrinsics become ordinary functions, which can be defined.
         (r"@llvm\.(amdgcn|nvvm)\.", r"@gpu.\1."),
     )
 ]
 
 
 def rehost(work: tuple[str, Sequence[str]]) -> str:
+    """The named functions of the library at a path, and all that they use, as IR for this processor."""
     path, functions = work
     data = Path(path).read_bytes()
     try:
@@ -70,7 +82,8 @@ def rehost(work: tuple[str, Sequence[str]]) -> str:
         raise Unrunnable(f"llvmlite cannot read it: {_cause(error)}") from None
     source = str(module)
     definitions = {next(filter(None, match.groups())): match[0] for match in _DEFINITION.finditer(source)}
-    text = "\n".join([*re.findall(r"^%.* = type .*", source, re.M), *_reachable(definitions, functions)]) + "\n"
+    types = re.findall(r"^%.* = type .*", source, re.M)
+    text = "\n".join([*types, *_reachable(definitions, functions)]) + "\n"
     for pattern, replacement in _EDITS:
         text = pattern.sub(replacement, text)
     text = re.sub(rf"^declare ([^@\n]*){_NAME}(\(.*\)).*", _definition_for, text, flags=re.M)
@@ -83,7 +96,7 @@ def rehost(work: tuple[str, Sequence[str]]) -> str:
 
 
 def _cause(error: Exception) -> str:
-    return " ".join(str(error).strip().splitlines()[:2])[:200]
+    return " ".join(str(error).strip().splitlines()[:2])[:_LONGEST_CAUSE]
 
 
 def _reachable(definitions: dict[str, str], roots: Sequence[str]) -> list[str]:
@@ -91,21 +104,27 @@ def _reachable(definitions: dict[str, str], roots: Sequence[str]) -> list[str]:
     waiting = list(roots)
     while waiting:
         name = waiting.pop()
-        if name not in kept and name in definitions:
-            # A failed assertion would print through the GPU's runtime.
-            is_handler = "assert_fail" in name and definitions[name].startswith("define")
-            kept[name] = definitions[name].partition("\n")[0] + "\nret void\n}" if is_handler else definitions[name]
-            waiting += re.findall(_NAME, kept[name])
+        if name in kept or name not in definitions:
+            continue
+        definition = definitions[name]
+        # A failed assertion would print through the GPU's runtime, so its handler is emptied.
+        if "assert_fail" in name and definition.startswith("define"):
+            definition = definition.partition("\n")[0] + "\nret void\n}"
+        kept[name] = definition
+        waiting += re.findall(_NAME, definition)
     return list(kept.values())
 
 
 def _definition_for(declaration: re.Match[str]) -> str:
-    """A GPU's registers become words of memory. Anything else that the library leaves undefined reports itself."""
-    result, name, parameters = declaration[1].split()[-1], declaration[2], declaration[3]
+    """Defines a declared function. One that reads a GPU's register reads memory, and any other reports itself."""
+    attributes_and_result, name, parameters = declaration.groups()
+    result = attributes_and_result.split()[-1]
     if name.startswith("llvm."):
         return declaration[0]
     original = name.replace("gpu.", "llvm.", 1).strip('"')
-    head = f"define {declaration[1].replace('extern_weak', '')}@{name}{parameters.replace(' immarg', '')} {{\n"
+    attributes_and_result = attributes_and_result.replace("extern_weak", "")
+    parameters = parameters.replace(" immarg", "")
+    head = f"define {attributes_and_result}@{name}{parameters} {{\n"
     if original in _INTRINSICS:
         address = f"getelementptr (i64, ptr @{REGISTERS}, i64 {SLOTS.index(_INTRINSICS[original])})"
         return f"{head}%value = load {result}, ptr {address}\nret {result} %value\n}}"

@@ -13,6 +13,9 @@ from kabi.jit.engine import Compiled
 from kabi.jit.memory import words
 from kabi.jit.plan import NOTHING, SignatureCall
 
+# Lets a struct that is too short be read all the same.
+_SPARE_BYTES = bytes(256)
+
 
 def _type(name: str) -> ir.Type:
     return POINTER if name == "ptr" else ir.IntType(int(name[1:]))
@@ -24,7 +27,8 @@ def _constant(builder: Builder, type: str, value: int) -> ir.Value:
 
 def _call(address: int, arguments: Sequence[tuple[str, int]], result: ir.Type) -> int:
     """Calls an address with these types, whatever the callee declares: as a link with opaque pointers would."""
-    module, report = ir.Module(), words([0])
+    module = ir.Module()
+    report = words([0])
     builder = Builder(module, "caller", [POINTER])
     declared = ir.Function(module, ir.FunctionType(result, [_type(type) for type, _ in arguments]), "callee")
     returned = builder.call(declared, [_constant(builder, type, value) for type, value in arguments])
@@ -38,7 +42,8 @@ def _call(address: int, arguments: Sequence[tuple[str, int]], result: ir.Type) -
 
 def call_through(work: SignatureCall) -> dict[str, object]:
     """What each parameter of the callee receives from a caller that was compiled apart from it."""
-    module, report = ir.Module(), words([NOTHING] * len(work.parameters))
+    module = ir.Module()
+    report = words([NOTHING] * len(work.parameters))
     builder = Builder(module, "probe", [_type(type) for type in work.parameters.values()])
     for index, value in enumerate(builder.function.args):
         builder.set_word(builder.inttoptr(I64(ctypes.addressof(report)), POINTER), index, value)
@@ -51,14 +56,15 @@ def call_through(work: SignatureCall) -> dict[str, object]:
 def read_at(work: tuple[bytes, dict[str, tuple[int, int]]]) -> dict[str, object]:
     """Loads each (offset, bits) from the bytes, as device code does."""
     data, places = work
-    module, report = ir.Module(), words([NOTHING] * len(places))
+    module = ir.Module()
+    report = words([NOTHING] * len(places))
     builder = Builder(module, "read", [POINTER, POINTER])
+    target, source = builder.function.args
     for index, (offset, bits) in enumerate(places.values()):
-        address = builder.gep(builder.function.args[1], [I64(offset)], source_etype=ir.IntType(8))
-        builder.set_word(builder.function.args[0], index, builder.load(address, typ=ir.IntType(bits), align=1))
+        builder.set_word(target, index, builder.integer_at(source, offset, bits))
     builder.ret_void()
     compiled = Compiled(module)
-    compiled.function("read", ctypes.c_void_p, ctypes.c_char_p)(report, data + bytes(256))
+    compiled.function("read", ctypes.c_void_p, ctypes.c_char_p)(report, data + _SPARE_BYTES)
     return {"size": len(data), **dict(zip(places, report, strict=True))}
 
 
@@ -70,8 +76,10 @@ def ask_runtime(work: tuple[str, str, Sequence[int]]) -> dict[str, object]:
     except OSError as error:
         raise Unrunnable(f"it cannot be loaded here: {error}") from None
     function = library[openacc.FORTRAN_FUNCTION if type == "ptr" else openacc.FUNCTION]
-    address, answers = ctypes.cast(function, ctypes.c_void_p).value or 0, {}
+    address = ctypes.cast(function, ctypes.c_void_p).value or 0
+    answers: dict[str, object] = {}
     for number in numbers:
         cell = ctypes.c_int32(number)
-        answers[str(number)] = bool(_call(address, [(type, ctypes.addressof(cell) if type == "ptr" else number)], I32))
-    return dict(answers)
+        argument = ctypes.addressof(cell) if type == "ptr" else number
+        answers[str(number)] = bool(_call(address, [(type, argument)], I32))
+    return answers

@@ -21,8 +21,9 @@ _GRIDS: list[tuple[Triple, Triple]] = [
     ((_LARGEST, _LARGEST - 1, _LARGEST - 62), (1024, 1, 1)),
     ((_LARGEST - 1023, _LARGEST, _LARGEST), (2, 2, 255)),
 ]
-# Where device code looks, as (offset, bits), and what it must find for 4294967295 x 700 x 30 in 64 x 9 x 7.
-_PROBED = (_LARGEST, 700, 30), (64, 9, 7)
+_PROBED_GLOBAL = (_LARGEST, 700, 30)
+_PROBED_LOCAL = (64, 9, 7)
+# Where device code looks for each field, as an offset and bits, and what it must find for the probed grid.
 _PACKET = {"setup": (2, 16, [3]), "workgroup_size": (4, 16, [64, 9, 7]), "grid_size": (12, 32, [_LARGEST, 700, 30])}
 _HIDDEN = {
     "block_count": (0, 32, [67108863, 77, 4]),
@@ -38,6 +39,8 @@ _COUNTS = {"up": [67108864, 78, 5, 1], "down": [67108863, 77, 4, 1]}
 
 
 class _Function(NamedTuple):
+    """A library's function, and the model of what it returns for a dimension."""
+
     symbol: str
     result: str
     dimensions: int
@@ -60,13 +63,12 @@ _FUNCTIONS = [
 
 
 def run(judges: Judges) -> list[Case]:
-    launch = hsa.dispatch(*_PROBED)
+    launch = hsa.dispatch(_PROBED_GLOBAL, _PROBED_LOCAL)
     cases = runner.run("groups", list(_offsets(launch)))
     for counter in COUNTERS.values():
         counted = [counter.num_groups(launch, axis) for axis in range(4)]
-        cases.append(
-            runner.verdict("groups", f"counts near 2^32: {counter.library}", "model", _COUNTS[counter.rounds], counted)
-        )
+        name = f"counts near 2^32: {counter.library}"
+        cases.append(runner.verdict("groups", name, "model", _COUNTS[counter.rounds], counted))
     for path, module in judges.device_libs.items():
         cases += _against(path, module)
     return cases
@@ -80,33 +82,62 @@ def _offsets(launch: Dispatch) -> Iterator[Planned]:
         ("hidden arguments of version 4", hsa.HiddenArgsV4.model_validate(others), 56, _HIDDEN_V4),
     ]
     for title, struct, size, fields in structs:
-        places, expected = {}, {"size": size}
+        places = {}
+        expected = {"size": size}
         for name, (offset, bits, values) in fields.items():
             for index, value in enumerate(values):
-                places[f"{name}[{index}]"], expected[f"{name}[{index}]"] = (offset + index * bits // 8, bits), value
-        yield Planned(
-            f"fields at their offsets: {title}", "kabi.jit.signatures:read_at", (struct.pack(), places), expected
-        )
+                key = f"{name}[{index}]"
+                places[key] = (offset + index * bits // 8, bits)
+                expected[key] = value
+        work = (struct.pack(), places)
+        yield Planned(f"fields at their offsets: {title}", "kabi.jit.signatures:read_at", work, expected)
 
 
 def _against(path: str, module: Module) -> list[Case]:
-    defined = [each for each in _FUNCTIONS if each.symbol in module.functions and module.functions[each.symbol].body]
-    code = runner.rehosted("groups", path, [function.symbol for function in defined]) if defined else None
-    if not isinstance(code, str):
-        return [code] if code else []
+    defined = [function for function in _FUNCTIONS if _defines(module, function.symbol)]
+    if not defined:
+        return []
+    code = runner.rehosted("groups", path, [function.symbol for function in defined])
+    if isinstance(code, Case):
+        return [code]
+    grids = _grids(module)
+    return runner.run("groups", [_plan(code, function, grids) for function in defined], path)
+
+
+def _defines(module: Module, symbol: str) -> bool:
+    return symbol in module.functions and bool(module.functions[symbol].body)
+
+
+def _grids(module: Module) -> dict[str, tuple[Triple, Triple]]:
+    """The grids that the module's processor can have, by name."""
     # A CUDA grid counts blocks, so it has no partial one.
-    is_whole = module.processor.startswith("nvptx")
-    grids = {
-        f"{'x'.join(map(str, whole))} in {'x'.join(map(str, local))}": (whole, local)
-        for whole, local in _GRIDS
-        if not is_whole or all(size % group == 0 for size, group in zip(whole, local, strict=True))
-    }
-    plans = []
-    for symbol, result, dimensions, version, model in defined:
-        expected = {
-            name: [model(hsa.dispatch(*grid), axis) for axis in range(dimensions)] for name, grid in grids.items()
-        }
-        work = GroupQueries(code, symbol, result, dimensions > 1, dimensions, version, grids)
-        name = symbol.replace("_Z14get_num_groupsj", "get_num_groups")
-        plans.append(Planned(f"{name}, code object {version}", "kabi.jit.device:query_groups", work, expected))
-    return runner.run("groups", plans, path)
+    allows_partial = not module.processor.startswith("nvptx")
+    grids = {}
+    for whole, local in _GRIDS:
+        has_partial = any(size % group for size, group in zip(whole, local, strict=True))
+        if allows_partial or not has_partial:
+            grids[f"{_spelled(whole)} in {_spelled(local)}"] = (whole, local)
+    return grids
+
+
+def _spelled(sizes: Triple) -> str:
+    return "x".join(map(str, sizes))
+
+
+def _plan(code: str, function: _Function, grids: dict[str, tuple[Triple, Triple]]) -> Planned:
+    expected = {}
+    for name, (whole, local) in grids.items():
+        launch = hsa.dispatch(whole, local)
+        expected[name] = [function.model(launch, axis) for axis in range(function.dimensions)]
+    work = GroupQueries(
+        code=code,
+        symbol=function.symbol,
+        result=function.result,
+        takes_dimension=function.dimensions > 1,
+        dimensions=function.dimensions,
+        code_object_version=function.code_object_version,
+        grids=grids,
+    )
+    name = function.symbol.replace("_Z14get_num_groupsj", "get_num_groups")
+    title = f"{name}, code object {function.code_object_version}"
+    return Planned(title, "kabi.jit.device:query_groups", work, expected)

@@ -27,7 +27,7 @@ def run(judges: Judges) -> list[Case]:
         cases.append(runner.verdict("openacc", f"recorded answers: on {device}", "model", numbers, true_for))
     for path, library in judges.runtimes.items():
         if openacc.FUNCTION in library.defined_symbols:
-            plans = _against(path, openacc.FORTRAN_FUNCTION in library.defined_symbols)
+            plans = _against(path, has_fortran=openacc.FORTRAN_FUNCTION in library.defined_symbols)
             cases += runner.run("openacc", list(plans), path)
     return cases
 
@@ -41,8 +41,10 @@ def _narrowing() -> Iterator[Planned]:
         )
 
 
-def _against(path: str, has_fortran: bool) -> Iterator[Planned]:
+def _against(path: str, *, has_fortran: bool) -> Iterator[Planned]:
     forms = [("a 32-bit device type", "i32", _NUMBERS), ("a 64-bit device type", "i64", list(_NARROWED))]
-    for title, type, numbers in forms + [("Fortran's, by pointer", "ptr", _NUMBERS)] * has_fortran:
+    if has_fortran:
+        forms.append(("Fortran's, by pointer", "ptr", _NUMBERS))
+    for title, type, numbers in forms:
         expected = {str(number): openacc.on_device("host", number) for number in numbers}
         yield Planned(f"on the host: {title}", "kabi.jit.signatures:ask_runtime", (path, type, numbers), expected)

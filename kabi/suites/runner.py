@@ -48,10 +48,16 @@ def run(suite: str, plans: Sequence[Planned], judge: str = "model") -> list[Case
 
 
 def verdict(suite: str, name: str, judge: str, expected: object, result: object) -> Case:
+    """A case that passes if the result is the expected one, and is skipped if its code could not be run."""
     if isinstance(result, Unrunnable):
         return Case(suite, name, judge, "skipped", expected, str(result))
     received = f"crashed: {result.reason}" if isinstance(result, Crash) else result
     return Case(suite, name, judge, "passed" if received == expected else "failed", expected, received)
+
+
+def skipped_library(suite: str, path: str, reason: str) -> Case:
+    """The one case of a library that could not be run at all."""
+    return Case(suite, "the library", path, "skipped", None, reason)
 
 
 def rehosted(suite: str, path: str, functions: Sequence[str]) -> str | Case:
@@ -60,7 +66,7 @@ def rehosted(suite: str, path: str, functions: Sequence[str]) -> str | Case:
     if isinstance(result, str):
         return result
     reason = f"llvmlite crashed on it: {result.reason}" if isinstance(result, Crash) else str(result)
-    return Case(suite, "the library", path, "skipped", None, reason)
+    return skipped_library(suite, path, reason)
 
 
 def _call(work: tuple[str, Any]) -> object:

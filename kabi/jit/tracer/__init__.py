@@ -7,27 +7,57 @@ from kabi.jit import trace_buffer as buffer
 from kabi.jit.tracer.recording import MEMBERS, REGISTER, REGISTRATION, recorder
 from kabi.jit.tracer.setup import DECLARATIONS, SETUP
 
+_NEWEST_CALL = "__tgt_target_kernel"
+# A nowait call ends with two counts of dependences, and their two lists.
+_DEPENDENCE_ARGUMENTS = 4
+_LOW_32_BITS = 0xFFFF_FFFF
+
+
+def _argument_count(name: str, entry: EntryPoint) -> int:
+    if entry.struct is not None:
+        last = entry.struct
+    elif entry.teams is not None:
+        last = entry.teams + 1
+    else:
+        last = entry.region + len(KernelArgsV0.members())
+    dependences = _DEPENDENCE_ARGUMENTS if "nowait" in name else 0
+    return last + 1 + dependences
+
+
+def _struct_lines(entry: EntryPoint) -> list[str]:
+    """Defines %struct. A call that has none gets one of version 0, filled from its arguments."""
+    if entry.struct is not None:
+        return [f"%struct = inttoptr i64 %a{entry.struct} to ptr"]
+    lines = [f"%struct = alloca [{KernelArgsV1.size() // 8} x i64]", "store i32 0, ptr %struct"]
+    for index, member in enumerate(KernelArgsV0.members().values(), entry.region + 1):
+        bits = 8 * member.size
+        narrowing = "trunc" if bits < 64 else "bitcast"
+        lines.append(f"%to{index} = getelementptr i8, ptr %struct, i64 {MEMBERS[member.name].offset}")
+        lines.append(f"%value{index} = {narrowing} i64 %a{index} to i{bits}")
+        lines.append(f"store i{bits} %value{index}, ptr %to{index}")
+    return lines
+
+
+def _geometry_lines(entry: EntryPoint) -> list[str]:
+    """Defines %teams and %threads."""
+    if entry.teams is None:
+        return [f"%teams = add i64 0, {buffer.NOT_PASSED}", f"%threads = add i64 0, {buffer.NOT_PASSED}"]
+    return [
+        f"%teams = and i64 %a{entry.teams}, {_LOW_32_BITS}",
+        f"%threads = and i64 %a{entry.teams + 1}, {_LOW_32_BITS}",
+    ]
+
 
 def _hook(name: str, entry: EntryPoint) -> str:
-    """Every argument is an integer or a pointer, so all are passed on as whole words."""
-    last = entry.struct or max(entry.region + len(KernelArgsV0.members()), (entry.teams or 0) + 1)
-    arguments = ", ".join(f"i64 %a{index}" for index in range(last + 1 + 4 * ("nowait" in name)))
-    lines = [f"%region = inttoptr i64 %a{entry.region} to ptr"]
-    if entry.struct:
-        lines.append(f"%struct = inttoptr i64 %a{entry.struct} to ptr")
-    else:
-        lines += [f"%struct = alloca [{KernelArgsV1.size() // 8} x i64]", "store i32 0, ptr %struct"]
-        for index, member in enumerate(KernelArgsV0.members().values(), entry.region + 1):
-            lines.append(f"%to{index} = getelementptr i8, ptr %struct, i64 {MEMBERS[member.name].offset}")
-            narrowing = "trunc" if member.size < 8 else "bitcast"
-            lines.append(f"%value{index} = {narrowing} i64 %a{index} to i{8 * member.size}")
-            lines.append(f"store i{8 * member.size} %value{index}, ptr %to{index}")
-    for index, value in enumerate(("teams", "threads")):
-        passed = f"and i64 %a{entry.teams + index}, 4294967295" if entry.teams else f"add i64 0, {buffer.NOT_PASSED}"
-        lines.append(f"%{value} = {passed}")
-    # The runtime builds its older entry points on the newest, whose hook must not count the launch again.
-    guard = "" if name == "__tgt_target_kernel" else "call i32 @pthread_setspecific(i32 %key, ptr {})"
+    """A function that records a launch, and then calls the runtime's function of the same name.
+
+    Every argument is an integer or a pointer, so all are passed on as whole words.
+    """
+    arguments = ", ".join(f"i64 %a{index}" for index in range(_argument_count(name, entry)))
+    lines = [f"%region = inttoptr i64 %a{entry.region} to ptr", *_struct_lines(entry), *_geometry_lines(entry)]
     body = "\n  ".join(lines)
+    # The runtime builds its older entry points on the newest, whose hook must not count the launch again.
+    guard = "" if name == _NEWEST_CALL else "call i32 @pthread_setspecific(i32 %key, ptr {})"
     return f"""
 define i32 @{name}({arguments}) {{
   {body}

@@ -6,6 +6,12 @@ from kabi.model.limits import MAX_ARGS
 
 REGISTER = "__tgt_register_lib"
 MEMBERS = KernelArgsV1.members()
+# The two forms of an offload entry. The new one has its region id and its name further in.
+_OLD_ENTRY_SIZE = 32
+_NEW_ENTRY_SIZE = 56
+_NEW_ENTRY_REGION = 16
+# The bits that a small kind can set, in the word that holds a new entry's version and kind.
+_KIND_BITS = 0xF << 16
 
 
 def _reserve(counter: int, start: int, end: int) -> str:
@@ -62,21 +68,21 @@ head:
   %more = icmp ult ptr %entry.at, %end
   br i1 %more, label %body, label %done
 body:
-  ; The 56-byte form starts with a zero word, version 1 and a small kind, and has its two pointers 16 bytes in.
+  ; The new form starts with a zero word, version 1 and a small kind.
   %word0 = load i64, ptr %entry.at, align 1
   %word1.at = getelementptr i64, ptr %entry.at, i64 1
   %word1 = load i32, ptr %word1.at, align 1
-  %version = and i32 %word1, -983041
+  %version = and i32 %word1, {~_KIND_BITS}
   %is.zero = icmp eq i64 %word0, 0
   %is.one = icmp eq i32 %version, 1
   %is.new = and i1 %is.zero, %is.one
-  %skip = select i1 %is.new, i64 16, i64 0
+  %skip = select i1 %is.new, i64 {_NEW_ENTRY_REGION}, i64 0
   %region.at = getelementptr i8, ptr %entry.at, i64 %skip
   %region = load ptr, ptr %region.at, align 1
   %name.at = getelementptr ptr, ptr %region.at, i64 1
   %name = load ptr, ptr %name.at, align 1
   call void @note.kernel(ptr %region, ptr %name)
-  %stride = select i1 %is.new, i64 56, i64 32
+  %stride = select i1 %is.new, i64 {_NEW_ENTRY_SIZE}, i64 {_OLD_ENTRY_SIZE}
   %next = getelementptr i8, ptr %entry.at, i64 %stride
   br label %head
 done:
@@ -86,9 +92,9 @@ done:
 """
 
 
-def recorder(most: int, size: int) -> str:
-    copies = "".join(
-        f"""
+def _copy(name: str, index: int) -> str:
+    """Copies %bytes of the struct's array `name` to place `index` of %arrays, unless the array is null."""
+    return f"""
   %{name}.at = getelementptr i8, ptr %struct, i64 {MEMBERS[name].offset}
   %{name} = load ptr, ptr %{name}.at
   %{name}.before = mul i64 %bytes, {index}
@@ -96,8 +102,11 @@ def recorder(most: int, size: int) -> str:
   %{name}.null = icmp eq ptr %{name}, null
   %{name}.bytes = select i1 %{name}.null, i64 0, i64 %bytes
   call ptr @memcpy(ptr %{name}.copy, ptr %{name}, i64 %{name}.bytes)"""
-        for index, name in enumerate(buffer.COPIED_ARRAYS)
-    )
+
+
+def recorder(most: int, size: int) -> str:
+    """The function that counts a launch, and keeps it if it is among the first `most` and fits in `size` bytes."""
+    copies = "".join(_copy(name, index) for index, name in enumerate(buffer.COPIED_ARRAYS))
     return f"""
 ; Runs before the launch, since the runtime rewrites the struct.
 define internal void @record(ptr %region, ptr %struct, i64 %teams, i64 %threads) {{

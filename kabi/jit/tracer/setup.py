@@ -2,6 +2,22 @@
 
 # The places in a process's table from region ids to kernels.
 _TABLE = 1 << 17
+# A region id, and the offset of its kernel's record.
+_CELL_SIZE = 16
+# 2^64 divided by the golden ratio, which spreads neighbouring addresses over the table.
+_HASH_FACTOR = 0x9E37_79B9_7F4A_7C15
+
+# Linux on x86-64. The tracer is built for it whatever this machine's own headers say.
+_O_RDWR = 0x2
+_O_CLOEXEC = 0x80000
+_PROT_READ_WRITE = 0x3
+_MAP_SHARED = 0x1
+_MAP_PRIVATE = 0x2
+_MAP_ANONYMOUS = 0x20
+_MAP_FAILED = "inttoptr (i64 -1 to ptr)"
+_RTLD_LAZY = 0x1
+_RTLD_NOLOAD = 0x4
+_RTLD_NEXT = "inttoptr (i64 -1 to ptr)"
 
 DECLARATIONS = """
 declare i32 @open(ptr, i32, ...)
@@ -27,13 +43,14 @@ declare i32 @pthread_setspecific(i32, ptr)
 SETUP = f"""
 define internal void @setup() {{
   call i32 @pthread_key_create(ptr @inside, ptr null)
-  %file = call i32 (ptr, i32, ...) @open(ptr @path, i32 524290) ; O_RDWR | O_CLOEXEC
+  %file = call i32 (ptr, i32, ...) @open(ptr @path, i32 {_O_RDWR | _O_CLOEXEC})
   %capacity = load i64, ptr @capacity
-  %memory = call ptr @mmap(ptr null, i64 %capacity, i32 3, i32 1, i32 %file, i64 0)
+  %memory = call ptr @mmap(ptr null, i64 %capacity, i32 {_PROT_READ_WRITE}, i32 {_MAP_SHARED}, i32 %file, i64 0)
   call i32 @close(i32 %file)
-  %own = call ptr @mmap(ptr null, i64 {16 * _TABLE}, i32 3, i32 34, i32 -1, i64 0) ; private, anonymous
-  %no.memory = icmp eq ptr %memory, inttoptr (i64 -1 to ptr)
-  %no.table = icmp eq ptr %own, inttoptr (i64 -1 to ptr)
+  %own = call ptr @mmap(ptr null, i64 {_CELL_SIZE * _TABLE}, i32 {_PROT_READ_WRITE},
+                        i32 {_MAP_PRIVATE | _MAP_ANONYMOUS}, i32 -1, i64 0)
+  %no.memory = icmp eq ptr %memory, {_MAP_FAILED}
+  %no.table = icmp eq ptr %own, {_MAP_FAILED}
   %failed = or i1 %no.memory, %no.table
   %usable = select i1 %failed, ptr null, ptr %memory
   store ptr %own, ptr @table
@@ -50,19 +67,19 @@ entry:
   %is.cached = icmp ne ptr %cached, null
   br i1 %is.cached, label %done, label %next
 next:
-  %following = call ptr @dlsym(ptr inttoptr (i64 -1 to ptr), ptr %name)
+  %following = call ptr @dlsym(ptr {_RTLD_NEXT}, ptr %name)
   %is.global = icmp ne ptr %following, null
   br i1 %is.global, label %keep, label %local
 local:
   store ptr null, ptr %info
   call i32 @dladdr(ptr %owner, ptr %info)
   %file = load ptr, ptr %info
-  %library = call ptr @dlopen(ptr %file, i32 5) ; RTLD_LAZY | RTLD_NOLOAD
+  %library = call ptr @dlopen(ptr %file, i32 {_RTLD_LAZY | _RTLD_NOLOAD})
   %found = call ptr @dlsym(ptr %library, ptr %name)
   ; The runtime stays loaded, since its address is kept. The caller's library is free to go.
   call i32 @dladdr(ptr %found, ptr %info)
   %runtime = load ptr, ptr %info
-  call ptr @dlopen(ptr %runtime, i32 5)
+  call ptr @dlopen(ptr %runtime, i32 {_RTLD_LAZY | _RTLD_NOLOAD})
   call i32 @dlclose(ptr %library)
   br label %keep
 keep:
@@ -79,7 +96,7 @@ define internal ptr @cell(ptr %region) {{
 entry:
   %cells = load ptr, ptr @table
   %number = ptrtoint ptr %region to i64
-  %mixed = mul i64 %number, -7046029254386353131
+  %mixed = mul i64 %number, u0x{_HASH_FACTOR:X}
   %start = lshr i64 %mixed, 40
   br label %probe
 probe:
