@@ -63,7 +63,7 @@ def show_failures(page: Page, cases: Sequence[Case]) -> None:
         _show_failure(page, case)
     if len(failed) > _FAILURES_SHOWN:
         page.gap()
-        page.line(dim(f"and {len(failed) - _FAILURES_SHOWN} more failures (--json lists them)"))
+        page.line(dim(f"and {counted(len(failed) - _FAILURES_SHOWN, 'more failure')} (--json lists them)"))
     reasons = [_reason_for_skipping(case) for case in cases if case.status == "skipped"]
     for reason in dict.fromkeys(reasons):
         page.gap()
