@@ -10,7 +10,7 @@ from tests.writers import ptx
 
 
 def doubling(times):
-    """Each parameter is a template of two of the one before it."""
+    """A symbol in which each parameter is a template of two of the one before it."""
     return "_Z1f1AIiiE" + "".join(f"S_IS{n}_S{n}_E" for n in (string.digits + string.ascii_uppercase)[:times])
 
 
@@ -32,9 +32,10 @@ def test_a_symbol_that_would_kill_the_demangler_stays_mangled(bomb, write):
 
 @pytest.mark.parametrize("times", range(1, 20, 3))
 def test_what_is_called_harmless_is_short(times):
-    name = pycxxfilt.demangle(symbol := doubling(times))
+    symbol = doubling(times)
+    name = pycxxfilt.demangle(symbol)
     assert len(name) < 1 << 20 or not cxx_names._is_harmless(symbol)
-    assert demangle(symbol) == (name if len(name) <= 1 << 18 else symbol)
+    assert demangle(symbol) == (name if len(name) <= cxx_names._LONGEST_NAME else symbol)
 
 
 def test_the_prefix_of_a_static_kernel_is_dropped_once():

@@ -1,5 +1,7 @@
 """Our two IR readers, judged by LLVM's own: llvmlite turns each form of a module into the other."""
 
+from typing import NamedTuple
+
 import pytest
 from llvmlite import binding
 
@@ -20,6 +22,12 @@ attributes #0 = { "target-cpu"="sm_90" }
 """
 
 
+class Facts(NamedTuple):
+    kernels: list
+    launches: list
+    entries: list
+
+
 def facts(path):
     (file,) = kabi.inspect(path).files
     assert not file.problems
@@ -28,20 +36,20 @@ def facts(path):
         for image in file.images
         for kernel in image.kernels
     ]
-    return kernels, file.launches, file.entries
+    return Facts(kernels, file.launches, file.entries)
 
 
 @pytest.mark.parametrize("name", ["objects-clang22-Oz-host.bc", "basic-clang22-O2-lto.o"])
 def test_bitcode_reads_as_its_text_does(name, write):
     text = str(binding.parse_bitcode((OPENMP / name).read_bytes()))
     assert facts(OPENMP / name) == facts(write(text))
-    assert len(facts(OPENMP / name)[1]) >= 5
+    assert len(facts(OPENMP / name).launches) >= 5
 
 
 @pytest.mark.parametrize("as_bitcode", [False, True])
 def test_by_value_structs_and_vectors(as_bitcode, write):
     content = binding.parse_assembly(KERNELS).as_bitcode() if as_bitcode else KERNELS
-    assert facts(write(content))[0] == [("sm_90", "odd name", None, [(0, 1), (8, 16), (32, 16), (48, 2)])]
+    assert facts(write(content)).kernels == [("sm_90", "odd name", None, [(0, 1), (8, 16), (32, 16), (48, 2)])]
 
 
 def test_typed_pointers_and_annotated_kernels(write):
@@ -52,7 +60,7 @@ define void @old(float addrspace(1)* %x, void (i32)* %f, i32 %n) {
 !nvvm.annotations = !{!0}
 !0 = !{void (float addrspace(1)*, void (i32)*, i32)* @old, !"kernel", i32 1}
 """
-    assert facts(write(text))[0] == [(None, "old", None, [(0, 8), (8, 8), (16, 4)])]
+    assert facts(write(text)).kernels == [(None, "old", None, [(0, 8), (8, 8), (16, 4)])]
 
 
 def test_windows_line_ends(write):

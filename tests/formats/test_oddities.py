@@ -6,12 +6,21 @@ from array import array
 import pytest
 
 import kabi
+from kabi.formats import ar, ir, pe
+from kabi.formats.elf import SHN_XINDEX
 from tests.support import FIELD, GPU, OPENMP
 from tests.writers import archived, elf, ptx
 
 CUBIN = (FIELD / "by-hand-sm86.cubin").read_bytes()
 FATBIN = (GPU / "layouts-zstd.fatbin").read_bytes()
 DIGITS = "1" * 5000
+AR_HEADER_SIZE = 60
+COFF_HEADER = struct.Struct("<HHIIIHH")
+COFF_SECTION = struct.Struct("<8s8xII12xI")
+# Offsets in the header of a 64-bit ELF file, and in a section's.
+E_SHOFF = 40
+E_SHNUM = 60
+SH_SIZE = 32
 
 
 def kernels(path):
@@ -29,28 +38,31 @@ def test_long_member_names_in_gnu_and_bsd_archives(write):
 
 
 def test_a_thin_archive_is_not_an_empty_one(write):
-    (problem,) = kabi.inspect(write(b"!<thin>\n" + archived({"k.o": CUBIN})[8:68])).problems
+    header = archived({"k.o": CUBIN}).removeprefix(ar.MAGIC)[:AR_HEADER_SIZE]
+    (problem,) = kabi.inspect(write(ar.THIN_MAGIC + header)).problems
     assert "live elsewhere" in problem.message
 
 
 def test_a_coff_object_with_a_long_section_name(write):
-    header = struct.pack("<HHIIIHH", 0x8664, 1, 0, 60 + len(FATBIN), 0, 0, 0)
-    section = struct.pack("<8s8xII12xI", b"/4", len(FATBIN), 60, 0)
+    start = COFF_HEADER.size + COFF_SECTION.size
+    header = COFF_HEADER.pack(pe.IMAGE_FILE_MACHINE_AMD64, 1, 0, start + len(FATBIN), 0, 0, 0)
+    section = COFF_SECTION.pack(b"/4", len(FATBIN), start, 0)
     (file,) = kabi.inspect(write(header + section + FATBIN + b"\x0f\0\0\0.nv_fatbin\0")).files
     assert (file.kind, file.deep, len(file.images)) == ("x86_64 Windows object", False, 3)
 
 
 def test_a_section_count_that_is_kept_in_the_first_section(write):
     data = bytearray(elf(nv_fatbin=FATBIN))
-    table, (count, names) = struct.unpack_from("<Q", data, 40)[0], struct.unpack_from("<HH", data, 60)
-    struct.pack_into("<HH", data, 60, 0, 0xFFFF)
-    struct.pack_into("<QI", data, table + 32, count, names)
+    (table,) = struct.unpack_from("<Q", data, E_SHOFF)
+    count, names = struct.unpack_from("<HH", data, E_SHNUM)
+    struct.pack_into("<HH", data, E_SHNUM, 0, SHN_XINDEX)
+    struct.pack_into("<QI", data, table + SH_SIZE, count, names)
     assert kernels(write(bytes(data))) == kernels(GPU / "layouts-zstd.fatbin")
 
 
 def test_without_section_headers_images_are_found_and_launches_are_missed_aloud(write):
     data = bytearray((OPENMP / "basic-clang19-O2-gfx90a-sm80").read_bytes())
-    data[40:48] = bytes(8)
+    struct.pack_into("<Q", data, E_SHOFF, 0)
     (file,) = kabi.inspect(write(bytes(data))).files
     assert sorted(image.arch for image in file.images) == ["gfx90a", "sm_80"]
     assert "no section headers" in file.problems[0].message
@@ -63,8 +75,11 @@ def test_spirv_in_the_other_byte_order(write):
 
 
 def test_wrapped_bitcode(write):
-    bitcode = (path := OPENMP / "basic-clang23-O2-gfx90a-device.bc").read_bytes()
-    assert kernels(write(struct.pack("<5I", 0x0B17C0DE, 0, 20, len(bitcode), 0) + bitcode)) == kernels(path)
+    path = OPENMP / "basic-clang23-O2-gfx90a-device.bc"
+    bitcode = path.read_bytes()
+    wrapper = struct.Struct("<4s4xII4x")
+    wrapped = wrapper.pack(ir.WRAPPER_MAGIC, wrapper.size, len(bitcode)) + bitcode
+    assert kernels(write(wrapped)) == kernels(path)
 
 
 def test_a_region_number_of_thousands_of_digits(write):

@@ -11,7 +11,8 @@ from tests.writers import elf, ptx
 MANY = 200_000
 MODULE = ptx("k(.param .u32 n)")
 IR = 'target triple = "nvptx64"\ndefine ptx_kernel void @k(i32 %n) {\nret void\n}\n'
-START, END = (f"\n; __CLANG_OFFLOAD_BUNDLE____{mark}__ hip-amdgcn-amd-amdhsa--gfx90a\n" for mark in ("START", "END"))
+START = "\n; __CLANG_OFFLOAD_BUNDLE____START__ hip-amdgcn-amd-amdhsa--gfx90a\n"
+END = "\n; __CLANG_OFFLOAD_BUNDLE____END__ hip-amdgcn-amd-amdhsa--gfx90a\n"
 
 
 def symbols(result):
@@ -49,7 +50,8 @@ def test_the_damage_is_named(name, write, cli):
 
 @pytest.mark.parametrize("piece", ["firstprivate(", "Entering OpenMP data at "])
 def test_unfinished_messages_in_a_log(piece, write):
-    log = (path := ARGS / "info-llvm19.log").read_text() + f" device 0 info: {piece}" * (MANY // 4)
+    path = ARGS / "info-llvm19.log"
+    log = path.read_text() + f" device 0 info: {piece}" * (MANY // 4)
     assert kabi.inspect(write(log)).files[0].launches == kabi.inspect(path).files[0].launches
 
 
@@ -64,7 +66,8 @@ def test_blanks_in_a_call():
 
 
 def test_brackets_that_are_never_closed_in_a_pattern():
-    path, pattern = FIELD / "by-hand-sm86.cubin", "[" * (MANY // 2)
+    path = FIELD / "by-hand-sm86.cubin"
+    pattern = "[" * (MANY // 2)
     assert [finding.severity for finding in kabi.check(path, gpus="T4", ignore=[pattern]).findings] == ["error"]
     with pytest.raises(kabi.KabiError, match="no kernel matches"):
         kabi.inspect(path, kernel=pattern)
@@ -72,4 +75,6 @@ def test_brackets_that_are_never_closed_in_a_pattern():
 
 def test_a_cut_bundle_of_text_keeps_its_whole_parts(write):
     result = kabi.inspect(write(START + IR + END + START + IR[:30]))
-    assert (symbols(result), ["has no end mark" in problem.message for problem in result.problems]) == (["k"], [True])
+    assert symbols(result) == ["k"]
+    (problem,) = result.problems
+    assert "has no end mark" in problem.message
