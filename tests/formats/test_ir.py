@@ -66,3 +66,16 @@ define void @old(float addrspace(1)* %x, void (i32)* %f, i32 %n) {
 def test_windows_line_ends(write):
     path = OPENMP / "basic-clang22-O2-host.ll"
     assert facts(write(path.read_bytes().replace(b"\n", b"\r\n"))) == facts(path)
+
+
+def nested_through_names(names, braces):
+    """A module whose kernel takes one byte, inside so many named types of so many braces each."""
+    types = [f"%t{index} = type {'{ ' * braces}%t{index + 1}{' }' * braces}" for index in range(names)]
+    kernel = "define ptx_kernel void @k(%t0 %p) {\nret void\n}"
+    return "\n".join(['target triple = "nvptx64"', *types, f"%t{names} = type {{ i8 }}", kernel])
+
+
+def test_types_nested_through_names(write):
+    assert facts(write(nested_through_names(names=6, braces=10))).kernels == [(None, "k", None, [(0, 1)])]
+    with pytest.raises(kabi.KabiError, match="nested too deep"):
+        kabi.inspect(write(nested_through_names(names=60, braces=60)))

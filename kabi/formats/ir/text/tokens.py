@@ -103,5 +103,8 @@ def well_formed(where: Callable[[], str]) -> Iterator[None]:
         yield
     except KabiError as error:
         raise KabiError(error.problem.message, error.problem.where or where()) from None
+    except RecursionError:
+        # Brackets and named types each have a limit, but together they can still exhaust the stack.
+        raise KabiError("a type or a constant is nested too deep", where()) from None
     except (IndexError, KeyError, StopIteration, ValueError):
         raise KabiError("this is not valid LLVM IR", where()) from None
