@@ -100,7 +100,7 @@ def test_adding(value, amount, result):
 
 
 def test_a_part_is_spliced_in_as_far_as_it_fits():
-    assert cells.spliced((1, 2, 3, 4), 1, (8, 9)) == (1, 8, 9, 4)
+    assert cells.spliced((1, 2, 3, 4, 5), 1, (8, 9)) == (1, 8, 9, 4, 5)
     assert cells.spliced((1, 2, 3, 4), 3, (8, 9)) == (1, 2, 3, 8)
 
 

@@ -207,6 +207,12 @@ def test_after_a_jump_to_an_unknown_place_any_block_may_lead_to_the_call(end, fa
     assert seen(f"set a 1; L: call watch; {end}; set a 2; jump L") == [fact]
 
 
+def test_no_block_is_entered_afresh_once_every_site_is_seen():
+    code = Toy(main="tail watch; nop")
+    run(code)
+    assert code.entries == ["main+0"]
+
+
 def test_a_block_that_was_reached_is_not_entered_afresh():
     assert seen("set a 1; jump L; L: call watch; return; call watch") == [1, None]
 
