@@ -15,7 +15,7 @@ from kabi.checks.registry import CHECKS
 from kabi.checks.request import Request, Runtime
 from kabi.checks.sides.call import split_call
 from kabi.images.runtime_functions import runtime_functions
-from kabi.model.binary import Binary, RuntimeFunction
+from kabi.model.binary import Binary, Form, RuntimeFunction
 from kabi.model.errors import KabiError, Problem, located
 from kabi.model.findings import Check, by_severity
 from kabi.scan.question import Question
@@ -108,7 +108,7 @@ def _definitions(path: str) -> list[RuntimeFunction]:
 
 def _args_file(path: str, result: Check) -> Binary:
     found = inspect(path)
-    if [file.kind for file in found.files] != ["args file"]:
+    if [file.form for file in found.files] != [Form.ARGS_FILE]:
         raise KabiError("--args takes an args file, and this is a binary or a folder", path=path)
     result.problems += found.problems
     return found.files[0]
