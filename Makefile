@@ -1,5 +1,7 @@
 PYTHON ?= python3
 FUZZ_SECONDS ?= 600
+# xdist would count the cores of the machine, not those that a container may use.
+CORES := $(shell nproc 2> /dev/null || echo auto)
 BIN := .venv/bin
 READY := .venv/.installed
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
@@ -17,23 +19,27 @@ demo: $(READY)
 	$(BIN)/kabi selftest
 
 test: $(READY)
-	$(BIN)/pytest
-
-coverage: $(READY)
+ifndef COVERAGE
+	$(BIN)/pytest -n $(CORES) --dist worksteal
+else
 	rm -rf build/coverage
-	$(BIN)/coverage run -m pytest
+	$(BIN)/coverage run -m pytest -n $(CORES) --dist worksteal
 	$(BIN)/coverage combine --quiet
 	@# A killed process can leave a file that cannot be combined.
 	@rm -f build/coverage/data.*
 	$(BIN)/coverage json --quiet -o build/coverage/report.json
 	$(BIN)/python -m tests.branch_coverage build/coverage/report.json
+endif
+
+coverage:
+	$(MAKE) test COVERAGE=1
 
 bench: $(READY)
 	$(BIN)/python -m compileall -q kabi
 	$(BIN)/python -m tests.benchmarks
 
 fuzz: $(READY)
-	$(INSTALL) '.[fuzz]'
+	@$(BIN)/python -c 'import atheris' 2> /dev/null || $(INSTALL) '.[fuzz]'
 	$(BIN)/python -m tests.fuzz $(FUZZ_SECONDS) $(FAMILIES)
 
 mutate: $(READY)

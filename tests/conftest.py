@@ -7,6 +7,14 @@ from tests.support import Outcome
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
+# Beside the tests that are marked one by one: those that lean most on a dependency's behaviour.
+SMOKE = ("tests/argsfile/", "tests/test_docs.py::test_commands_print_what_the_page_shows")
+
+
+def pytest_itemcollected(item):
+    if item.nodeid.startswith(SMOKE):
+        item.add_marker(pytest.mark.smoke)
+
 
 @pytest.fixture(autouse=True)
 def plain_terminal(monkeypatch):

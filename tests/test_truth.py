@@ -6,6 +6,8 @@ import pytest
 
 from tests.support import binaries_with_truth, truth_of
 
+pytestmark = pytest.mark.smoke
+
 
 def reduced(said, truth):
     """What kabi says, cut down to the facts that the truth establishes."""
@@ -16,41 +18,44 @@ def reduced(said, truth):
     return said
 
 
-def without_unrecorded(image, debug):
-    """The truth of a host image knows its signatures from the IR; without -g the image does not."""
+def without_unrecorded(image, *, has_debug_info):
+    """The truth of an image, less the signatures that a host image records only when it is built with -g."""
+    if has_debug_info or image.get("arch") not in ("x86_64", "aarch64"):
+        return image
     for kernel in image["kernels"]:
-        if not debug and image.get("arch") in ("x86_64", "aarch64"):
-            has_one_pointer = kernel.pop("slots", None)
-            if image["format"] == "host-elf" and not has_one_pointer:
-                kernel["params"] = None
+        has_one_pointer = kernel.pop("slots", None)
+        if image["format"] == "host-elf" and not has_one_pointer:
+            kernel["params"] = None
     return image
 
 
-@pytest.fixture(params=binaries_with_truth(), ids=lambda path: path.name)
-def case(request, cli):
-    outcome, truth = cli("inspect", "--json", request.param), truth_of(request.param)
-    assert outcome.status == (3 if outcome.err and not truth["images"] else 0)
-    return outcome.json["files"], truth
+@pytest.mark.parametrize("binary", binaries_with_truth(), ids=lambda path: path.name)
+def test_images_and_launches(binary, cli):
+    truth = truth_of(binary)
+    outcome = cli("inspect", "--json", binary)
+    is_incomplete = outcome.err and not truth["images"]
+    assert outcome.status == (3 if is_incomplete else 0)
+    files = outcome.json["files"]
+    check_images(files, truth)
+    check_launches(files, truth)
 
 
-def test_images(case):
-    files, truth = case
+def check_images(files, truth):
     images = [image for file in files for image in file["images"] if image["format"] != "lto-ir"]
     for image in images:
         image["kernels"].sort(key=lambda kernel: kernel["symbol"])
-        for params in (kernel["params"] or [] for kernel in image["kernels"]):
-            placed = [param for param in params if param["offset"] is not None]
+        for kernel in image["kernels"]:
+            placed = [param for param in kernel["params"] or [] if param["offset"] is not None]
             assert all(a["offset"] + a["size"] <= b["offset"] for a, b in pairwise(placed))
     assert len(images) == len(truth["images"])
     for expected in truth["images"]:
-        expected = without_unrecorded(expected, "-g" in truth["made_with"].split())
+        expected = without_unrecorded(expected, has_debug_info="-g" in truth["made_with"].split())
         candidates = [reduced(image, expected) for image in images]
         assert expected in candidates
         del images[candidates.index(expected)]
 
 
-def test_launches(case):
-    files, truth = case
+def check_launches(files, truth):
     said = {
         (
             launch["kernel"],
