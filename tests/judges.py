@@ -11,11 +11,18 @@ FOLDER = Path(os.environ.get("KABI_JUDGES") or Path.home() / ".cache" / "kabi-ju
 
 
 def lacking(reason):
-    (pytest.fail if os.environ.get("KABI_REQUIRE_JUDGES") else pytest.skip)(reason)
+    """Skips the test, or fails it in CI."""
+    if os.environ.get("KABI_REQUIRE_JUDGES"):
+        pytest.fail(reason)
+    pytest.skip(reason)
 
 
 def judge(pattern):
-    return next(FOLDER.glob(pattern), None) or lacking(f"no {pattern}: run .ci/install-judges")
+    """The path of a real library, given as a pattern below `FOLDER`."""
+    path = next(FOLDER.glob(pattern), None)
+    if path is None:
+        lacking(f"no {pattern}: run .ci/install-judges")
+    return path
 
 
 def runtime(release):

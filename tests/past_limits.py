@@ -11,14 +11,19 @@ import sys
 import zipfile
 
 from kabi.formats.compression import zstd
-from tests.writers import archived, fatbin, offload_binary, ptx, zipped
+from tests.writers import FATBIN_CUBIN, FATBIN_ZSTD, archived, fatbin, offload_binary, ptx, zipped, zstd_of_zeros
 
 MEMORY_CAP = 1 << 30
 KERNEL = ptx("k(.param .u64 p)")
+UNUSABLE = 2
+INCOMPLETE = 3
+# By name: the function that makes the input and returns the arguments, the words of the refusal, and the status.
 CASES = {}
 
 
 def run_capped(*words, **options):
+    """Runs kabi in a process that can have at most `MEMORY_CAP` bytes."""
+
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
 
@@ -26,17 +31,23 @@ def run_capped(*words, **options):
     return subprocess.run(command, preexec_fn=cap, capture_output=True, text=True, timeout=120, **options)
 
 
-def past(limit, status=2):
-    """The function is given a path to fill, and returns kabi's arguments if they are not `inspect PATH`."""
+def past(limit, status=UNUSABLE):
+    """Adds a function to `CASES`.
+
+    It is given a path, and either fills it or returns its content. To run something other than `inspect PATH`, it
+    returns kabi's arguments as a list.
+    """
 
     def add(make):
         def words(path):
             made = make(path)
-            if isinstance(made, str | bytes):
+            if isinstance(made, list):
+                return made
+            if made is not None:
                 path.write_bytes(made.encode() if isinstance(made, str) else made)
-            return made if isinstance(made, list) else ["inspect", path]
+            return ["inspect", path]
 
-        CASES[make.__name__.replace("_", " ")] = words, limit, status
+        CASES[make.__name__.replace("_", " ")] = (words, limit, status)
 
     return add
 
@@ -48,41 +59,42 @@ def _nested(wrap, depth):
     return data
 
 
-@past("8 deep", 3)
+@past("8 deep", INCOMPLETE)
 def archives_nine_deep(path):
     return _nested(lambda data: archived({"x": data}), 9)
 
 
-@past("8 deep", 3)
+@past("8 deep", INCOMPLETE)
 def zips_too_deep_on_every_branch(path):
     return _nested(lambda data: zipped(dict.fromkeys("abcdefgh", data), zipfile.ZIP_LZMA), 9)
 
 
-@past("8 deep", 3)
+@past("8 deep", INCOMPLETE)
 def containers_nine_deep(path):
     return _nested(offload_binary, 9)
 
 
-@past("8 deep", 3)
+@past("8 deep", INCOMPLETE)
 def frames_too_deep_on_every_branch(path):
     return offload_binary(_nested(lambda data: zstd().compress(data * 16), 10))
 
 
-@past("4 GiB", 3)
+@past("4 GiB", INCOMPLETE)
 def an_image_that_states_its_size(path):
-    return fatbin((2, 90, b"12345678", 0x8000, (4 << 30) + 1))
+    return fatbin((FATBIN_CUBIN, 90, b"12345678", FATBIN_ZSTD, (4 << 30) + 1))
 
 
-@past("4 GiB", 3)
+@past("4 GiB", INCOMPLETE)
 def a_bundle_that_states_its_size(path):
-    return b"CCOB" + struct.pack("<HHQQ8x", 3, 1, 40, (4 << 30) + 1) + bytes(8)
+    version = 3
+    zstd_method = 1
+    total_size = 40
+    return b"CCOB" + struct.pack("<HHQQ8x", version, zstd_method, total_size, (4 << 30) + 1) + bytes(8)
 
 
-@past("4 GiB", 3)
+@past("4 GiB", INCOMPLETE)
 def a_frame_that_states_no_size(path):
-    # Each block of four bytes stands for 128 KiB of one byte.
-    blocks = b"\x02\x00\x10\x00" * 40_000 + b"\x03\x00\x10\x00"
-    return offload_binary(b"\x28\xb5\x2f\xfd\x00\x38" + blocks)
+    return offload_binary(zstd_of_zeros(blocks=40_000))
 
 
 def _huge_member(path, method, data):
@@ -91,7 +103,7 @@ def _huge_member(path, method, data):
         archive.getinfo("lib.so").file_size = (16 << 30) + 1
 
 
-@past("16 GiB", 3)
+@past("16 GiB", INCOMPLETE)
 def a_zip_member(path):
     _huge_member(path, zipfile.ZIP_DEFLATED, b"\x7fELF" + bytes(1 << 20))
 

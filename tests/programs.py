@@ -62,12 +62,19 @@ def library_with_sites(count):
     """A library whose functions each launch a kernel of their own."""
     function = PROGRAM[PROGRAM.index("define i32 @launch") :]
     shared = PROGRAM[: PROGRAM.index("define void @register")]
-    sites = [
-        f'@region{n} = internal constant i8 0\n@name{n} = internal constant [{len(name) + 1} x i8] c"{name}\\00"\n'
-        f"@entry{n} = constant {{ptr, ptr, i64, i64}} {{ptr @region{n}, ptr @name{n}, i64 0, i64 0}}, "
-        f'section "omp_offloading_entries", align 8\n'
-        + function.replace("@launch", f"@f{n}").replace("@region", f"@region{n}")
-        for n in range(count)
-        for name in [f"__omp_offloading_1_1_f{n}_l1"]
-    ]
+    sites = (_kernel_entry(number) + _renamed(function, number) for number in range(count))
     return link(shared + "".join(sites))
+
+
+def _kernel_entry(number):
+    name = f"__omp_offloading_1_1_f{number}_l1"
+    return (
+        f"@region{number} = internal constant i8 0\n"
+        f'@name{number} = internal constant [{len(name) + 1} x i8] c"{name}\\00"\n'
+        f"@entry{number} = constant {{ptr, ptr, i64, i64}} {{ptr @region{number}, ptr @name{number}, i64 0, i64 0}}, "
+        'section "omp_offloading_entries", align 8\n'
+    )
+
+
+def _renamed(function, number):
+    return function.replace("@launch", f"@f{number}").replace("@region", f"@region{number}")

@@ -11,8 +11,10 @@ import jsonschema
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
 OPENMP = DATA / "openmp"
-GPU, FIELD = DATA / "gpu", DATA / "field"
-ARGS, MISMATCH = DATA / "args", DATA / "mismatch"
+GPU = DATA / "gpu"
+FIELD = DATA / "field"
+ARGS = DATA / "args"
+MISMATCH = DATA / "mismatch"
 AXPY_V3 = OPENMP / "basic-clang19-O2-gfx90a-sm80"
 
 
@@ -25,7 +27,7 @@ class Outcome:
 
     @property
     def json(self):
-        """Every test that looks at JSON also holds it to the shipped schema."""
+        """The output as JSON, once it has been held to the shipped schema."""
         result = json.loads(self.out)
         validator(self.command).validate(result)
         return result
@@ -39,7 +41,7 @@ class Outcome:
 
 @cache
 def validator(command):
-    """Stricter than what users get: here, a key that the schema does not know is an error."""
+    """The validator of a command's shipped schema, made stricter: a key that it does not know is an error."""
 
     def closed(schema):
         return schema | {"additionalProperties": False} if "required" in schema else schema
@@ -50,11 +52,8 @@ def validator(command):
 
 
 def binaries_with_truth():
-    return [
-        Path(str(path).removesuffix(".expected.json"))
-        for path in sorted(DATA.glob("*/*.expected.json"))
-        if path.parent != ARGS
-    ]
+    truths = sorted(DATA.glob("*/*.expected.json"))
+    return [Path(str(truth).removesuffix(".expected.json")) for truth in truths if truth.parent != ARGS]
 
 
 def truth_of(binary):

@@ -1,6 +1,7 @@
 """Damaged input gives a result or a KabiError, and nothing else."""
 
 import random
+from functools import cache
 
 import pytest
 from hypothesis import given, settings
@@ -12,8 +13,11 @@ from tests.fuzz.mutation import amplified, in_place
 from tests.fuzz.oracle import run_checked
 from tests.support import GPU, binaries_with_truth
 
+RUNS_PER_FAMILY = 24
+
 
 def damaged(data, choice):
+    """Yields the data cut short, and then with ever more bytes changed."""
     yield data[: choice.randrange(len(data))]
     for changes in (2, 12, 80):
         copy = bytearray(data)
@@ -34,10 +38,16 @@ def test_damage_is_located(binary, write):
 
 
 def layouts(path):
-    images = (image for file in kabi.inspect(path).files for image in file.images)
-    return {
-        (i.format, k.symbol, tuple((p.offset, p.size) for p in k.params or ())) for i in images for k in i.kernels or ()
-    }
+    found = set()
+    for file in kabi.inspect(path).files:
+        for image in file.images:
+            for kernel in image.kernels or ():
+                places = tuple((param.offset, param.size) for param in kernel.params or ())
+                found.add((image.format, kernel.symbol, places))
+    return found
+
+
+layouts_of_whole = cache(layouts)
 
 
 @pytest.mark.parametrize("binary", [path for path in binaries_with_truth() if path.parent == GPU], ids=lambda p: p.name)
@@ -45,21 +55,25 @@ def layouts(path):
 @given(share=st.floats(0, 1))
 def test_a_truncated_file_never_shows_another_layout(binary, tmp_path_factory, share):
     data = binary.read_bytes()
-    (path := tmp_path_factory.mktemp("cut") / "input").write_bytes(data[: int(share * len(data))])
+    path = tmp_path_factory.mktemp("cut") / "input"
+    path.write_bytes(data[: int(share * len(data))])
     try:
         found = layouts(path)
     except kabi.KabiError as error:
         assert error.problem.path == str(path)
     else:
-        assert found <= layouts(binary)
+        assert found <= layouts_of_whole(binary)
 
 
 @pytest.mark.parametrize("name", FAMILIES)
 def test_the_fuzzers_rules_hold_for_seeded_mutations(name, tmp_path):
-    family, choice = FAMILIES[name], random.Random(name)
-    seeds, statuses = sorted(family.seeds()), set()
-    for command in family.commands * (24 // len(family.commands)):
-        data, seed = choice.choice(seeds), choice.getrandbits(32)
+    family = FAMILIES[name]
+    choice = random.Random(name)
+    inputs = sorted(family.seeds())
+    statuses = set()
+    for command in family.commands * (RUNS_PER_FAMILY // len(family.commands)):
+        data = choice.choice(inputs)
+        seed = choice.getrandbits(32)
         for changed in (in_place(data, seed, lambda _, size: choice.randbytes(size)), amplified(data, seed)):
             statuses.update(family.exercise(changed, tmp_path, [command]))
     assert statuses & {0, 1}, "no input got far enough to give a result"

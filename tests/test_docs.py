@@ -16,7 +16,9 @@ EXAMPLE = re.compile(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", re.M)
 
 
 def having(text):
-    return pytest.mark.parametrize("page", [p for p in PAGES if text in p.read_text()], ids=lambda page: page.name)
+    """Runs a test on each page that has the text."""
+    pages = [page for page in PAGES if text in page.read_text()]
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
 @having("```console")

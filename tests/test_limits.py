@@ -1,7 +1,6 @@
 """Past a limit, kabi names it, within a memory cap. At the limit it still works."""
 
 import json
-import struct
 import tracemalloc
 import zipfile
 
@@ -9,19 +8,22 @@ import pytest
 
 import kabi
 from kabi.formats.compression import zstd
-from tests.past_limits import CASES, KERNEL, run_capped
+from tests.past_limits import CASES, INCOMPLETE, KERNEL, run_capped
 from tests.programs import python_with_program
 from tests.support import ROOT
-from tests.writers import offload_binary, zipped
+from tests.writers import offload_binary, zipped, zstd_of_zeros
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_the_refusal_names_the_documented_limit(case, tmp_path):
     words, limit, status = CASES[case]
-    done = run_capped(*words(path := tmp_path / "input"))
+    path = tmp_path / "input"
+    done = run_capped(*words(path))
     path.unlink(missing_ok=True)
     first = done.stderr.partition("\n")[0]
-    assert (done.returncode, first[:6], limit in first) == (status, "kabi: ", True), done.stderr
+    assert done.returncode == status, done.stderr
+    assert first.startswith("kabi: ")
+    assert limit in first
     assert limit.partition(";")[0] in (ROOT / "docs" / "limits.md").read_text()
 
 
@@ -57,16 +59,19 @@ def test_only_the_start_of_an_uninteresting_member_is_unpacked(write):
     files = kabi.inspect(path).files
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert (len(files), peak < 32 << 20) == (1, True)
+    assert len(files) == 1
+    assert peak < 32 << 20
 
 
 def test_an_image_within_the_limit_but_not_within_memory(write):
-    blocks = b"\x02\x00\x10\x00" * (16_384 - 1) + b"\x03\x00\x10\x00"
-    frame = b"\x28\xb5\x2f\xfd\x80\x38" + struct.pack("<I", 2 << 30) + blocks
+    frame = zstd_of_zeros(blocks=16_384, stated_size=2 << 30)
     done = run_capped("inspect", write(offload_binary(frame) + offload_binary(KERNEL)))
-    assert (done.returncode, "not enough memory" in done.stderr, "compute_80" in done.stdout) == (3, True, True)
+    assert done.returncode == INCOMPLETE
+    assert "not enough memory" in done.stderr
+    assert "compute_80" in done.stdout
 
 
 def test_a_trace_keeps_its_limit_under_the_cap(tmp_path):
     done = run_capped("trace", "--", *python_with_program(tmp_path, "program.launch(100_001)"))
-    assert (done.returncode, "100,001 launches of 1 kernel   the first 100,000 are kept" in done.stderr) == (0, True)
+    assert done.returncode == 0
+    assert "100,001 launches of 1 kernel   the first 100,000 are kept" in done.stderr

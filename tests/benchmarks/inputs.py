@@ -42,7 +42,8 @@ def _wheel(requirement, scratch):
 def _from_wheel(requirement, name):
     def fetch(scratch):
         with zipfile.ZipFile(_wheel(requirement, scratch)) as wheel:
-            path = Path(wheel.extract(next(n for n in wheel.namelist() if n.endswith(f"/{name}")), scratch))
+            member = next(member for member in wheel.namelist() if member.endswith(f"/{name}"))
+            path = Path(wheel.extract(member, scratch))
         path.chmod(0o755)
         return path
 
@@ -71,7 +72,7 @@ def cuobjdump():
 
 
 def llvm_tool(name):
-    """Older releases do not extract HIP bundles."""
+    """The path of a tool of LLVM 21 or later. Older releases do not extract HIP bundles."""
     for release in ("-23", "-22", "-21", ""):
         if path := shutil.which(name + release):
             return path

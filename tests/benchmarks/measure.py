@@ -15,7 +15,7 @@ class Cost(NamedTuple):
 
 
 def once(command, statuses=(0,)):
-    """In an empty folder, since the peers write files. Memory is the peak of the largest process, in MiB."""
+    """The cost of one run, in an empty folder since the peers write files. Memory is the largest process's, in MiB."""
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -29,7 +29,21 @@ def once(command, statuses=(0,)):
 
 
 def side_by_side(ours, theirs, rounds):
+    """The median costs of two commands that take turns."""
     # The first run fills the page cache.
     once(ours)
-    runs = [(once(ours), once(theirs)) for _ in range(rounds)]
-    return [Cost(*map(statistics.median, zip(*side, strict=True))) for side in zip(*runs, strict=True)]
+    our_costs = []
+    their_costs = []
+    for _ in range(rounds):
+        our_costs.append(once(ours))
+        their_costs.append(once(theirs))
+    return _median(our_costs), _median(their_costs)
+
+
+def _median(costs):
+    return Cost(*map(statistics.median, zip(*costs, strict=True)))
+
+
+def verdict(is_met):
+    """What ends the row of a goal."""
+    return "" if is_met else "  MISSED"

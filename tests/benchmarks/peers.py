@@ -9,26 +9,28 @@ from shlex import quote
 from statistics import median
 
 from tests.benchmarks import inputs
-from tests.benchmarks.measure import side_by_side
+from tests.benchmarks.measure import side_by_side, verdict
 from tests.programs import python_with_program
 from tests.support import DATA
 
 KABI = quote(str(Path(sys.executable).with_name("kabi")))
 UNITS = {"wall": "s", "cpu": "s", "memory": "MiB"}
+MOST_TRACE_MICROSECONDS = 5
 
 
-def q(path):
+def quoted(path):
     return quote(str(path))
 
 
 def cusparse_layouts():
-    library = q(inputs.cusparse())
-    return f"{KABI} inspect --json {library}", f"{q(inputs.cuobjdump())} -all -res-usage {library}"
+    library = quoted(inputs.cusparse())
+    return f"{KABI} inspect --json {library}", f"{quoted(inputs.cuobjdump())} -all -res-usage {library}"
 
 
 def rocsparse_layouts(batch=";"):
-    library = q(inputs.rocsparse())
-    objdump, readelf = (q(inputs.llvm_tool(name)) for name in ("llvm-objdump", "llvm-readelf"))
+    library = quoted(inputs.rocsparse())
+    objdump = quoted(inputs.llvm_tool("llvm-objdump"))
+    readelf = quoted(inputs.llvm_tool("llvm-readelf"))
     # llvm-objdump writes the images beside its input.
     notes = f"find . -name '*amdgcn*' -exec {readelf} --notes {{}} '{batch}'"
     return f"{KABI} inspect --json {library}", f"ln -s {library} lib.so && {objdump} --offloading lib.so && {notes}"
@@ -40,30 +42,31 @@ def rocsparse_batched():
 
 
 def cupy_wheel():
-    wheel, dump = q(inputs.cupy()), q(inputs.cuobjdump())
+    wheel = quoted(inputs.cupy())
+    dump = quoted(inputs.cuobjdump())
     # cuobjdump fails on a library without device code.
     peer = f"unzip -q {wheel} && find . -name '*.so*' -exec {dump} -all -res-usage {{}} ';'"
     return f"{KABI} inspect --json {wheel}", peer
 
 
 def cusparse_targets():
-    library = q(inputs.cusparse())
-    return f"{KABI} inspect --targets {library}", f"{q(inputs.cuobjdump())} -all -lelf -lptx {library}"
+    library = quoted(inputs.cusparse())
+    return f"{KABI} inspect --targets {library}", f"{quoted(inputs.cuobjdump())} -all -lelf -lptx {library}"
 
 
 def small_library():
-    peer = f"{q(sys.executable)} -c 'import click, rich.console, rich.table'"
+    peer = f"{quoted(sys.executable)} -c 'import click, rich.console, rich.table'"
     # In colour, as on a terminal: a pipe would spare kabi the import of rich.
-    return f"FORCE_COLOR=1 {KABI} inspect {q(DATA / 'diff' / 'libcuda-v2.so')}", peer
+    return f"FORCE_COLOR=1 {KABI} inspect {quoted(DATA / 'diff' / 'libcuda-v2.so')}", peer
 
 
 def cusparse_check():
-    library = q(inputs.cusparse())
+    library = quoted(inputs.cusparse())
     return f"{KABI} check --gpu H100 {library}", f"{KABI} inspect --json {library}"
 
 
 def cusparse_diff():
-    library = q(inputs.cusparse())
+    library = quoted(inputs.cusparse())
     return f"{KABI} diff {library} {library}", f"{KABI} inspect --json {library}"
 
 
@@ -81,39 +84,55 @@ JOBS = [
 
 
 def trace_overhead(launches=100_000):
-    """Microseconds, timed inside a program whose runtime does nothing. Every launch has 4 entries and is kept."""
+    """The microseconds that `trace` adds to a launch of 4 entries, inside a program whose runtime does nothing."""
+    script = f"s = time.perf_counter(); program.launch({launches}); print(time.perf_counter() - s)"
     with tempfile.TemporaryDirectory() as folder:
-        script = f"s = time.perf_counter(); program.launch({launches}); print(time.perf_counter() - s)"
-        command = python_with_program(Path(folder), script)
+        program = python_with_program(Path(folder), script)
+        traced = _printed_seconds([sys.executable, "-m", "kabi", "trace", "--", *program])
+        alone = _printed_seconds(program)
+    return 1e6 * (traced - alone) / launches
 
-        def seconds(*prefix):
-            return median(
-                float(subprocess.check_output([*prefix, *command], stderr=subprocess.DEVNULL)) for _ in range(5)
-            )
 
-        return 1e6 * (seconds(sys.executable, "-m", "kabi", "trace", "--") - seconds()) / launches
+def _printed_seconds(command):
+    outputs = [subprocess.check_output(command, stderr=subprocess.DEVNULL) for _ in range(5)]
+    return median(map(float, outputs))
+
+
+def _figure(value, unit):
+    number = f"{value:.3g}" if value < 100 else f"{value:.0f}"
+    return f"{number} {unit}".rjust(12)
+
+
+def _measure(job, rounds, goals):
+    name = job.__name__.replace("_", " ")
+    try:
+        our_costs, their_costs = side_by_side(*job(), rounds)
+    except inputs.Unavailable as reason:
+        print(f"{name:<27}not measured: {reason}")
+        return False
+    outcomes = []
+    for cost, (most, aim) in goals.items():
+        ours = getattr(our_costs, cost)
+        theirs = getattr(their_costs, cost)
+        ratio = ours / theirs
+        is_met = ratio <= most
+        title = f"{name}, {cost}"
+        figures = _figure(ours, UNITS[cost]) + _figure(theirs, UNITS[cost])
+        print(f"{title:<27}{figures}{ratio:>8.3f}{most:>9.3f}{aim:>7.3f}{verdict(is_met)}", flush=True)
+        outcomes.append(is_met)
+    return all(outcomes)
+
+
+def _measure_trace():
+    added = trace_overhead()
+    is_met = added <= MOST_TRACE_MICROSECONDS
+    print(f"trace adds {added:.2f} µs to a launch; at most {MOST_TRACE_MICROSECONDS}, aim 1{verdict(is_met)}")
+    return is_met
 
 
 def run():
+    """Prints each job's costs, and returns whether all goals are met."""
     print(f"{'job':<27}{'kabi':>12}{'peer':>12}{'ratio':>8}{'at most':>9}{'aim':>7}")
-    is_met = True
-    for job, rounds, goals in JOBS:
-        name = job.__name__.replace("_", " ")
-        try:
-            ours, theirs = side_by_side(*job(), rounds)
-        except inputs.Unavailable as reason:
-            print(f"{name:<27}not measured: {reason}")
-            is_met = False
-            continue
-        for cost, (most, aim) in goals.items():
-            mine, peers = getattr(ours, cost), getattr(theirs, cost)
-            figures = "".join(
-                f"{f'{value:.3g} {UNITS[cost]}' if value < 100 else f'{value:.0f} {UNITS[cost]}':>12}"
-                for value in (mine, peers)
-            )
-            verdict = "" if mine / peers <= most else "  MISSED"
-            print(f"{f'{name}, {cost}':<27}{figures}{mine / peers:>8.3f}{most:>9.3f}{aim:>7.3f}{verdict}", flush=True)
-            is_met &= not verdict
-    added = trace_overhead()
-    print(f"trace adds {added:.2f} µs to a launch; at most 5, aim 1{'  MISSED' * (added > 5)}")
-    return is_met and added <= 5
+    outcomes = [_measure(*job) for job in JOBS]
+    outcomes.append(_measure_trace())
+    return all(outcomes)

@@ -7,10 +7,10 @@ from pathlib import Path
 from shlex import join
 from statistics import median
 
-from tests.benchmarks.measure import once
+from tests.benchmarks.measure import once, verdict
 from tests.programs import library_with_sites, python_with_program
 from tests.support import ARGS, FIELD
-from tests.writers import archived, fatbin, ptx, zipped
+from tests.writers import FATBIN_PTX, archived, fatbin, ptx, zipped
 
 # A quadratic job would give 100.
 MOST = 15
@@ -20,11 +20,11 @@ CUBIN = (FIELD / "by-hand-sm86.cubin").read_bytes()
 def kernels(count):
     """Instances of one template, as in a real library."""
     module = ptx(*(f"_Z4gemmILi{n}EEvPfi(.param .u64 p, .param .u32 n)" for n in range(count)))
-    return fatbin(*[(1, sm, module, 0, 0) for sm in (80, 90)])
+    return fatbin(*[(FATBIN_PTX, sm, module, 0, 0) for sm in (80, 90)])
 
 
 def units(count):
-    return b"".join(fatbin((1, 80, ptx(f"k{n}(.param .u64 p)"), 0, 0)) for n in range(count))
+    return b"".join(fatbin((FATBIN_PTX, 80, ptx(f"k{n}(.param .u64 p)"), 0, 0)) for n in range(count))
 
 
 def wheel(count):
@@ -90,6 +90,16 @@ JOBS = [
 ]
 
 
+def _write(path, made):
+    """Writes bytes as a file, and a dictionary as a directory of files."""
+    if isinstance(made, bytes):
+        path.write_bytes(made)
+        return
+    for name, data in made.items():
+        (path / name).parent.mkdir(parents=True, exist_ok=True)
+        (path / name).write_bytes(data)
+
+
 def _seconds(make, count, command, runs):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "input")
@@ -97,24 +107,25 @@ def _seconds(make, count, command, runs):
         if make is None:
             words += ["--", *python_with_program(Path(folder), f"program.launch({count})")]
         else:
-            made = make(count)
-            for name, data in made.items() if isinstance(made, dict) else [("", made)]:
-                (path / name).parent.mkdir(parents=True, exist_ok=True)
-                (path / name).write_bytes(data)
-        return median(once(join([sys.executable, "-m", "kabi", *words]), statuses=(0, 1)).cpu for _ in range(runs))
+            _write(path, make(count))
+        line = join([sys.executable, "-m", "kabi", *words])
+        return median(once(line, statuses=(0, 1)).cpu for _ in range(runs))
+
+
+def _measure(make, count, command):
+    # A short run's time is a difference of two noisy ones, so those get more runs.
+    start_up = _seconds(make, 1, command, runs=5)
+    small = _seconds(make, count, command, runs=5) - start_up
+    large = _seconds(make, 10 * count, command, runs=2) - start_up
+    subject = make.__name__.replace("_", " ") if make else "launches"
+    name = f"{subject}: {command.replace(' {}', '')}"
+    is_met = large <= MOST * small
+    print(f"{name:<44}{count:>8,}{small:>7.2f}s{large:>8.2f}s{large / small:>7.1f}{verdict(is_met)}", flush=True)
+    return is_met
 
 
 def run():
-    """CPU time, less that of the same job on one item, which is start-up."""
+    """Prints each job's CPU time, less that of start-up, and returns whether all grew slowly enough."""
     print(f"\n{'ten times the':<44}{'count':>8}{'once':>8}{'tenfold':>9}{'ratio':>7}   at most {MOST}")
-    is_met = True
-    for make, count, command in JOBS:
-        # A short run's time is a difference of two noisy ones, so those get more runs.
-        sizes = (1, 5), (count, 5), (10 * count, 2)
-        start_up, small, large = (_seconds(make, each, command, runs) for each, runs in sizes)
-        small, large = small - start_up, large - start_up
-        name = f"{make.__name__.replace('_', ' ') if make else 'launches'}: {command.replace(' {}', '')}"
-        verdict = "  MISSED" * (large > MOST * small)
-        print(f"{name:<44}{count:>8,}{small:>7.2f}s{large:>8.2f}s{large / small:>7.1f}{verdict}", flush=True)
-        is_met &= not verdict
-    return is_met
+    outcomes = [_measure(*job) for job in JOBS]
+    return all(outcomes)

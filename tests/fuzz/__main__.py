@@ -10,33 +10,49 @@ from concurrent.futures import ThreadPoolExecutor
 from tests.fuzz.families import FAMILIES
 from tests.support import ROOT
 
+DEFAULT_LONGEST = 65536
 
-def fuzz(name, seconds):
+
+def prepared_folder(name):
     work = ROOT / "build" / "fuzz" / name
     # The corpus is kept, so that each run starts where the last one ended.
     for folder in ("found", "scratch"):
         shutil.rmtree(work / folder, ignore_errors=True)
     for folder in ("found", "scratch", "corpus"):
         (work / folder).mkdir(parents=True, exist_ok=True)
-    options = [f"-max_total_time={seconds}", f"-artifact_prefix={work}/found/", "-timeout=120", "-print_final_stats=1"]
-    options += ["-report_slow_units=120", f"-max_len={FAMILIES[name].longest or 65536}"]
+    return work
+
+
+def fuzz(name, seconds):
+    """Fuzzes one family, prints its faults, and returns whether there were none."""
+    work = prepared_folder(name)
+    options = [
+        f"-max_total_time={seconds}",
+        f"-max_len={FAMILIES[name].longest or DEFAULT_LONGEST}",
+        f"-artifact_prefix={work}/found/",
+        "-timeout=120",
+        "-report_slow_units=120",
+        "-print_final_stats=1",
+    ]
     command = [sys.executable, "-m", "tests.fuzz.run", name, work, *options]
     with (work / "log").open("wb") as log:
         status = subprocess.run(command, cwd=ROOT, stdout=log, stderr=log).returncode
-    runs = re.search(rb"number_of_executed_units: (\d+)", (work / "log").read_bytes())
-    found = [str(path) for path in sorted((work / "found").iterdir()) if not path.suffix]
-    faults = found or [f"the fuzzer failed; see {work / 'log'}"] * bool(status or not runs)
-    print(
-        f"{name:<14}{int(runs[1]) if runs else 0:>10,} inputs   {len(faults)} faults", *faults, sep="\n  ", flush=True
-    )
+    executed = re.search(rb"number_of_executed_units: (\d+)", (work / "log").read_bytes())
+    faults = [str(path) for path in sorted((work / "found").iterdir()) if not path.suffix]
+    if not faults and (status or not executed):
+        faults = [f"the fuzzer failed; see {work / 'log'}"]
+    inputs = int(executed[1]) if executed else 0
+    print(f"{name:<14}{inputs:>10,} inputs   {len(faults)} faults", *faults, sep="\n  ", flush=True)
     return not faults
 
 
 def main(seconds, *names):
     if unknown := set(names) - FAMILIES.keys():
         return f"there is no family {min(unknown)}; choose from {', '.join(FAMILIES)}"
-    with ThreadPoolExecutor(int(os.environ.get("JOBS") or os.cpu_count())) as pool:
-        return int(not all(list(pool.map(lambda name: fuzz(name, seconds), names or FAMILIES))))
+    jobs = int(os.environ.get("JOBS") or os.cpu_count())
+    with ThreadPoolExecutor(jobs) as pool:
+        outcomes = list(pool.map(lambda name: fuzz(name, seconds), names or FAMILIES))
+    return 0 if all(outcomes) else 1
 
 
 sys.exit(main(*sys.argv[1:]))

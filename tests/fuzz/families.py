@@ -16,11 +16,13 @@ from kabi.formats.elf import Elf
 from kabi.jit import trace_buffer
 from tests.argsfile.samples import REWRITES, SPELLINGS
 from tests.fuzz.oracle import run_checked
-from tests.support import ARGS, DATA, FIELD, GPU, OPENMP, binaries_with_truth
-from tests.writers import archived, elf, launching, ptx, zipped
+from tests.support import ARGS, DATA, FIELD, GPU, MISMATCH, OPENMP, binaries_with_truth
+from tests.writers import EM_AARCH64, EM_X86_64, archived, elf, launching, ptx, zipped
 
 # In a command, these stand for the input's path, its bytes as one word, and a folder to write to.
-FILE, WORD, FOLDER = object(), object(), object()
+FILE = object()
+WORD = object()
+FOLDER = object()
 CUBIN = FIELD / "by-hand-sm86.cubin"
 _KERNEL_PART = 64
 
@@ -36,17 +38,23 @@ class Family(NamedTuple):
     longest: int | None = None
 
     def exercise(self, data, folder, commands=None):
+        """Runs the commands, or else all of the family's, on the data. Returns their statuses."""
+        path = folder / "input"
         # A new file each time, since the last one may still be mapped.
-        (path := folder / "input").unlink(missing_ok=True)
+        path.unlink(missing_ok=True)
         path.write_bytes(self.wrap(data))
         values = {FILE: path, FOLDER: folder / "out", WORD: data.decode(errors="surrogateescape").replace("\0", "")}
+        statuses = []
         with _program_that_writes(data) if self.is_traced else nullcontext():
-            return [run_checked(*(values.get(word, word) for word in each)) for each in commands or self.commands]
+            for command in commands or self.commands:
+                words = [values.get(word, word) for word in command]
+                statuses.append(run_checked(*words))
+        return statuses
 
 
 @contextmanager
 def _program_that_writes(data):
-    """In place of a program and its tracer. The first bytes land among the kernels, and the rest among the launches."""
+    """Stands in for a program and its tracer. The first bytes land among the kernels, the rest among the launches."""
 
     def keep_path(path, *_):
         paths.append(path)
@@ -70,7 +78,7 @@ def _files(*patterns):
 
 
 def _extracted(*suffixes):
-    """Compression would absorb every mutation, so the images are taken out of their containers."""
+    """The small images of these kinds, out of their containers, since compression would absorb every mutation."""
     with tempfile.TemporaryDirectory() as folder:
         paths = (Path(file.path) for file in kabi.extract(DATA, folder).files)
         return [path.read_bytes() for path in paths if path.suffix in suffixes and path.stat().st_size < 24_000]
@@ -82,7 +90,8 @@ def _section(path, name):
 
 
 def _containers():
-    small, fatbin = ptx("k(.param .u64 p)"), (GPU / "layouts-zstd.fatbin").read_bytes()
+    small = ptx("k(.param .u64 p)")
+    fatbin = (GPU / "layouts-zstd.fatbin").read_bytes()
     yield from _files("gpu/*.fatbin", "gpu/*.hipfb", "gpu/*.o", "field/*.zip", "field/*.whl", "field/*.dll")
     yield from _files("field/libsplit.so", "field/*.debug", "gpu/libcuda-rdc.so")
     for method in (zipfile.ZIP_STORED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
@@ -99,16 +108,31 @@ def _containers():
 
 
 def _programs():
-    paths = (path for path in binaries_with_truth() if path.parent.name in ("openmp", "mismatch"))
-    return [data for path in paths if (data := path.read_bytes()).startswith(b"\x7fELF")]
+    paths = [path for path in binaries_with_truth() if path.parent in (OPENMP, MISMATCH)]
+    return [data for data in map(Path.read_bytes, paths) if data.startswith(b"\x7fELF")]
+
+
+_OBJECTS_BY_MACHINE = {
+    EM_X86_64: ("wide-clang19-avx2.o", "basic-clang14-O0.o"),
+    EM_AARCH64: ("members-clang19-O2-aarch64.o", "control-clang22-Oz-aarch64.o"),
+}
+_CODE_SEED_SIZE = 96
 
 
 def _code():
-    """The first byte chooses the instruction set."""
-    for mark, name in enumerate(("wide-clang19-avx2.o", "members-clang19-O2-aarch64.o")):
-        for path in (OPENMP / name, OPENMP / ("basic-clang14-O0.o", "control-clang22-Oz-aarch64.o")[mark]):
-            text = _section(path, ".text")
-            yield from (bytes([mark]) + text[start : start + 96] for start in range(0, len(text), 96))
+    """Pieces of real code, each after a byte that chooses its instruction set."""
+    for mark, names in enumerate(_OBJECTS_BY_MACHINE.values()):
+        for name in names:
+            text = _section(OPENMP / name, ".text")
+            for start in range(0, len(text), _CODE_SEED_SIZE):
+                yield bytes([mark]) + text[start : start + _CODE_SEED_SIZE]
+
+
+def _object_with(data):
+    """An object that runs the code before a launch. The first byte chooses the instruction set."""
+    machines = list(_OBJECTS_BY_MACHINE)
+    mark = data[0] if data else 0
+    return launching(machines[mark % len(machines)], data[1:])
 
 
 def _args():
@@ -119,13 +143,10 @@ def _args():
 
 def _records():
     for version in (0, 1, 3, 5):
-        launch = KernelArgsV3(version=version, num_args=1, ptrs=1, sizes=1, map_types=1).pack() + struct.pack(
-            "<5Q", 0, 16, 4, 0x23, 0
-        )
-        record = (
-            trace_buffer.LAUNCH.pack(trace_buffer.LAUNCH.size + len(launch), 1, trace_buffer.HEADER_SIZE, 4, 64)
-            + launch
-        )
+        header = KernelArgsV3(version=version, num_args=1, ptrs=1, sizes=1, map_types=1).pack()
+        launch = header + struct.pack("<5Q", 0, 16, 4, 0x23, 0)
+        size = trace_buffer.LAUNCH.size + len(launch)
+        record = trace_buffer.LAUNCH.pack(size, 1, trace_buffer.HEADER_SIZE, 4, 64) + launch
         kernels = struct.pack("<4Q", 2, 24, 2 * len(record), 0) + trace_buffer.KERNEL.pack(2, 4) + b"axpy"
         yield kernels.ljust(_KERNEL_PART, b"\0") + 2 * record
 
@@ -137,13 +158,13 @@ def _words():
 
 
 def _symbols():
-    kernels = (k for file in kabi.inspect(DATA).files for image in file.images for k in image.kernels or ())
-    yield from {kernel.symbol.encode() for kernel in kernels}
+    images = [image for file in kabi.inspect(DATA).files for image in file.images]
+    yield from {kernel.symbol.encode() for image in images for kernel in image.kernels or ()}
     yield from (b"__nv_static_4_abcd__Z1kPf", b"?k@@YAXPEAM@Z", b"_QMmFfPk", b"_Z1kIJifEEvDp1AIT_ES1_")
 
 
 def _module_with(symbol):
-    """IR can spell any bytes in a name."""
+    """An IR module with one kernel of this name. IR can spell any bytes."""
     escaped = "".join(f"\\{byte:02x}" for byte in symbol)
     return f'target triple = "nvptx64"\ndefine ptx_kernel void @"{escaped}"(ptr %p) {{\nret void\n}}\n'.encode()
 
@@ -171,9 +192,7 @@ FAMILIES = {
         [*INSPECT, CHECK, ("upgrade", FILE), ("check", DATA / "device/generation-b.ll", "--device-lib", FILE)],
     ),
     "host": Family(_programs, [*INSPECT, ("check", FILE, "--runtime", "22"), ("upgrade", FILE)]),
-    "instructions": Family(
-        _code, INSPECT[:1], lambda data: launching((62, 183)[sum(data[:1]) % 2], data[1:]), longest=2048
-    ),
+    "instructions": Family(_code, INSPECT[:1], _object_with, longest=2048),
     "dwarf": Family(
         lambda: [
             *_files("field/moved-*", "field/*.dll", "field/libtwo-sides-cuda.so"),

@@ -8,16 +8,30 @@ from contextlib import redirect_stderr, redirect_stdout
 from kabi.cli import run
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+_STATUSES = range(4)
+_UNUSABLE = 2
+_INCOMPLETE = 3
+
+
+def _stream():
+    return io.TextIOWrapper(io.BytesIO(), "utf-8", "backslashreplace", write_through=True)
+
+
+def _text_of(stream):
+    return stream.buffer.getvalue().decode(errors="replace")
 
 
 def run_checked(*words):
-    out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", "backslashreplace", write_through=True) for _ in range(2))
-    with redirect_stdout(out), redirect_stderr(err):
+    """Runs kabi with these arguments, asserts the rules, and returns the exit status."""
+    with redirect_stdout(_stream()) as out, redirect_stderr(_stream()) as err:
         status = run([str(word) for word in words])
-    shown, told = (stream.buffer.getvalue().decode(errors="replace") for stream in (out, err))
-    assert status in (0, 1, 2, 3), "an exit status that is not documented"
-    assert status < 2 or told.startswith("kabi: ") or "\nkabi: " in told, "a failure without its cause"
-    assert status != 2 or len(told.splitlines()) == 1, f"a refusal of several lines: {told}"
+    shown = _text_of(out)
+    told = _text_of(err)
+    assert status in _STATUSES, "an exit status that is not documented"
+    if status in (_UNUSABLE, _INCOMPLETE):
+        assert told.startswith("kabi: ") or "\nkabi: " in told, "a failure without its cause"
+    if status == _UNUSABLE:
+        assert len(told.splitlines()) == 1, f"a refusal of several lines: {told}"
     assert "cannot write the result" not in told, "a fault of the input blamed on the output"
     assert not _CONTROL.search(told), "a control character in a message"
     if "--json" in words:
@@ -25,6 +39,6 @@ def run_checked(*words):
     elif words[0] != "upgrade":
         # Into a pipe, upgrade gives the user's own file back.
         assert not _CONTROL.search(shown), "a control character on the screen"
-    if "ctypes" in words and status != 2:
+    if "ctypes" in words and status != _UNUSABLE:
         compile(shown, "emitted", "exec")
     return status
