@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from kabi.abi.openmp import runtimes
 from kabi.abi.openmp.runtimes import DYN_PTR_RULE, RELEASES, RULES, Program, Release, Rule
 from kabi.abi.openmp.versions import VERSIONS, Version
+from kabi.abi.vendors import registry
 from kabi.checks.request import Codes, Request, Runtime
 from kabi.checks.sides.openmp_kernels import copies_of, kernels_by_target, target_of
 from kabi.model.binary import Binary, DynPtr, Image
@@ -23,7 +24,6 @@ CODES: Codes = {
         "Use a release that the finding names, or rebuild the program with the runtime's own compiler.",
     ),
 }
-_GPU_PREFIXES = ("gfx", "sm_", "amdgpu", "spirv")
 
 
 def judge(request: Request, result: Check) -> None:
@@ -138,9 +138,12 @@ def _programs(binary: Binary, launches: Sequence[Launch]) -> list[Program]:
 
 def _is_for_host(image: Image) -> bool:
     """Whether the runtime's host plugin would run the image."""
-    if image.format == "llvm-ir":
-        return image.arch is not None and not image.arch.startswith(_GPU_PREFIXES)
-    return image.format == "host-elf"
+    if image.format != "llvm-ir":
+        return image.format == "host-elf"
+    # IR for the host always names its processor, and no GPU vendor claims that. Nor does one claim SPIR-V.
+    if image.arch is None or image.arch.startswith("spirv"):
+        return False
+    return registry.parse(image.arch) is None
 
 
 def _largest_registered_entry(binary: Binary) -> int | None:
