@@ -42,11 +42,13 @@ def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
     assert pipe.is_fifo()
 
 
-def test_a_failed_write_leaves_the_old_file_and_nothing_else(write, tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", ["old", "absent"])
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(name, write, tmp_path, monkeypatch):
     def full(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    target = write(b"old")
+    write(b"old", "old")
+    target = tmp_path / name
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(KabiError) as raised:
         write_atomically(str(target), b"new")

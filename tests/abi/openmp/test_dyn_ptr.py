@@ -35,6 +35,7 @@ from kabi.abi.openmp.dyn_ptr import Evidence, position
         (Evidence(["clang version 23.0.0git"], environment_size=48, may_be_pointer=[True, False]), "first"),
         (Evidence(["clang version 17.0.6"]), "none"),
         (Evidence(["clang version 18.0.0git"]), None),
+        (Evidence(["clang version 18.0.0git"], may_be_pointer=[False, True]), "none"),
         (Evidence(["clang version 18.1.8"]), "first"),
         (Evidence(["clang version 19.0.0git"]), "first"),
         (Evidence(["clang version 23.1.0"]), "last"),

@@ -180,6 +180,13 @@ def test_fields(fields, words):
     assert change(compared(with_dwarf(rows=(0, 4), columns=(4, 4)), with_dwarf(**fields))) == words
 
 
+def test_dwarf_hides_no_change_of_an_earlier_parameter():
+    debug = DebugInfo({"k": (None, None)}, {})
+    old = [image("sm_80", kernel("k", INT, INT), debug=debug)]
+    new = [image("sm_80", kernel("k", FLOAT, INT), debug=debug)]
+    assert change(compared(old, new)).startswith("Parameter 0 changes")
+
+
 @pytest.mark.parametrize("functions", [{}, {"k": (None, None)}, {"k": (DebugType("Shape", 16, {}),)}])
 def test_fields_need_dwarf_on_both_sides(functions):
     described = with_dwarf(rows=(0, 4))

@@ -44,6 +44,8 @@ def test_text_that_is_no_list_of_types(text):
         ("", []),
         ("ptr, float32, int32", [POINTER, FLOAT, INT]),
         ("unsigned int n", [INT]),
+        ("long long n", [("long long", 8)]),
+        ("unsigned char flag", [("unsigned char", 1)]),
         ("uint64", [POINTER]),
         ("char, int", [("char", 1), Param(4, 4, "int")]),
         ("int, int", [INT, Param(None, 4, "int")]),
