@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from kabi.formats import compression
 from kabi.formats.cursor import Cursor, starts_with, take, text, unpack
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged
 
 MAGIC = b"__CLANG_OFFLOAD_BUNDLE__"
 COMPRESSED_MAGIC = b"CCOB"
@@ -54,7 +54,7 @@ def arch_of(id: str) -> str | None:
 def entries(data: memoryview) -> tuple[list[Entry], int]:
     """The entries of the plain bundle that starts the data, and the length that they claim."""
     if not starts_with(data, MAGIC):
-        raise KabiError("the compressed data holds no offload bundle")
+        raise Damaged("the compressed data holds no offload bundle")
     cursor = Cursor(data, len(MAGIC), "the bundle's table")
     count = cursor.integer(_NUMBER_SIZE)
     # A count that cannot fit is refused before any entry is read.
@@ -78,7 +78,7 @@ def text_entries(data: memoryview) -> Iterator[Entry]:
         id = text(start["id"])
         end = next(marks, None)
         if end is None or end["id"]:
-            raise KabiError(f"truncated: the bundle's part for {id[:_LONGEST_ID_SHOWN]} has no end mark")
+            raise Damaged(f"truncated: the bundle's part for {id[:_LONGEST_ID_SHOWN]} has no end mark")
         yield Entry(id, start.end(), end.start() - start.end())
 
 
@@ -86,14 +86,14 @@ def _compressed_header(data: memoryview) -> _CompressedHeader:
     what = "the compressed bundle's header"
     version, method = unpack(_VERSION_AND_METHOD, data, 0, what)
     if version not in _COMPRESSED_HEADERS or method not in _METHODS:
-        raise KabiError(f"compressed bundle version {version}, method {method}, is unknown; kabi reads 1 to 3")
+        raise Damaged(f"compressed bundle version {version}, method {method}, is unknown; kabi reads 1 to 3")
     record = _COMPRESSED_HEADERS[version]
     if version == 1:
         (plain_size,) = unpack(record, data, 0, what)
         return _CompressedHeader(_METHODS[method], record.size, None, plain_size)
     total_size, plain_size = unpack(record, data, 0, what)
     if total_size < record.size:
-        raise KabiError(f"the compressed bundle gives its size as {total_size}, less than its header")
+        raise Damaged(f"the compressed bundle gives its size as {total_size}, less than its header")
     return _CompressedHeader(_METHODS[method], record.size, total_size, plain_size)
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from types import ModuleType
 from typing import Any, Literal
 
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged, PastLimit
 from kabi.model.limits import MAX_DECOMPRESSED
 
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
@@ -27,14 +27,14 @@ def zstd() -> ModuleType:
 
 def _check_limit(size: int) -> None:
     if size > MAX_DECOMPRESSED:
-        raise KabiError(f"it decompresses to {size:,} bytes or more, and kabi's limit is {MAX_DECOMPRESSED >> 30} GiB")
+        raise PastLimit(f"it decompresses to {size:,} bytes or more, and kabi's limit is {MAX_DECOMPRESSED >> 30} GiB")
 
 
 def _exactly(plain: bytes, size: int, method: str) -> memoryview:
     """The decompressed bytes, if they are as many as the container said."""
     if len(plain) != size:
         found = "more than that" if len(plain) > size else f"{len(plain):,}"
-        raise KabiError(f"the {method} data should hold {size:,} bytes, but holds {found}")
+        raise Damaged(f"the {method} data should hold {size:,} bytes, but holds {found}")
     return memoryview(plain)
 
 
@@ -44,11 +44,11 @@ def lz4_block(data: memoryview, size: int) -> memoryview:
 
     _check_limit(size)
     if size > _LZ4_RATIO * len(data):
-        raise KabiError(f"{len(data):,} bytes of LZ4 data cannot hold {size:,}")
+        raise Damaged(f"{len(data):,} bytes of LZ4 data cannot hold {size:,}")
     try:
         return _exactly(lz4.block.decompress(data, uncompressed_size=size), size, "LZ4")
     except (lz4.block.LZ4BlockError, OverflowError):
-        raise KabiError("the LZ4 data is damaged") from None
+        raise Damaged("the LZ4 data is damaged") from None
 
 
 def stream(method: Literal["zstd", "zlib"], data: memoryview, size: int) -> tuple[memoryview, int]:
@@ -62,9 +62,9 @@ def stream(method: Literal["zstd", "zlib"], data: memoryview, size: int) -> tupl
         plain = decoder.decompress(data, size + 1)
     except (zstd().ZstdError, zlib.error) as error:
         cause = str(error).split(": ")[-1]
-        raise KabiError(f"the {method} data is damaged ({cause})") from None
+        raise Damaged(f"the {method} data is damaged ({cause})") from None
     if not decoder.eof and len(plain) <= size:
-        raise KabiError(f"the {method} data is truncated")
+        raise Damaged(f"the {method} data is truncated")
     used = len(data) - len(decoder.unused_data)
     return _exactly(plain, size, method), used
 
@@ -103,4 +103,4 @@ def zstd_frame(data: memoryview, head: int) -> tuple[memoryview, memoryview]:
         first_bytes = codec.ZstdDecompressor().decompress(frame[:_ZSTD_FIRST_BLOCK], head)
         return frame, memoryview(first_bytes)
     except codec.ZstdError:
-        raise KabiError("the zstd frame is truncated or damaged") from None
+        raise Damaged("the zstd frame is truncated or damaged") from None

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from struct import Struct
 from typing import Any
 
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged
 
 _WINDOW = 1 << 18
 _NUL = re.compile(rb"\0")
@@ -27,7 +27,7 @@ def take(data: memoryview, offset: int, size: int, what: str) -> memoryview:
     """Exactly `size` bytes at the offset. `what` names them if they are not all there."""
     if offset < 0 or size < 0 or offset + size > len(data):
         present = max(0, len(data) - offset) if offset >= 0 else 0
-        raise KabiError(f"truncated or damaged: {what} needs {size:,} bytes, but {present:,} are left", at(offset))
+        raise Damaged(f"truncated or damaged: {what} needs {size:,} bytes, but {present:,} are left", at(offset))
     return data[offset : offset + size]
 
 
@@ -39,7 +39,7 @@ def unpack(record: Struct, data: memoryview, offset: int, what: str) -> tuple[An
 def unpack_table(record: Struct, data: memoryview, what: str) -> Iterator[tuple[Any, ...]]:
     """The fields of each record, for data that holds nothing else."""
     if len(data) % record.size:
-        raise KabiError(f"{what} has {len(data):,} bytes, which is no multiple of {record.size}")
+        raise Damaged(f"{what} has {len(data):,} bytes, which is no multiple of {record.size}")
     return record.iter_unpack(data)
 
 
@@ -52,7 +52,7 @@ def c_string(data: memoryview, offset: int, what: str) -> str:
     """The text from the offset to the next NUL."""
     end = _NUL.search(data, offset) if 0 <= offset < len(data) else None
     if end is None:
-        raise KabiError(f"{what} at {offset:#x} runs past the end of its {len(data):,} bytes")
+        raise Damaged(f"{what} at {offset:#x} runs past the end of its {len(data):,} bytes")
     return text(data[offset : end.start()])
 
 
@@ -121,4 +121,4 @@ class Cursor:
             if signed and byte & _LEB128_SIGN:
                 value -= 1 << (shift + _LEB128_BITS)
             return value
-        raise KabiError(f"{self.what} holds a number of more than 64 bits", at(self.offset))
+        raise Damaged(f"{self.what} holds a number of more than 64 bits", at(self.offset))

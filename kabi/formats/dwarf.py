@@ -9,7 +9,7 @@ from typing import Any
 from elftools.elf.elffile import ELFFile
 
 from kabi.formats.cursor import text
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged
 
 # Line tables alone (-gline-tables-only) give a function a name and nothing else.
 _SIGNS_OF_A_SIGNATURE = ("DW_AT_decl_line", "DW_AT_prototyped", "DW_AT_artificial")
@@ -33,7 +33,7 @@ def translated() -> Iterator[None]:
     except Exception as error:
         if not _came_through_pyelftools(error):
             raise
-        raise KabiError(f"the debug information cannot be read ({type(error).__name__}: {error})") from None
+        raise Damaged(f"the debug information cannot be read ({type(error).__name__}: {error})") from None
 
 
 def _came_through_pyelftools(error: Exception) -> bool:

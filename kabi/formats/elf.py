@@ -8,7 +8,7 @@ from struct import Struct
 from typing import NamedTuple
 
 from kabi.formats.cursor import c_string, take, text, unpack, unpack_table
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged
 
 MAGIC = b"\x7fELF"
 
@@ -175,7 +175,7 @@ class Elf:
         identification: tuple[int, ...] = unpack(_IDENTIFICATION, data, 0, "the ELF header")
         word_class, encoding, self.os_abi, self.abi_version = identification
         if word_class not in (ELFCLASS32, ELFCLASS64) or encoding not in (ELFDATA2LSB, ELFDATA2MSB):
-            raise KabiError(f"the ELF header has class {word_class} and encoding {encoding}; each must be 1 or 2")
+            raise Damaged(f"the ELF header has class {word_class} and encoding {encoding}; each must be 1 or 2")
         self.wide = word_class == ELFCLASS64
         self.little_endian = encoding == ELFDATA2LSB
         self._records = _records(wide=self.wide, little_endian=self.little_endian)
@@ -194,7 +194,7 @@ class Elf:
         header = self._header
         record = self._records.section
         if header.section_entry_size != record.size:
-            raise KabiError(f"e_shentsize is {header.section_entry_size}, not {record.size}")
+            raise Damaged(f"e_shentsize is {header.section_entry_size}, not {record.size}")
         count = header.section_count
         if count == 0 or header.names_index == SHN_XINDEX:
             # Numbers too large for the header are kept in the first section.
@@ -225,7 +225,7 @@ class Elf:
     def section(self, index: int, what: str) -> Section:
         """The section at an index that the file gave. `what` names it if there is none."""
         if index >= len(self.sections):
-            raise KabiError(f"{what} is section {index}, but there are only {len(self.sections)}")
+            raise Damaged(f"{what} is section {index}, but there are only {len(self.sections)}")
         return self.sections[index]
 
     @property

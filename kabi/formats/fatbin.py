@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kabi.formats import compression
 from kabi.formats.cursor import take, unpack
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged
 
 MAGIC = b"\x50\xed\x55\xba"
 _VERSION = 1
@@ -59,7 +59,7 @@ def _bounds(data: memoryview) -> tuple[int, int]:
     """Where the header says that the entries start and end."""
     version, header_size, length = unpack(_HEADER, data, 0, "the fatbin's header")
     if version != _VERSION or header_size < _HEADER.size:
-        raise KabiError(f"the fatbin has version {version} and a header of {header_size} bytes, not 1 and 16")
+        raise Damaged(f"the fatbin has version {version} and a header of {header_size} bytes, not 1 and 16")
     return header_size, header_size + length
 
 
@@ -72,7 +72,7 @@ def entries(data: memoryview) -> Iterator[Entry]:
         fields = unpack(_ENTRY, data, offset, "a fatbin entry's header")
         kind, header_size, padded_size, compressed_size, minor, major, sm, flags, plain_size = fields
         if header_size < _ENTRY.size:
-            raise KabiError(f"the entry at {offset:#x} has a header of {header_size} bytes, less than {_ENTRY.size}")
+            raise Damaged(f"the entry at {offset:#x} has a header of {header_size} bytes, less than {_ENTRY.size}")
         arch = _arch(sm, flags)
         stored = take(data, offset + header_size, padded_size, f"the {arch} image")
         yield Entry(offset, kind, arch, f"{major}.{minor}", flags, stored, compressed_size, plain_size)

@@ -5,7 +5,7 @@ from struct import Struct
 from typing import NamedTuple
 
 from kabi.formats.cursor import c_string, take, unpack
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged
 
 MAGIC = b"\x10\xff\x10\xad"
 _HEADER = Struct("<4xIQQQ")
@@ -43,7 +43,7 @@ def size(data: memoryview) -> int:
     """The length of the container that starts the data."""
     total = _header(data).size
     if total < _HEADER.size:
-        raise KabiError(f"the offload container gives its size as {total}, less than its header")
+        raise Damaged(f"the offload container gives its size as {total}, less than its header")
     return len(take(data, 0, total, "the offload container"))
 
 
@@ -51,7 +51,7 @@ def members(container: memoryview) -> list[Member]:
     """The images in one container."""
     header = _header(container)
     if header.version not in _STRING_PAIRS:
-        raise KabiError(f"offload container version {header.version} is unknown; kabi reads 1 and 2")
+        raise Damaged(f"offload container version {header.version} is unknown; kabi reads 1 and 2")
     entries = take(container, header.entry_table, _ENTRY.size * header.entry_count, "the entry table")
     found = []
     for string_table, string_count, image_offset, image_size in _ENTRY.iter_unpack(entries):

@@ -4,7 +4,7 @@ from struct import Struct
 from typing import NamedTuple
 
 from kabi.formats.cursor import c_string, starts_with, take, text, unpack
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged
 
 IMAGE_FILE_MACHINE_I386 = 0x14C
 IMAGE_FILE_MACHINE_AMD64 = 0x8664
@@ -69,10 +69,10 @@ def _image(data: memoryview) -> tuple[str, list[Section]]:
     try:
         file = pefile.PE(data=bytes(data), fast_load=True)
     except pefile.PEFormatError as error:
-        raise KabiError(f"truncated or damaged PE file: {error.value}") from None
+        raise Damaged(f"truncated or damaged PE file: {error.value}") from None
     header = file.FILE_HEADER
     if len(file.sections) != header.NumberOfSections:
-        raise KabiError(f"truncated or damaged PE file: {len(file.sections)} of {header.NumberOfSections} sections")
+        raise Damaged(f"truncated or damaged PE file: {len(file.sections)} of {header.NumberOfSections} sections")
     sections = []
     for section in file.sections:
         name = _name(data, section.Name, header.PointerToSymbolTable, header.NumberOfSymbols)

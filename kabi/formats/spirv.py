@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Iterator, Sequence
 
 from kabi.formats.cursor import at, starts_with, take, text
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged, KabiError
 
 MAGIC = b"\x03\x02\x23\x07"
 SWAPPED_MAGIC = b"\x07\x23\x02\x03"
@@ -57,7 +57,7 @@ def instructions(module: Sequence[int]) -> Iterator[tuple[int, Sequence[int]]]:
         if count == 0 and not any(module[index:]):
             return
         if count == 0 or index + count > len(module):
-            raise KabiError(f"truncated or damaged: a SPIR-V instruction claims {count} words", at(_WORD_SIZE * index))
+            raise Damaged(f"truncated or damaged: a SPIR-V instruction claims {count} words", at(_WORD_SIZE * index))
         yield first_word & _OPCODE_MASK, module[index + 1 : index + count]
         index += count
 

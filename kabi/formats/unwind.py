@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kabi.formats.cursor import Cursor, at, c_string
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged
 
 # A pointer's encoding is one byte: its form, whether it is signed, and what it is relative to.
 _DW_EH_PE_OMIT = 0xFF
@@ -131,7 +131,7 @@ def _number(cursor: Cursor, encoding: int) -> int:
     if form == _DW_EH_PE_ULEB128:
         return cursor.leb128(signed=signed)
     if form not in _WIDTHS:
-        raise KabiError(f"the unwind encoding {encoding:#x} is unknown", at(cursor.offset))
+        raise Damaged(f"the unwind encoding {encoding:#x} is unknown", at(cursor.offset))
     return cursor.integer(_WIDTHS[form], signed=signed)
 
 

@@ -12,7 +12,7 @@ from kabi.host.openmp.entries import Entries
 from kabi.host.openmp.entry_points import ENTRY_SECTIONS, LAUNCH_CALLS, imports_a_launch
 from kabi.host.openmp.registration import read_registration
 from kabi.model.binary import Binary
-from kabi.model.errors import KabiError, located
+from kabi.model.errors import Damaged, located
 
 
 def read_elf(file: Elf, binary: Binary) -> None:
@@ -20,7 +20,7 @@ def read_elf(file: Elf, binary: Binary) -> None:
     imports_launch = imports_a_launch(file)
     if file.machine not in STATIC or not file.wide or not file.little_endian:
         processor = file.processor or f"machine {file.machine}"
-        raise KabiError(f"kabi reads launches from x86-64 and AArch64 code only, and this is {processor}")
+        raise Damaged(f"kabi reads launches from x86-64 and AArch64 code only, and this is {processor}")
     program = Program(file, constant_sections=ENTRY_SECTIONS)
     entries = Entries(program)
     for area in program.areas:
@@ -33,7 +33,7 @@ def read_elf(file: Elf, binary: Binary) -> None:
     if imports_launch or defines_launch:
         _add_launches(machine_code(program), entries, binary)
     if imports_launch and not binary.launches:
-        raise KabiError("the file refers to the runtime's launch function, but no call to it was found")
+        raise Damaged("the file refers to the runtime's launch function, but no call to it was found")
 
 
 def machine_code(program: Program) -> Code:

@@ -9,7 +9,7 @@ from kabi.formats.elf import Elf
 from kabi.images.amdgpu_metadata import read_kernels
 from kabi.images.kernels import elf_symbol_size, is_openmp, with_dyn_ptr
 from kabi.model.binary import Image, Kernel
-from kabi.model.errors import KabiError, Problem
+from kabi.model.errors import Damaged, Problem
 
 _OS_ABI_HSA = 64
 # The code object version that an EI_ABIVERSION of 0 stands for.
@@ -23,7 +23,7 @@ _DESCRIPTOR_SUFFIX = ".kd"
 def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
     file = Elf(data)
     if file.os_abi != _OS_ABI_HSA:
-        raise KabiError(f"the code object is for OS ABI {file.os_abi}, not for HSA, and describes no kernel arguments")
+        raise Damaged(f"the code object is for OS ABI {file.os_abi}, not for HSA, and describes no kernel arguments")
     version = file.abi_version + _FIRST_VERSION
     image.isa_version = str(version)
     image.relocatable = file.type == elf.ET_REL
@@ -46,7 +46,7 @@ def _kernels(file: Elf, on_target: Callable[[bytes], None] | None) -> list[Kerne
     """The kernels of every metadata note: a partitioned link writes several."""
     notes = [(owner, kind, note) for owner, kind, note in file.notes() if (owner, kind) in (_MSGPACK_NOTE, _YAML_NOTE)]
     if not notes and _may_have_kernels(file):
-        raise KabiError("the code object has no metadata note, so its kernels are unknown")
+        raise Damaged("the code object has no metadata note, so its kernels are unknown")
     kernels = []
     for owner, kind, note in notes:
         metadata = bytes(note)

@@ -13,7 +13,7 @@ import msgpack
 
 from kabi.images.kernels import KERNELS_CACHED, new_kernel
 from kabi.model.binary import Hidden, Kernel, Param
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged
 
 _TYPES_BY_KIND = {"by_value": None, "global_buffer": "ptr", "dynamic_shared_pointer": "local ptr"}
 
@@ -33,7 +33,7 @@ def read_kernels(note: bytes, on_target: Callable[[bytes], None] | None) -> list
             else:
                 reader.skip()
     except (ValueError, TypeError, msgpack.UnpackException) as error:
-        raise KabiError(f"the metadata note is not valid msgpack ({str(error) or 'it ends early'})") from None
+        raise Damaged(f"the metadata note is not valid msgpack ({str(error) or 'it ends early'})") from None
     return kernels
 
 
@@ -109,5 +109,5 @@ def _arguments(encoded: bytes) -> tuple[tuple[Param, ...], tuple[Hidden, ...]]:
 def _valid(value: Any, expected: type, key: str) -> Any:
     """Returns the value if it has exactly the expected type and is not negative, and raises otherwise."""
     if type(value) is not expected or (isinstance(value, int) and value < 0):
-        raise KabiError(f"the metadata note has no valid {key}")
+        raise Damaged(f"the metadata note has no valid {key}")
     return value

@@ -8,7 +8,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from kabi.abi.c.alignment import place
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged
 
 _WORD_BOUNDARY = re.compile(r"(?<!^)(?=[A-Z])")
 
@@ -21,7 +21,7 @@ def as_msgpack(note: bytes) -> bytes:
         return bytes(msgpack.packb({"amdhsa.kernels": kernels}))
     # The document's shape is checked by using it.
     except (YAMLError, AttributeError, KeyError, TypeError, ValueError, OverflowError, RecursionError) as error:
-        raise KabiError(f"the YAML metadata note is damaged ({type(error).__name__})") from None
+        raise Damaged(f"the YAML metadata note is damaged ({type(error).__name__})") from None
 
 
 def _kernel(kernel: dict[str, Any]) -> dict[str, Any]:

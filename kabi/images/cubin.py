@@ -8,7 +8,7 @@ from kabi.formats.elf import Elf
 from kabi.images import cubin_records
 from kabi.images.kernels import KERNELS_CACHED, elf_symbol_size, is_openmp, new_kernel, with_dyn_ptr
 from kabi.model.binary import Image, Kernel
-from kabi.model.errors import KabiError, Problem
+from kabi.model.errors import Damaged, Problem
 
 _SHT_CUDA_INFO = 0x70000000
 _SHT_CUDA_COMPAT = 0x70000086
@@ -41,7 +41,7 @@ def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
 def _kernels(file: Elf) -> list[Kernel]:
     tables = file.of_type(elf.SHT_SYMTAB)
     if not tables:
-        raise KabiError("the cubin has no symbol table")
+        raise Damaged("the cubin has no symbol table")
     # An info section's sh_info is the section of the code that it describes.
     info_sections = {section.info: section for section in file.of_type(_SHT_CUDA_INFO)}
     names = bytes(file.strings(tables[0]))
@@ -54,7 +54,7 @@ def _kernels(file: Elf) -> list[Kernel]:
             continue
         name_end = names.find(b"\0", name_start)
         if name_end < 0 or code_section not in info_sections:
-            raise KabiError(f"the kernel in section {code_section} has no name, or no .nv.info section")
+            raise Damaged(f"the kernel in section {code_section} has no name, or no .nv.info section")
         records = bytes(file.contents(info_sections[code_section]))
         kernel = _kernel(names[name_start:name_end], cubin_records.launch_records(records))
         if is_openmp(kernel):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from kabi.images.kernels import KERNELS_CACHED
 from kabi.model.binary import Param
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged
 
 _HEADER_SIZE = 4
 _FORMAT_EMPTY = 1
@@ -86,7 +86,7 @@ def launch_records(records: bytes) -> bytes:
 def _skip_unusual(records: bytes, offset: int) -> int:
     """The end of a record that the pattern did not take."""
     if offset + 1 < len(records) and records[offset + 1] in (_KPARAM_INFO, _KPARAM_INFO_V2):
-        raise KabiError(f"the parameter record at {offset:#x} does not have 12 bytes")
+        raise Damaged(f"the parameter record at {offset:#x} does not have 12 bytes")
     return _record_end(records, offset)
 
 
@@ -96,7 +96,7 @@ def _record_end(records: bytes, offset: int) -> int:
     if format == _FORMAT_SIZED:
         end += int.from_bytes(records[offset + 2 : end], "little")
     if not _FORMAT_EMPTY <= format <= _FORMAT_SIZED or end > len(records):
-        raise KabiError(f"the .nv.info record at {offset:#x} has an unknown format, or runs past its section")
+        raise Damaged(f"the .nv.info record at {offset:#x} has an unknown format, or runs past its section")
     return end
 
 
@@ -127,7 +127,7 @@ def layout(records: bytes) -> Layout:
     by_ordinal = dict(numbered)
     ordinals = range(len(numbered))
     if by_ordinal.keys() != set(ordinals):
-        raise KabiError("a kernel's parameter records skip or repeat an ordinal")
+        raise Damaged("a kernel's parameter records skip or repeat an ordinal")
     params = tuple(by_ordinal[ordinal] for ordinal in ordinals)
     return Layout(params, max_threads, required_threads)
 

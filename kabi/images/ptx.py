@@ -9,7 +9,7 @@ from kabi.images import ptx_declarations
 from kabi.images.kernels import is_openmp, new_kernel, with_dyn_ptr
 from kabi.images.ptx_comments import COMMENT_OR_STRING, find_in_code, without_comments
 from kabi.model.binary import Image, Kernel
-from kabi.model.errors import KabiError, Problem
+from kabi.model.errors import Damaged, Problem
 
 _GAP = rb"(?:\s++|%s)*+" % COMMENT_OR_STRING
 _HEADER = re.compile(
@@ -29,7 +29,7 @@ def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
     source = _as_bytes(data)
     header = _HEADER.match(source)
     if header is None:
-        raise KabiError("the PTX does not start with .version and .target")
+        raise Damaged("the PTX does not start with .version and .target")
     toolkit = _TOOLKIT.search(source, 0, header.end())
     image.arch = image.arch or f"sm_{text(header['target'])}"
     image.isa_version = text(header["version"])
@@ -58,7 +58,7 @@ def _kernels(source: bytes, sm: int) -> list[Kernel]:
     tail = source[starts[-1] :] if starts else source
     # Comments are removed only when the cheap count already looks wrong.
     if _has_open_brace(tail) and _has_open_brace(without_comments(tail)):
-        raise KabiError("truncated: the PTX ends inside a function")
+        raise Damaged("truncated: the PTX ends inside a function")
     return kernels
 
 
@@ -72,7 +72,7 @@ def _kernel(source: bytes, start: int, end: int, sm: int) -> Kernel | None:
     head = _HEAD.fullmatch(without_comments(entry["head"])) if entry else None
     if entry is None or head is None:
         line = source.count(b"\n", 0, start) + 1
-        raise KabiError("truncated or damaged: a kernel's declaration cannot be read", f"line {line}")
+        raise Damaged("truncated or damaged: a kernel's declaration cannot be read", f"line {line}")
     if entry["end"] == b";":
         return None
     name, declarations, directives = head.groups(default=b"")

@@ -9,7 +9,7 @@ from kabi.abi.vendors import constant_bank
 from kabi.formats.cursor import text
 from kabi.images.kernels import KERNELS_CACHED
 from kabi.model.binary import Param
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged
 
 # Hexadecimal, binary, octal or decimal.
 _DIGITS = r"0[xX][0-9a-fA-F]{1,16}|0[bB][01]{1,32}|0[0-7]{0,18}|[1-9]\d{0,17}"
@@ -53,7 +53,7 @@ def _declared(declaration: str) -> _Declared:
     match = _PARAM.fullmatch(declaration)
     if match is None:
         quoted = " ".join(declaration.split())[:_LONGEST_QUOTED]
-        raise KabiError(f"cannot read the parameter {quoted!r}")
+        raise Damaged(f"cannot read the parameter {quoted!r}")
     width = int(match["bits"] or 0) // 8
     if match["pair"]:
         width *= 2

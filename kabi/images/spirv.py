@@ -6,7 +6,7 @@ from kabi.formats import spirv
 from kabi.images.kernels import new_kernel
 from kabi.images.spirv_types import TYPE_OPCODES, Types
 from kabi.model.binary import Image, Kernel, Param
-from kabi.model.errors import KabiError, Problem
+from kabi.model.errors import Damaged, Problem
 
 _OP_NAME = 5
 _OP_MEMORY_MODEL = 14
@@ -33,9 +33,9 @@ def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
         for opcode, operands in spirv.instructions(words):
             module.add(opcode, operands)
     except IndexError:
-        raise KabiError("a SPIR-V instruction has too few operands") from None
+        raise Damaged("a SPIR-V instruction has too few operands") from None
     if module.open_function is not None or not module.has_memory_model:
-        raise KabiError("truncated: the SPIR-V module ends early")
+        raise Damaged("truncated: the SPIR-V module ends early")
     image.kernels = [module.kernel(function, symbol) for function, symbol in module.entry_points]
 
 
@@ -84,7 +84,7 @@ class _Module:
 
     def kernel(self, function: int, symbol: str) -> Kernel:
         if function not in self._parameters:
-            raise KabiError(f"truncated: the kernel {symbol} has no function")
+            raise Damaged(f"truncated: the kernel {symbol} has no function")
         params = tuple(self._param(type_id, id) for type_id, id in self._parameters[function])
         return new_kernel(symbol, params, required_threads=self._local_sizes.get(function))
 

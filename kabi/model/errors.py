@@ -2,37 +2,98 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, Literal
+
+from kabi.model.codec import OPTIONAL
 
 NO_MEMORY = "there is not enough memory"
+ProblemKind = Literal["damaged", "unsupported", "elsewhere", "placeholder", "unreadable", "limit", "nothing"]
 
 
 @dataclass(slots=True, frozen=True)
 class Problem:
-    """A part of the input that could not be read or converted."""
+    """A part of the input that could not be read, converted or judged."""
 
     path: str | None
     where: str | None
     message: str
+    # None where the fault is not the input's, as with bad usage.
+    kind: ProblemKind | None = None
+    # True once `--ignore` has accepted it. It is still listed, but no longer sets the exit status.
+    ignored: bool | None = field(default=None, metadata=OPTIONAL)
 
     def __str__(self) -> str:
         return ": ".join(part for part in (self.path, self.where, self.message) if part)
 
+    def at(self, where: str | None = None, path: str | None = None) -> "Problem":
+        """The problem as seen from the container that holds its place."""
+        return replace(self, path=self.path or path, where=nested(where, self.where))
+
 
 class KabiError(Exception):
-    """An input that kabi cannot use. `problem` has the file, the place and the cause."""
+    """An input that kabi cannot use. `problem` has the file, the place, the cause and its kind."""
+
+    _kind: ClassVar[ProblemKind | None] = None
 
     def __init__(self, message: str, where: str | None = None, path: str | None = None) -> None:
         super().__init__(message, where, path)
-        self.problem = Problem(path, where, message)
+        self.problem = Problem(path, where, message, self._kind)
 
     def __str__(self) -> str:
         return str(self.problem)
 
     def at(self, where: str | None = None, path: str | None = None) -> Problem:
         """The problem as seen from the container that holds its place."""
-        inner = self.problem
-        return Problem(inner.path or path, nested(where, inner.where), inner.message)
+        return self.problem.at(where, path)
+
+
+class Damaged(KabiError):
+    """Bytes that contradict their format."""
+
+    _kind = "damaged"
+
+
+class Unsupported(KabiError):
+    """Input that is sound, as far as kabi can tell, but that it cannot read."""
+
+    _kind = "unsupported"
+
+
+class Elsewhere(KabiError):
+    """The code is in another file."""
+
+    _kind = "elsewhere"
+
+
+class Placeholder(KabiError):
+    """A file with no content, where a binary should be."""
+
+    _kind = "placeholder"
+
+
+class Unreadable(KabiError):
+    """The system refused."""
+
+    _kind = "unreadable"
+
+
+class PastLimit(KabiError):
+    """Input past one of kabi's limits."""
+
+    _kind = "limit"
+
+
+_ERRORS: dict[ProblemKind | None, type[KabiError]] = {
+    error._kind: error for error in (Damaged, Unsupported, Elsewhere, Placeholder, Unreadable, PastLimit)
+}
+
+
+def error_of(problem: Problem) -> KabiError:
+    """The error that stands for a problem."""
+    error = _ERRORS.get(problem.kind, KabiError)(problem.message, problem.where, problem.path)
+    error.problem = problem
+    return error
 
 
 def nested(*places: str | None) -> str | None:
@@ -46,12 +107,11 @@ def located(where: str | None = None, path: str | None = None) -> Iterator[None]
     try:
         yield
     except KabiError as error:
-        problem = error.at(where, path)
-        raise KabiError(problem.message, problem.where, problem.path) from None
+        raise error_of(error.at(where, path)) from None
     except OSError as error:
-        raise KabiError(error.strerror or str(error), where, path) from None
+        raise Unreadable(error.strerror or str(error), where, path) from None
     except MemoryError:
-        raise KabiError(NO_MEMORY, where, path) from None
+        raise Unreadable(NO_MEMORY, where, path) from None
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from kabi.abi.c.alignment import align_up, place
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged
 
 Kind = Literal["int", "float", "pointer", "array", "vector", "struct", "function", "void", "opaque"]
 _MAX_DEPTH = 64
@@ -32,14 +32,14 @@ class Type:
         deepest_element = max((element.depth for element in self.elements), default=0)
         object.__setattr__(self, "depth", deepest_element + 1)
         if self.depth > _MAX_DEPTH:
-            raise KabiError(f"a type is nested more than {_MAX_DEPTH} deep")
+            raise Damaged(f"a type is nested more than {_MAX_DEPTH} deep")
 
     def element(self, index: int) -> "Type":
         """The type of one element of an aggregate."""
         if self.kind in ("array", "vector"):
             return self.elements[0]
         if self.kind != "struct" or not 0 <= index < len(self.elements):
-            raise KabiError(f"a value of {self.kind} type has no element {index}")
+            raise Damaged(f"a value of {self.kind} type has no element {index}")
         return self.elements[index]
 
     @property
@@ -90,7 +90,7 @@ class DataLayout:
         if type not in self._known:
             size, alignment = self._measure(type)
             if not 0 <= size < _ADDRESS_RANGE:
-                raise KabiError("a type is larger than any address space, or has a negative length")
+                raise Damaged("a type is larger than any address space, or has a negative length")
             self._known[type] = align_up(size, alignment), alignment
         return self._known[type]
 

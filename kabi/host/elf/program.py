@@ -12,7 +12,7 @@ from kabi.host.dataflow import cells
 from kabi.host.dataflow.cells import DERIVED, POINTER_SIZE, Value
 from kabi.host.dataflow.space import MADE_UP, Space
 from kabi.host.elf.relocations import DYNAMIC, STATIC, Terms
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged, KabiError
 
 ADDRESS_SPACE = 1 << 64
 # An object is laid out from here: its undefined symbols, its GOT, its sections, and then its other symbols.
@@ -235,5 +235,5 @@ def _word(address: int) -> bytes:
 
 def _address_of(symbol: int, addresses: list[int]) -> int:
     if symbol >= len(addresses):
-        raise KabiError(f"a relocation refers to symbol {symbol}, but there are only {len(addresses)}")
+        raise Damaged(f"a relocation refers to symbol {symbol}, but there are only {len(addresses)}")
     return addresses[symbol]

@@ -13,7 +13,7 @@ from kabi.host.dataflow.cells import Value
 from kabi.host.dataflow.code import Call, Caller, Choice, Code, Flow, Jump, Return, choose
 from kabi.host.dataflow.state import State
 from kabi.host.isa.ir_space import SPAN, Locals, ModuleSpace
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged
 
 # In instructions.
 _LONGEST_STRAIGHT = 400
@@ -38,7 +38,7 @@ class _Body:
         self.temporaries = _temporaries(blocks)
         for instruction in self.instructions:
             if instruction.blocks and max(instruction.blocks) >= len(blocks):
-                raise KabiError(f"{function.name} branches to a block that does not exist")
+                raise Damaged(f"{function.name} branches to a block that does not exist")
 
     def at(self, pc: int) -> ir.Instruction:
         return self.instructions[pc - self.start]

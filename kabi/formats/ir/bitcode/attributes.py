@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from kabi.formats.ir.bitcode import codes
 from kabi.formats.ir.bitcode.bitstream import Block, characters
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged
 
 FIRST_PARAMETER_SLOT = 1
 FUNCTION_SLOT = 0xFFFFFFFF
@@ -51,7 +51,7 @@ def _attributes(slot: int, fields: Iterator[int]) -> Attributes:
         elif form == codes.FORM_KEY_AND_RANGES:
             _skip_ranges(fields, count=next(fields))
         elif form not in (codes.FORM_KEY, codes.FORM_KEY_WITHOUT_TYPE):
-            raise KabiError(f"bitcode attributes of form {form} are newer than kabi")
+            raise Damaged(f"bitcode attributes of form {form} are newer than kabi")
     return found
 
 

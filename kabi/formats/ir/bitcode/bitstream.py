@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from kabi.formats.cursor import at, take, text
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged, KabiError
 
 # Each item of a block starts with one of these ids, or with that of an abbreviation.
 _END_BLOCK = 0
@@ -67,7 +67,7 @@ class Bits:
 
     def fail(self, message: str) -> KabiError:
         """The error for damage at the present position."""
-        return KabiError(f"truncated or damaged bitcode: {message}", at(self.position // 8))
+        return Damaged(f"truncated or damaged bitcode: {message}", at(self.position // 8))
 
     def fixed(self, width: int) -> int:
         """The next number of `width` bits."""
@@ -275,4 +275,4 @@ def well_formed(block: Block) -> Iterator[None]:
         yield
     except (IndexError, KeyError, StopIteration, ValueError):
         message = "damaged bitcode: a record is too short, or refers to something that does not exist"
-        raise KabiError(message, at(block.start)) from None
+        raise Damaged(message, at(block.start)) from None

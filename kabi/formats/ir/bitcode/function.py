@@ -6,7 +6,7 @@ from kabi.formats.ir.bitcode import bitstream, codes
 from kabi.formats.ir.bitcode.values import Values
 from kabi.formats.ir.module import UNKNOWN, Block, Instruction, Opcode, Parameter, Value
 from kabi.formats.ir.types import I1, OPAQUE, POINTER, VOID, Type
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged
 
 _IGNORED = {
     codes.BODY_BLOCK_COUNT,
@@ -313,4 +313,4 @@ def _result_of_other(code: int, fields: _Fields) -> Type:
             return fields.type()
         case codes.BODY_LANDING_PAD:
             return fields.type()
-    raise KabiError(f"kabi cannot read bitcode instruction {code}")
+    raise Damaged(f"kabi cannot read bitcode instruction {code}")

@@ -14,7 +14,7 @@ from kabi.formats.ir.bitcode.type_table import read_types
 from kabi.formats.ir.bitcode.values import Values
 from kabi.formats.ir.module import Function, Module, Parameter, Value, Variable, without_casts
 from kabi.formats.ir.types import POINTER, DataLayout, Type
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged
 
 # The offset and the size of the bitcode.
 _WRAPPER = Struct("<8xII")
@@ -32,7 +32,7 @@ def read(data: memoryview) -> Module:
     for block in top_level(data):
         blocks.setdefault(block.id, block)
     if codes.BLOCK_MODULE not in blocks or codes.BLOCK_STRING_TABLE not in blocks:
-        raise KabiError("truncated or damaged bitcode: it has no module, or no string table")
+        raise Damaged("truncated or damaged bitcode: it has no module, or no string table")
     with well_formed(blocks[codes.BLOCK_MODULE]):
         string_table = next(blocks[codes.BLOCK_STRING_TABLE].records())
         module = _Reader(blocks[codes.BLOCK_MODULE], names=string_table.blob or data[:0]).read()

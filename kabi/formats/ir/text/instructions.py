@@ -9,7 +9,7 @@ from kabi.formats.ir.module import UNKNOWN, Block, Instruction, Value
 from kabi.formats.ir.text.tokens import NAME, Tokens, inside, name_of, outermost, split, tokens, well_formed
 from kabi.formats.ir.text.values import BIT_KEEPING_CASTS, Values
 from kabi.formats.ir.types import POINTER
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged
 
 _LABEL = re.compile(rf"\s*({NAME}):")
 _CONTINUATION = re.compile(r"\s*(?:to label|catch |filter |cleanup\b|\]|i\d+ [-\w]+, label )")
@@ -121,7 +121,7 @@ class _Parser:
             case "call" | "invoke" | "callbr":
                 return Instruction("call", self._callee_and_arguments(parts[0]), blocks=successors)
         if opcode in _UNSUPPORTED:
-            raise KabiError(f"kabi cannot read the instruction {opcode}")
+            raise Damaged(f"kabi cannot read the instruction {opcode}")
         if opcode in BIT_KEEPING_CASTS:
             return self._values.cast(parts[0])
         if opcode in _TERMINATORS:

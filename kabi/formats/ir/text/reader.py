@@ -9,7 +9,7 @@ from kabi.formats.ir.text.tokens import NAME, Tokens, inside, name_of, outermost
 from kabi.formats.ir.text.types import Types
 from kabi.formats.ir.text.values import Values
 from kabi.formats.ir.types import DataLayout, Type
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged
 
 _TYPE = re.compile(rf"^(%{NAME}) *= *type (.*)", re.M)
 _GLOBAL = re.compile(rf"^(?:(?P<variable>@{NAME}) *=|(?P<keyword>define|declare)\b)(?P<rest>.*)", re.M)
@@ -68,7 +68,7 @@ class _Reader:
         missing = used - set(_ATTRIBUTES_DEFINED.findall(self.source))
         if missing:
             message = f"truncated: the attributes {min(missing)} are used but not defined"
-            raise KabiError(message, self._line(len(self.source)))
+            raise Damaged(message, self._line(len(self.source)))
 
     def _named_metadata(self, name: str) -> list[str]:
         """The text of each node that is listed under a name."""
@@ -120,7 +120,7 @@ class _Reader:
         if body_start is not None:
             end = _END_OF_BODY.search(self.source, body_start)
             if end is None:
-                raise KabiError(f"truncated: the body of {function.name} has no closing brace")
+                raise Damaged(f"truncated: the body of {function.name} has no closing brace")
             function.body = partial(self._body, body_start, end.start())
         self.module.functions[function.name] = function
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from kabi.formats.cursor import text
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged, KabiError
 
 NAME = r'(?:"[^"]*"|[-\w$.]+)'
 OPENING = frozenset("([{<")
@@ -47,10 +47,10 @@ def closing(words: Tokens, start: int) -> int:
         elif words[index] in CLOSING:
             depth -= 1
         if depth > _MAX_DEPTH:
-            raise KabiError(f"brackets are nested more than {_MAX_DEPTH} deep")
+            raise Damaged(f"brackets are nested more than {_MAX_DEPTH} deep")
         if depth == 0:
             return index
-    raise KabiError("a bracket is not closed")
+    raise Damaged("a bracket is not closed")
 
 
 def outermost(words: Tokens) -> Iterator[int]:
@@ -102,9 +102,9 @@ def well_formed(where: Callable[[], str]) -> Iterator[None]:
     try:
         yield
     except KabiError as error:
-        raise KabiError(error.problem.message, error.problem.where or where()) from None
+        raise Damaged(error.problem.message, error.problem.where or where()) from None
     except RecursionError:
         # Brackets and named types each have a limit, but together they can still exhaust the stack.
-        raise KabiError("a type or a constant is nested too deep", where()) from None
+        raise Damaged("a type or a constant is nested too deep", where()) from None
     except (IndexError, KeyError, StopIteration, ValueError):
-        raise KabiError("this is not valid LLVM IR", where()) from None
+        raise Damaged("this is not valid LLVM IR", where()) from None

@@ -2,7 +2,7 @@
 
 from kabi.formats.ir.text.tokens import OPENING, Tokens, closing, is_packed, items, name_of, tokens
 from kabi.formats.ir.types import OPAQUE, POINTER, VOID, Type
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged
 
 _KEYWORD_TYPES = {
     "void": VOID,
@@ -73,7 +73,7 @@ class Types:
     def _named_type(self, name: str) -> Type:
         if name not in self._named:
             if name not in self._definitions or self._depth > _MAX_DEPTH:
-                raise KabiError(f"the type %{name} is not defined, or holds itself")
+                raise Damaged(f"the type %{name} is not defined, or holds itself")
             self._depth += 1
             try:
                 self._named[name], _ = self.parse(tokens(self._definitions[name]))
