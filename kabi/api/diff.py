@@ -13,7 +13,7 @@ def diff(old: StrPath, new: StrPath, *, deep: bool = False) -> Diff:
     """Compares the kernels and targets of two files, wheels or directories."""
     old = os.fspath(old)
     new = os.fspath(new)
-    question = Question(deep=deep, image_debug=True)
+    question = Question(deep=deep, follows_loaders=True, image_debug=True)
     before = inspect_all([old], question)
     after = inspect_all([new], question)
 

@@ -8,8 +8,9 @@ from typing import Generic
 from kabi.model.binary import Binary, Image, Inspection
 from kabi.model.errors import Problem
 from kabi.scan import results
+from kabi.scan.events import Digest
 from kabi.scan.question import Question
-from kabi.scan.reading import Digest, Digester
+from kabi.scan.reading import Digester
 from kabi.scan.results import Scan, Scanned, input_at, input_of
 from kabi.scan.selection import KernelPattern
 

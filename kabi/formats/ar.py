@@ -5,7 +5,7 @@ from struct import Struct
 from typing import NamedTuple
 
 from kabi.formats.cursor import at, starts_with, take, text, unpack
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged
 
 MAGIC = b"!<arch>\n"
 THIN_MAGIC = b"!<thin>\n"
@@ -26,8 +26,8 @@ class Member(NamedTuple):
     data: memoryview | None
 
 
-def members(data: memoryview) -> Iterator[Member]:
-    """The files in an archive, without its own tables."""
+def members(data: memoryview, *, gives_cut_member: bool = False) -> Iterator[Member]:
+    """The files in an archive, without its own tables. A cut is raised, after what is left of its member if asked."""
     is_thin = starts_with(data, THIN_MAGIC)
     long_names = b""
     offset = len(MAGIC)
@@ -35,6 +35,8 @@ def members(data: memoryview) -> Iterator[Member]:
         name, size = _header(data, offset)
         offset += _HEADER.size
         is_stored = not is_thin or name == _LONG_NAMES or name in _SYMBOL_INDEXES
+        if gives_cut_member and offset < len(data) < offset + size:
+            yield Member(text(name).removesuffix("/"), data[offset:])
         body = take(data, offset, size if is_stored else 0, f"the member {text(name).rstrip('/')}")
         padding = len(body) % 2
         offset += len(body) + padding
@@ -58,7 +60,7 @@ def _header(data: memoryview, offset: int) -> tuple[bytes, int]:
     """The name and the size in a member's header."""
     name, size, end_mark = unpack(_HEADER, data, offset, "a member's header")
     if end_mark != _END_MARK or not size.strip().isdigit():
-        raise KabiError("a member's header is damaged", at(offset))
+        raise Damaged("a member's header is damaged", at(offset))
     return name.rstrip(), int(size)
 
 

@@ -1,92 +1,98 @@
 """Wheels and zips, read in memory."""
 
-import io
-import lzma
+import stat
 import struct
+import sys
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from kabi.formats.compression import zstd
-from kabi.model.errors import KabiError
-from kabi.model.limits import MAX_ZIP_MEMBER
+from kabi.formats.cursor import starts_with, take, text, unpack
+from kabi.formats.streams import Stream, View
+from kabi.model.errors import Damaged, Unsupported
 
-_BLOCK = 1 << 20
 # zipfile bounds what one read of deflate may give. With other methods it is the input that must be small.
 _BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _SMALL_READ = 64
-# zipfile reports an encrypted member as RuntimeError, and lets each codec's own error through.
-_FAULTS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error, EOFError, RuntimeError, ValueError, OSError)
-
-
-class _View(io.RawIOBase):
-    """A file over borrowed bytes, which io.BytesIO would copy."""
-
-    def __init__(self, data: memoryview) -> None:
-        self._data = data
-        self._position = 0
-        self._largest_read = len(data)
-
-    @contextmanager
-    def limiting_reads(self, method: int) -> Iterator[None]:
-        """Keeps reads small while a member is read whose method of compression needs that."""
-        if method not in _BOUNDED_METHODS:
-            self._largest_read = _SMALL_READ
-        try:
-            yield
-        finally:
-            self._largest_read = len(self._data)
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        origins = {io.SEEK_SET: 0, io.SEEK_CUR: self._position, io.SEEK_END: len(self._data)}
-        self._position = max(0, origins[whence] + offset)
-        return self._position
-
-    def readinto(self, buffer: Any) -> int:
-        chunk = self._data[self._position : self._position + len(buffer)]
-        buffer[: len(chunk)] = chunk
-        self._position += len(chunk)
-        return len(chunk)
-
-    def read(self, size: int = -1) -> bytes:
-        if size < 0 or size > self._largest_read:
-            size = self._largest_read
-        return super().read(size) or b""
+_FAULTS = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, ValueError, OSError)
+_IS_ENCRYPTED = 0x1
+# The Unix mode is the upper half of a member's external attributes.
+_MODE_SHIFT = 16
+_LOCAL_MAGIC = b"PK\x03\x04"
+# The method, the stored size, and the lengths of the name and of the extra fields.
+_LOCAL_HEADER = struct.Struct("<8xH8xI4xHH")
+_ZIP64_SIZES = struct.Struct("<H10xQ")
+_ZIP64_TAG = 1
 
 
 @contextmanager
 def _translated() -> Iterator[None]:
-    """Turns the errors of zipfile and its codecs into a KabiError."""
+    """Turns the errors of zipfile and its codecs into kabi's."""
     try:
         yield
-    except (*_FAULTS, zstd().ZstdError) as error:
+    # That is a method which zipfile does not know, or whose module this Python lacks.
+    except (NotImplementedError, RuntimeError) as error:
+        raise Unsupported(f"kabi cannot read this zip data ({error})") from None
+    except _faults() as error:
         cause = str(error) or "it ends early"
-        raise KabiError(f"truncated, damaged or unsupported zip data ({cause})") from None
+        raise Damaged(f"truncated or damaged zip data ({cause})") from None
+
+
+def _faults() -> tuple[type[Exception], ...]:
+    # zipfile has imported lzma if this Python has it.
+    lzma = sys.modules.get("lzma")
+    return (*_FAULTS, zstd().ZstdError, *([lzma.LZMAError] if lzma else []))
+
+
+class _Member(Stream):
+    def __init__(self, file: Any, view: View, method: int) -> None:
+        super().__init__(file)
+        self._view = view
+        self._largest_read = len(view.data) if method in _BOUNDED_METHODS else _SMALL_READ
+
+    @contextmanager
+    def errors_translated(self) -> Iterator[None]:
+        with _translated(), self._view.reading_at_most(self._largest_read):
+            yield
 
 
 class Zip:
-    """An open archive. `members` lists its files, without the folders."""
+    """An open archive. `members` lists its files and folders."""
 
     def __init__(self, data: memoryview) -> None:
-        self._view = _View(data)
+        self._view: Any = View(data)
         with _translated():
             self._file = zipfile.ZipFile(self._view)
-        self.members = [member for member in self._file.infolist() if not member.filename.endswith("/")]
+        self.members = self._file.infolist()
 
-    def read(self, member: zipfile.ZipInfo, head: int, wanted: Callable[[memoryview], bool]) -> memoryview | None:
-        """The member's bytes, or None if `wanted` turns down the first `head` of them."""
-        with _translated(), self._file.open(member) as stream, self._view.limiting_reads(member.compress_type):
-            start = stream.read(head)
-            if not wanted(memoryview(start)):
-                return None
-            if member.file_size > MAX_ZIP_MEMBER:
-                raise KabiError(f"it has {member.file_size:,} bytes, and kabi's limit is {MAX_ZIP_MEMBER >> 30} GiB")
-            contents = bytearray(start)
-            while block := stream.read(_BLOCK):
-                contents += block
-            return memoryview(contents)
+    def open(self, member: zipfile.ZipInfo) -> Stream:
+        if member.flag_bits & _IS_ENCRYPTED:
+            raise Unsupported("it is encrypted")
+        with _translated():
+            return _Member(self._file.open(member), self._view, member.compress_type)
+
+
+def is_link(member: zipfile.ZipInfo) -> bool:
+    """Whether the member is a symbolic link, whose bytes are its target."""
+    return stat.S_ISLNK(member.external_attr >> _MODE_SHIFT)
+
+
+def stored_members(data: memoryview) -> Iterator[tuple[str, memoryview]]:
+    """The uncompressed members at the start of a zip that has lost its directory. The last may be cut short."""
+    offset = 0
+    while starts_with(data, _LOCAL_MAGIC, offset):
+        method, size, name_size, extra_size = unpack(_LOCAL_HEADER, data, offset, "a zip member's header")
+        if method != zipfile.ZIP_STORED:
+            return
+        offset += _LOCAL_HEADER.size
+        name = text(take(data, offset, name_size, "a zip member's name"))
+        extra = take(data, offset + name_size, extra_size, "a zip member's extra fields")
+        if len(extra) >= _ZIP64_SIZES.size:
+            tag, long_size = _ZIP64_SIZES.unpack_from(extra)
+            size = long_size if tag == _ZIP64_TAG else size
+        offset += name_size + extra_size
+        yield name, data[offset : offset + size]
+        offset += size

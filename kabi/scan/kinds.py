@@ -3,15 +3,19 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
-from kabi.model.errors import KabiError
-from kabi.scan.node import Item, Node, Setting
+from kabi.model.errors import KabiError, error_of
+from kabi.scan.content import HEAD_SIZE
+from kabi.scan.events import Begun
+from kabi.scan.node import Item, Node, Outcome, Read, Setting
 from kabi.scan.question import Question
 
 # COFF cuts a section's name to this many bytes.
 _SHORT_NAME = 8
+Recogniser = Callable[[memoryview], object]
 
 
 class Reading(Enum):
@@ -51,7 +55,7 @@ class Kind(NamedTuple):
 
     settings: tuple[Setting, ...]
     # None takes whatever no earlier row has.
-    recognises: Callable[[memoryview], object] | None
+    recognises: Recogniser | None
     open: Callable[[Node, Context], Iterable[Item]]
     reading: Reading = Reading.ANY_ORDER
     # Whether it can hold its own like, and so is held to the limit on depth.
@@ -59,6 +63,32 @@ class Kind(NamedTuple):
     # What a collection of files is called when it is shown.
     collection: str | None = None
     container: Container | None = None
+
+
+def package_kind(
+    settings: tuple[Setting, ...],
+    recognises: Recogniser,
+    open: Callable[[Node, Context], Iterable[Item]],
+    title: str | None,
+    reading: Reading = Reading.ANY_ORDER,
+) -> Kind:
+    return Kind(settings, recognises, open, reading, nests=True, collection=title)
+
+
+def file_kind(
+    settings: tuple[Setting, ...], recognises: Recogniser | None, read: Callable[[Node, Context], Outcome]
+) -> Kind:
+    """The row of a single file. Its type leaves `read` no way to pass one over: it gives an outcome, or raises."""
+
+    def open(node: Node, context: Context) -> Iterator[Item]:
+        outcome = read(node, context)
+        if isinstance(outcome, Read):
+            yield Begun(node.place, outcome.binary)
+            yield from outcome.parts
+        else:
+            yield outcome
+
+    return Kind(settings, recognises, open)
 
 
 def container_kind(container: Container, open: Callable[[Node, Context], Iterable[Item]], reading: Reading) -> Kind:
@@ -74,7 +104,7 @@ def without_offset() -> Iterator[None]:
     try:
         yield
     except KabiError as error:
-        raise KabiError(error.problem.message) from None
+        raise error_of(replace(error.problem, where=None)) from None
 
 
 class Table:
@@ -94,12 +124,14 @@ class Table:
                 self.sections[name[:_SHORT_NAME]] = relocatable
 
     def kind_of(self, node: Node) -> Kind:
-        # Most members are of no interest, and are not worth unpacking.
-        data = node.content.head() if node.setting is Setting.MEMBER else node.content.whole()
-        return self.recognised(data, node.setting)
+        head = node.content.head()
+        # A member is recognised alike whether it lies on disk or has to be unpacked.
+        return self.recognised(head[:HEAD_SIZE] if node.setting is Setting.MEMBER else head, node.setting)
 
     def recognised(self, data: memoryview, setting: Setting) -> Kind:
-        return next(row for row in self._rows_for[setting] if row.recognises is None or row.recognises(data))
+        *rows, last = self._rows_for[setting]
+        assert last.recognises is None, "each setting ends in a row that takes whatever is left"
+        return next((row for row in rows if row.recognises and row.recognises(data)), last)
 
     def container_at(self, data: memoryview) -> Container | None:
         """The container that the data starts with."""

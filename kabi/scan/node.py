@@ -5,8 +5,9 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from kabi.model.binary import Binary, Image
-from kabi.model.errors import KabiError, Problem
+from kabi.model.errors import Problem
 from kabi.scan.content import Content
+from kabi.scan.events import Event
 from kabi.scan.place import Place
 
 
@@ -14,10 +15,14 @@ class Setting(Enum):
     """What a node's parent knows about it. With its first bytes, that decides its kind."""
 
     FOLDER = auto()
+    # A folder that is a saved container image.
+    IMAGE_FOLDER = auto()
     # A file that the user named.
     INPUT = auto()
     # A file that was met in a folder or a package.
     MEMBER = auto()
+    # The archive of a package's files, which has to be one that kabi can read.
+    PACKED = auto()
     # Containers of images, laid end to end.
     SEQUENCE = auto()
     # One container of images.
@@ -29,7 +34,7 @@ class Setting(Enum):
 
     @property
     def is_file(self) -> bool:
-        return self in (Setting.FOLDER, Setting.INPUT, Setting.MEMBER)
+        return self in (Setting.FOLDER, Setting.IMAGE_FOLDER, Setting.INPUT, Setting.MEMBER, Setting.PACKED)
 
 
 class Label(NamedTuple):
@@ -66,19 +71,19 @@ class FoundImage(NamedTuple):
     size: int
     # The record of a file that is nothing but this image, and so is unreadable if the image is.
     whole_file: Binary | None = None
+    # Reads the image in place of its format's reader, where recognising it has already done most of that.
+    read: Callable[[Image, list[Problem]], None] | None = None
 
 
-class Unread(NamedTuple):
-    """A file of which nothing, or nothing more, could be read."""
+class NoDeviceCode(NamedTuple):
+    """Says of a file that it is known to hold none: a script, a picture, data."""
 
-    place: Place
-    problem: Problem
-    # False for a collection that was opened, and then proved damaged.
-    is_whole: bool = True
 
-    @classmethod
-    def rest_of(cls, place: Place, error: KabiError) -> "Unread":
-        return cls(place, place.problem(error), is_whole=False)
+class Read(NamedTuple):
+    """A file that was understood: its record, and the parts that may hold images."""
+
+    binary: Binary
+    parts: Iterable["Item"] = ()
 
 
 class Otherwise(NamedTuple):
@@ -87,5 +92,13 @@ class Otherwise(NamedTuple):
     open: Callable[[], Iterable["Item"]]
 
 
-# A Binary begins the record of a file. The images and problems that follow it are its own.
-Item = Node | FoundImage | Binary | Problem | Unread | Otherwise
+class HeldBack(NamedTuple):
+    """A node whose events are put in the list, for its parent to pass on later or not at all."""
+
+    node: Node
+    events: list[Event]
+
+
+# The ways in which a single file can end, other than in an error.
+Outcome = Read | FoundImage | NoDeviceCode
+Item = Node | FoundImage | NoDeviceCode | Otherwise | HeldBack | Event

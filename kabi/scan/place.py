@@ -41,6 +41,11 @@ class Place(NamedTuple):
     file: str
     members: tuple[Member, ...] = ()
     steps: tuple[Step, ...] = ()
+    # How many wrappings, such as compression, were taken off the file. They are no part of its name.
+    wrappings: int = 0
+
+    def unwrapped(self) -> "Place":
+        return Place(self.file, self.members, wrappings=self.wrappings + 1)
 
     def member(self, name: str, *, is_in_library: bool = False) -> "Place":
         return Place(self.file, (*self.members, Member(name, is_in_library)))
@@ -64,7 +69,7 @@ class Place(NamedTuple):
         """How many packages lie around a file, or how many containers around a part of one."""
         if self.steps:
             return sum(isinstance(step, Inside) for step in self.steps)
-        return len(self.members)
+        return max(len(self.members), self.wrappings)
 
     @property
     def path(self) -> str:

@@ -31,6 +31,8 @@ class Question:
     archs: Sequence[str] = ()
     targets_only: bool = False
     deep: bool = False
+    # Whether a file that imports a module loader has its data searched, as under `deep`.
+    follows_loaders: bool = False
     # Whether to read the DWARF of images, and of the host files that hold them.
     image_debug: bool = False
     host_debug: bool = False

@@ -1,41 +1,32 @@
 """Reads one image, as far as the question needs it."""
 
 from collections.abc import Callable, Iterator
-from typing import Generic, NamedTuple, TypeVar
 
 from kabi import images
-from kabi.model.binary import Binary, Image
-from kabi.model.errors import Problem, collected, nested
+from kabi.model.binary import Image
+from kabi.model.errors import Problem, collected
 from kabi.scan.debug import add_image_debug
-from kabi.scan.node import FoundImage, Unread
+from kabi.scan.events import Begun, Digest, Digested, Event, Unread
+from kabi.scan.node import FoundImage
 from kabi.scan.question import Question, Seen
 
-Digest = TypeVar("Digest")
 # Gets an image, and its bytes if they were read. It may run in a worker, so its result is small.
 Digester = Callable[[Image, memoryview | None], Digest]
 
 
-class Digested(NamedTuple, Generic[Digest]):
-    """What the caller's function made of an image."""
-
-    digest: Digest
-
-
-def read_image(
-    found: FoundImage, question: Question, digest: Digester[Digest]
-) -> Iterator[Binary | Unread | Problem | Seen | Digested[Digest]]:
+def read_image(found: FoundImage, question: Question, digest: Digester[object]) -> Iterator[Event]:
     image = found.image
     faults: list[Problem] = []
     data = None
     if _needs_reading(image, question):
         with collected(faults):
             data = _read(found, question, faults)
-    problems = [Problem(found.place.path, nested(image.where, fault.where), fault.message) for fault in faults]
+    problems = [fault.at(image.where, found.place.path) for fault in faults]
     if found.whole_file:
         if problems and data is None:
             yield Unread(found.place, problems[0])
             return
-        yield found.whole_file
+        yield Begun(found.place, found.whole_file)
     yield from problems
     seen = Seen()
     is_wanted = question.narrow_image(image, seen, is_damaged=bool(problems))
@@ -57,7 +48,10 @@ def _needs_reading(image: Image, question: Question) -> bool:
 
 def _read(found: FoundImage, question: Question, faults: list[Problem]) -> memoryview:
     data = found.load()
-    images.read(data, found.image, faults)
+    if found.read:
+        found.read(found.image, faults)
+    else:
+        images.read(data, found.image, faults)
     if question.image_debug:
         add_image_debug(found.image, data)
     return data

@@ -9,17 +9,19 @@ from functools import partial
 from typing import Generic, NamedTuple
 
 from kabi.model.binary import Binary
-from kabi.model.errors import KabiError, Problem, located
+from kabi.model.errors import Problem, error_of, located
 from kabi.scan.content import Deferred, InMemory
+from kabi.scan.events import Begun, Digest, Digested, Event, Unread
 from kabi.scan.kinds import Context
-from kabi.scan.node import Node, Setting, Unread
+from kabi.scan.node import Node, Setting
+from kabi.scan.packages.folder import folder_at
 from kabi.scan.place import Place
 from kabi.scan.progress import Progress, listener
 from kabi.scan.question import Question, Seen
-from kabi.scan.reading import Digest, Digested, Digester
+from kabi.scan.reading import Digester
 from kabi.scan.source import STANDARD_INPUT, open_bytes
 from kabi.scan.table import TABLE
-from kabi.scan.walk import Event, Walk
+from kabi.scan.walk import Walk
 
 
 class Scanned(NamedTuple, Generic[Digest]):
@@ -36,7 +38,7 @@ def is_binary_input(data: memoryview) -> bool:
 
 def input_at(path: str) -> Node:
     if path != STANDARD_INPUT and os.path.isdir(path):
-        return Node(Place(path), Setting.FOLDER, InMemory(memoryview(b"")), 0)
+        return folder_at(path)
     return Node(Place(path), Setting.INPUT, Deferred(partial(open_bytes, path, is_binary_input)), 0)
 
 
@@ -74,7 +76,7 @@ class Scan(Generic[Digest]):
         with located(path=self._inputs[0].place.path if len(self._inputs) == 1 else None):
             self._question.check_matched(self._seen)
 
-    def _events(self) -> Iterator[Event[Digest]]:
+    def _events(self) -> Iterator[Event]:
         progress = Progress(listener.get())
         for index, node in enumerate(self._inputs):
             for event in self._walk.visit(node, progress.part(index, 1, len(self._inputs))):
@@ -84,10 +86,10 @@ class Scan(Generic[Digest]):
 
     def _note_unreadable(self, problem: Problem) -> None:
         if len(self._inputs) == 1:
-            raise KabiError(problem.message, problem.where, problem.path)
+            raise error_of(problem)
         self.error = self.error or problem
 
-    def _digests(self, binary: Binary, events: Iterator[Event[Digest]]) -> Iterator[Digest]:
+    def _digests(self, binary: Binary, events: Iterator[Event]) -> Iterator[Digest]:
         """Takes the events that belong to the binary, and leaves the one after it in `_next`."""
         self._next = None
         for event in events:
@@ -100,7 +102,7 @@ class Scan(Generic[Digest]):
             elif isinstance(event, Unread):
                 self._next = Binary(event.place.path, problems=[event.problem], archive=event.place.library)
                 return
-            elif isinstance(event, Binary):
-                self._question.narrow_launches(event, self._seen)
-                self._next = event
+            elif isinstance(event, Begun):
+                self._question.narrow_launches(event.binary, self._seen)
+                self._next = event.binary
                 return

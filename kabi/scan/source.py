@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from typing import BinaryIO
 
-from kabi.model.errors import KabiError
+from kabi.model.errors import PastLimit
 from kabi.model.limits import MAX_ARGS_FILE
 
 STANDARD_INPUT = "-"
@@ -42,12 +42,6 @@ def _drained(stream: BinaryIO, is_binary: Recogniser) -> memoryview:
 
 def _require(is_binary: Recogniser, head: bytes | bytearray) -> None:
     if not is_binary(memoryview(head)):
-        raise KabiError(
+        raise PastLimit(
             f"this is no binary that kabi knows, and the limit for an args file is {MAX_ARGS_FILE >> 20} MiB"
         )
-
-
-def release(data: memoryview) -> None:
-    """Hands back the pages of a mapped file. They are read again if they are needed again."""
-    if isinstance(data.obj, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
-        data.obj.madvise(mmap.MADV_DONTNEED)

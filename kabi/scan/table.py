@@ -1,15 +1,17 @@
 """Every kind of content that the walk can meet: how it is recognised, and the function that opens it."""
 
 from kabi import images
+from kabi.formats import cpio, ir, tar
+from kabi.scan import placeholders, unsupported
 from kabi.scan.binaries import bare, elf_file, ir_module, others, pe_file
 from kabi.scan.containers import bundle, fatbin, offload, payload, search, sequence
-from kabi.scan.kinds import Kind, Reading, Table, container_kind
+from kabi.scan.kinds import Kind, Reading, Table, container_kind, file_kind, package_kind
 from kabi.scan.node import Setting
-from kabi.scan.packages import archive, folder, zips
+from kabi.scan.packages import archive, compressed, folder, script, tape, zips
 
-_FOLDER = (Setting.FOLDER,)
 _INPUT = (Setting.INPUT,)
 _MEMBER = (Setting.MEMBER,)
+_PACKED = (Setting.PACKED,)
 _FILE = (Setting.INPUT, Setting.MEMBER)
 _PAYLOAD = (Setting.PAYLOAD,)
 
@@ -21,18 +23,33 @@ def _is_container(data: memoryview) -> bool:
 TABLE: Table = Table(
     [
         # Collections of files.
-        Kind(_FOLDER, None, folder.files, collection="directory"),
-        Kind(_FILE, archive.is_archive, archive.members, nests=True, collection="archive"),
-        Kind(_FILE, zips.is_zip, zips.members, nests=True, collection="zip archive"),
-        # Binaries.
-        Kind(_FILE, elf_file.is_host_file, elf_file.read),
-        Kind(_MEMBER, ir_module.is_lookalike, others.no_device_code),
-        Kind(_FILE, ir_module.is_module, ir_module.read),
-        Kind(_FILE, images.identify, bare.image),
-        Kind(_FILE, _is_container, bare.containers),
-        Kind(_FILE, pe_file.is_windows_file, pe_file.read),
-        Kind(_INPUT, None, others.args_file),
-        Kind(_MEMBER, None, others.no_device_code),
+        Kind((Setting.FOLDER,), None, folder.files, collection="directory"),
+        Kind((Setting.IMAGE_FOLDER,), None, folder.image_files, Reading.IN_ORDER, collection="container image"),
+        # A tar starts with a name, which can be anything, so it goes first.
+        package_kind(_FILE + _PACKED, tar.is_tar, tape.tar_members, "tar archive", Reading.IN_ORDER),
+        package_kind(_MEMBER + _PACKED, tape.is_empty_tar, tape.tar_members, None, Reading.IN_ORDER),
+        package_kind(_FILE + _PACKED, cpio.is_cpio, tape.cpio_members, "cpio archive", Reading.IN_ORDER),
+        package_kind(_FILE, tape.is_rpm, tape.rpm_payload, "rpm package", Reading.IN_ORDER),
+        package_kind(_FILE, archive.is_deb, archive.deb_contents, "Debian package", Reading.IN_ORDER),
+        package_kind(_FILE, archive.is_archive, archive.members, "archive"),
+        package_kind(_FILE, zips.is_zip, zips.members, "zip archive"),
+        package_kind(_INPUT, compressed.is_compressed, compressed.contents, "compressed file", Reading.IN_ORDER),
+        package_kind(_MEMBER + _PACKED, compressed.is_compressed, compressed.contents, None, Reading.IN_ORDER),
+        package_kind(_INPUT, script.is_script, script.contents, "script"),
+        Kind(_MEMBER, script.is_script, script.contents, nests=True),
+        file_kind(_FILE, unsupported.cause, unsupported.refuse),
+        file_kind(_PACKED, None, unsupported.refuse),
+        # Single files.
+        file_kind(_FILE, placeholders.has_no_content, placeholders.read),
+        file_kind(_FILE, elf_file.is_host_file, elf_file.read),
+        file_kind(_MEMBER, ir_module.is_lookalike, others.no_device_code),
+        file_kind(_FILE, ir.is_module, ir_module.read),
+        file_kind(_FILE, images.identify, bare.image),
+        file_kind(_FILE, _is_container, bare.containers),
+        file_kind(_FILE, pe_file.is_windows_file, pe_file.read),
+        file_kind(_FILE, unsupported.code_cause, unsupported.refuse),
+        file_kind(_INPUT, None, others.args_file),
+        file_kind(_MEMBER, None, others.no_device_code),
         # The parts of a binary.
         Kind((Setting.SEQUENCE,), None, sequence.containers, Reading.HEADERS),
         Kind((Setting.DATA,), None, search.candidates, Reading.HEADERS),

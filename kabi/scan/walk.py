@@ -1,18 +1,17 @@
 """The one recursion from a path down to its images. It owns depth, errors, progress and workers."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Generic, NamedTuple
 
 from kabi.model.binary import Binary, Form
-from kabi.model.errors import KabiError, Problem, located
+from kabi.model.errors import KabiError, PastLimit, Problem, Unreadable, located
 from kabi.model.limits import MAX_CONTAINER_DEPTH
 from kabi.scan import workers
 from kabi.scan.debug import add_host_debug
+from kabi.scan.events import Begun, Event, Unread, WentTooDeep
 from kabi.scan.kinds import Context, Kind, Reading
-from kabi.scan.node import FoundImage, Item, Node, Otherwise, Setting, Unread
+from kabi.scan.node import FoundImage, HeldBack, Item, Node, NoDeviceCode, Otherwise, Setting
 from kabi.scan.progress import Progress
-from kabi.scan.question import Seen
-from kabi.scan.reading import Digest, Digested, Digester, read_image
+from kabi.scan.reading import Digester, read_image
 
 TOO_DEEP = f"containers are nested more than {MAX_CONTAINER_DEPTH} deep, which is kabi's limit"
 # Copies at every level would make millions of such refusals, so an inner container is left after this many.
@@ -20,24 +19,18 @@ _MOST_TOO_DEEP = 8
 # A task with more than this share of its list's work is better split than given to one worker.
 _GIANT_SHARE = 0.75
 
-
-class WentTooDeep(NamedTuple):
-    """Follows the problem of a node that lay too deep, so that the nodes around it can count those."""
+Task = Node | FoundImage | HeldBack | Event
 
 
-Task = Node | FoundImage | Binary | Problem | Unread | WentTooDeep
-Event = Binary | Digested[Digest] | Problem | Unread | Seen | WentTooDeep
-
-
-class Walk(Generic[Digest]):
+class Walk:
     """Turns nodes into one flat stream of events, which is the same whether or not workers had a part in it."""
 
-    def __init__(self, context: Context, digest: Digester[Digest]) -> None:
+    def __init__(self, context: Context, digest: Digester[object]) -> None:
         self._context = context
         self._question = context.question
         self._digest = digest
 
-    def visit(self, node: Node, progress: Progress) -> Iterator[Event[Digest]]:
+    def visit(self, node: Node, progress: Progress) -> Iterator[Event]:
         has_begun = False
         try:
             with located():
@@ -49,10 +42,10 @@ class Walk(Generic[Digest]):
         finally:
             node.content.close()
 
-    def _visit(self, node: Node, progress: Progress) -> Iterator[Event[Digest]]:
+    def _visit(self, node: Node, progress: Progress) -> Iterator[Event]:
         kind = self._context.table.kind_of(node)
         if kind.reading is Reading.IN_ORDER:
-            events = self._one_by_one(node, self._tasks(node, kind), progress)
+            events = self._one_by_one(self._tasks(node, kind), progress)
         else:
             tasks = list(self._tasks(node, kind))
             self._add_host_debug(node, tasks)
@@ -62,17 +55,17 @@ class Walk(Generic[Digest]):
         is_inner = node.place.depth > 0 or node.setting is Setting.PAYLOAD
         for event in events:
             yield event
-            is_empty = is_empty and not isinstance(event, Binary | Unread)
+            is_empty = is_empty and not isinstance(event, Begun | Unread)
             too_deep += isinstance(event, WentTooDeep)
             if is_inner and too_deep > _MOST_TOO_DEEP:
-                raise KabiError(f"the rest was not read: {TOO_DEEP}")
+                raise PastLimit(f"the rest was not read: {TOO_DEEP}")
         if is_empty and kind.collection and not is_inner:
-            yield Binary(node.place.path, kind.collection, form=Form.COLLECTION)
+            yield Begun(node.place, Binary(node.place.path, kind.collection, form=Form.COLLECTION))
 
     def _tasks(self, node: Node, kind: Kind) -> Iterator[Task]:
         """What a node gives, with the nodes that cost nothing to open replaced by what they give."""
         if kind.nests and node.place.depth >= MAX_CONTAINER_DEPTH:
-            yield _failure(node, KabiError(TOO_DEEP))
+            yield _failure(node, PastLimit(TOO_DEEP))
             yield WentTooDeep()
         else:
             yield from self._flattened(kind.open(node, self._context))
@@ -87,8 +80,8 @@ class Walk(Generic[Digest]):
                 for task in self._opened_at_once(item):
                     has_found = True
                     yield task
-            else:
-                has_found = has_found or not isinstance(item, Binary)
+            elif not isinstance(item, NoDeviceCode):
+                has_found = has_found or not isinstance(item, Begun)
                 yield item
 
     def _opened_at_once(self, node: Node) -> Iterator[Task]:
@@ -106,16 +99,15 @@ class Walk(Generic[Digest]):
             yield _failure(node, error)
 
     def _add_host_debug(self, node: Node, tasks: Sequence[Task]) -> None:
-        if self._question.host_debug and len(tasks) > 1 and isinstance(tasks[0], Binary):
-            add_host_debug(tasks[0], node.content.whole())
+        if self._question.host_debug and len(tasks) > 1 and isinstance(tasks[0], Begun):
+            add_host_debug(tasks[0].binary, node.content.whole())
 
-    def _one_by_one(self, node: Node, tasks: Iterable[Task], progress: Progress) -> Iterator[Event[Digest]]:
+    def _one_by_one(self, tasks: Iterable[Task], progress: Progress) -> Iterator[Event]:
         for task in tasks:
-            yield from self._run(task, progress.silent())
-            node.content.release()
+            yield from self._run(task, progress)
 
-    def _shared_out(self, node: Node, tasks: Sequence[Task], progress: Progress) -> Iterator[Event[Digest]]:
-        def run_whole(task: Task) -> list[Event[Digest]]:
+    def _shared_out(self, node: Node, tasks: Sequence[Task], progress: Progress) -> Iterator[Event]:
+        def run_whole(task: Task) -> list[Event]:
             events = list(self._run(task, progress.silent()))
             node.content.release()
             return events
@@ -131,7 +123,7 @@ class Walk(Generic[Digest]):
                 continue
             shared = tasks[group.start : group.stop]
             weights = efforts[group.start : group.stop]
-            results = workers.ordered_map(run_whole, shared, weights, [_unit(task) for task in shared])
+            results = workers.ordered_map(run_whole, shared, weights, [_unit(task) for task in shared], _lost)
             for effort, events in zip(weights, results, strict=True):
                 yield from events
                 done += effort
@@ -147,11 +139,13 @@ class Walk(Generic[Digest]):
         # To list an image whose container names its target takes no reading.
         return 0 if arch and self._question.targets_only else task.size
 
-    def _run(self, task: Task, progress: Progress) -> Iterator[Event[Digest]]:
+    def _run(self, task: Task, progress: Progress) -> Iterator[Event]:
         if isinstance(task, Node):
             yield from self.visit(task, progress)
         elif isinstance(task, FoundImage):
             yield from read_image(task, self._question, self._digest)
+        elif isinstance(task, HeldBack):
+            task.events.extend(self.visit(task.node, progress))
         else:
             yield task
 
@@ -159,6 +153,18 @@ class Walk(Generic[Digest]):
 def _failure(node: Node, error: KabiError, *, is_whole: bool = True) -> Problem | Unread:
     problem = node.place.problem(error)
     return Unread(node.place, problem, is_whole) if node.setting.is_file else problem
+
+
+def _lost(task: Task) -> list[Event]:
+    """What stands for a task whose worker died."""
+    error = Unreadable("the worker process that was reading it was killed, perhaps for lack of memory")
+    if isinstance(task, HeldBack):
+        return _lost(task.node)
+    if isinstance(task, Node):
+        return [_failure(task, error)]
+    if isinstance(task, FoundImage):
+        return [task.place.problem(error)]
+    return [task]
 
 
 def _unit(task: Task) -> int | None:

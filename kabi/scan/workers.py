@@ -1,15 +1,11 @@
 """Maps a function over pieces of work, on several processors when there is enough of it."""
 
 import os
-import signal
 import sys
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any, TypeVar
-
-from kabi.model.errors import KabiError
+from contextlib import closing
+from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -19,113 +15,64 @@ _WORTH_SHARING = 24 << 20
 _BATCH = 8 << 20
 _LARGEST_BATCH = 128 << 20
 _MOST_WORKERS = 8
-_BATCHES_AHEAD = 6
-_M_TRIM_THRESHOLD = -1
-_M_MMAP_THRESHOLD = -3
 
-# What a worker inherits through fork, so that mapped files and closures need not be sent to it.
-_inherited: tuple[Callable[[Any], Any], Sequence[Any]] | None = None
+# True while there are workers, here and in them, so that neither starts more.
+_is_sharing = False
 
 
 def _processors() -> int:
-    # A fork is safe only while there is one thread; and a worker starts no workers of its own.
-    if sys.platform != "linux" or threading.active_count() > 1 or _inherited is not None:
+    # A fork is safe only while there is one thread.
+    if sys.platform != "linux" or threading.active_count() > 1:
         return 1
     return min(len(os.sched_getaffinity(0)), _MOST_WORKERS)
 
 
 def ordered_map(
-    function: Callable[[Item], Result], items: Sequence[Item], sizes: Sequence[int], groups: Sequence[int | None]
+    function: Callable[[Item], Result],
+    items: Sequence[Item],
+    sizes: Sequence[int],
+    groups: Sequence[int | None],
+    lost: Callable[[Item], Result],
 ) -> Iterator[Result]:
-    """The result for each item, in order.
+    """The result for each item, in order. `lost` stands in for the results of a worker that died.
 
     Neighbours in one group stay with one worker where they can, since they repeat each other's kernels.
     """
-    if sum(sizes) >= _WORTH_SHARING:
-        batches = list(_batches(sizes, groups))
+    if sum(sizes) >= _WORTH_SHARING and not _is_sharing:
+        batches = [items[batch] for batch in _batches(sizes, groups)]
         workers = min(_processors(), len(batches))
         if workers > 1:
-            return _in_workers(function, items, batches, workers)
+            return _in_workers(function, batches, workers, lost)
     return map(function, items)
 
 
-def _batches(sizes: Sequence[int], groups: Sequence[int | None]) -> Iterator[range]:
+def _batches(sizes: Sequence[int], groups: Sequence[int | None]) -> Iterator[slice]:
     start = 0
     total = 0
     for index, size in enumerate(sizes):
         is_in_group = index > 0 and groups[index] is not None and groups[index] == groups[index - 1]
         if total >= (_LARGEST_BATCH if is_in_group else _BATCH):
-            yield range(start, index)
+            yield slice(start, index)
             start = index
             total = 0
         total += size
-    yield range(start, len(sizes))
+    yield slice(start, len(sizes))
 
 
 def _in_workers(
-    function: Callable[[Item], Result], items: Sequence[Item], batches: list[range], workers: int
+    function: Callable[[Item], Result], batches: list[Sequence[Item]], workers: int, lost: Callable[[Item], Result]
 ) -> Iterator[Result]:
-    import multiprocessing
-    from concurrent.futures import Future, ProcessPoolExecutor
-    from concurrent.futures.process import BrokenProcessPool
+    from kabi.scan.pool import Pool
 
-    sys.stdout.flush()
-    others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start, (function, items))
-    waiting: deque[Future[list[Result]]] = deque()
+    def run(index: int) -> list[Result]:
+        return [function(item) for item in batches[index]]
+
+    global _is_sharing
+    _is_sharing = True
     try:
-        for batch in batches:
-            with _interrupts_deferred():
-                waiting.append(pool.submit(_run, batch))
-            if len(waiting) > _BATCHES_AHEAD * workers:
-                yield from waiting.popleft().result()
-        while waiting:
-            yield from waiting.popleft().result()
-    except BrokenProcessPool:
-        raise KabiError("a worker process was killed, perhaps for lack of memory") from None
+        with closing(Pool(run, len(batches), workers)) as pool:
+            for index, batch in enumerate(batches):
+                results = pool.result(index)
+                yield from map(lost, batch) if results is None else results
     finally:
-        if waiting:
-            for worker in set(multiprocessing.active_children()) - others:
-                worker.kill()
-        pool.shutdown(cancel_futures=True)
-
-
-@contextmanager
-def _interrupts_deferred() -> Iterator[None]:
-    """A worker inherits the mask as it is forked, so the terminal's Ctrl-C reaches only its parent."""
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def _start(function: Callable[[Any], Any], items: Sequence[Any]) -> None:
-    global _inherited
-    _inherited = function, items
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    _keep_freed_memory()
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _keep_freed_memory() -> None:
-    """glibc would hand each decompressed image back to the kernel, and fault the next one in page by page."""
-    import ctypes
-
-    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
-        mallopt(_M_TRIM_THRESHOLD, 64 << 20)
-        mallopt(_M_MMAP_THRESHOLD, 16 << 20)
-
-
-def _end_with_parent() -> None:
-    import multiprocessing
-
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _run(batch: range) -> list[Any]:
-    assert _inherited
-    function, items = _inherited
-    return [function(items[index]) for index in batch]
+        _is_sharing = False

@@ -35,7 +35,7 @@ def stall(*_):
     time.sleep(90)
 
 images.read, workers._WORTH_SHARING, workers._LARGEST_BATCH = stall, 1, 1
-workers._processors = lambda: 2 if workers._inherited is None else 1
+workers._processors = lambda: 2
 __main__.main()
 """
 

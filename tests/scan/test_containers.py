@@ -131,6 +131,6 @@ def test_workers_give_the_same_result_and_leave(path, monkeypatch):
     assert (kabi.inspect(path), used) == (alone, [])
     for name in ("_WORTH_SHARING", "_BATCH"):
         monkeypatch.setattr(workers, name, 1)
-    monkeypatch.setattr(workers, "_processors", lambda: 2 if workers._inherited is None else 1)
+    monkeypatch.setattr(workers, "_processors", lambda: 2)
     assert kabi.inspect(path) == alone
     assert (bool(used), multiprocessing.active_children()) == (True, [])

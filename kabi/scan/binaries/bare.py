@@ -5,26 +5,29 @@ from collections.abc import Iterator
 from kabi import images
 from kabi.formats import bundle, ir
 from kabi.formats.cursor import starts_with
-from kabi.model.binary import Form
+from kabi.model.binary import Binary, Form
 from kabi.model.errors import KabiError, collected
 from kabi.scan.binaries import ir_module
 from kabi.scan.binaries.record import begin, whole_file
 from kabi.scan.content import InMemory
 from kabi.scan.kinds import Context
-from kabi.scan.node import Item, Node, Setting
+from kabi.scan.node import FoundImage, Item, Label, Node, Read, Setting
 
 
-def image(node: Node, _: Context) -> Iterator[Item]:
-    format = images.identify(node.content.whole())
+def image(node: Node, _: Context) -> FoundImage:
+    format = images.identify(node.content.head())
     assert format
     binary, _label = begin(node, "device image")
-    yield whole_file(node, binary, format)
+    return whole_file(node, binary, format)
 
 
-def containers(node: Node, context: Context) -> Iterator[Item]:
-    data = node.content.whole()
+def containers(node: Node, context: Context) -> Read:
     binary, label = begin(node, "container of device images", Form.DEVICE)
-    yield binary
+    return Read(binary, _parts(node, binary, label, context))
+
+
+def _parts(node: Node, binary: Binary, label: Label, context: Context) -> Iterator[Item]:
+    data = node.content.whole()
     yield Node(node.place, Setting.SEQUENCE, InMemory(data), len(data), label)
     for host in _host_modules(data):
         with collected(binary.problems, "host", binary.path):

@@ -1,44 +1,42 @@
 """An ELF program, library or object for a host's processor."""
 
-from collections.abc import Iterator
-
 from kabi import images
 from kabi.abi.openmp.dyn_ptr import compilers
 from kabi.formats import elf
-from kabi.formats.cursor import contains, find_all
+from kabi.formats.cursor import contains, find_all, find_any, starts_with
 from kabi.formats.elf import Elf
 from kabi.host.openmp.entry_points import ENTRY_SECTIONS, imports_a_launch
 from kabi.model.binary import Binary
 from kabi.model.errors import Problem, collected
 from kabi.scan.binaries.record import begin, whole_file
-from kabi.scan.binaries.sections import Section, Sections
+from kabi.scan.binaries.sections import MODULE_LOADERS, Section, Sections
 from kabi.scan.content import InMemory
 from kabi.scan.kinds import Context
-from kabi.scan.node import Item, Label, Node, Setting
+from kabi.scan.node import Label, Node, Outcome, Read, Setting
 
 _FILE_TYPES = {elf.ET_REL: "object", elf.ET_EXEC: "executable", elf.ET_DYN: "shared library"}
 _NOT_DATA = (".debug", ".zdebug", ".eh_frame", ".gnu.lto")
 
 
 def is_host_file(data: memoryview) -> bool:
-    return images.identify(data) == "host-elf"
+    return starts_with(data, elf.MAGIC) and images.identify(data) == "host-elf"
 
 
-def read(node: Node, context: Context) -> Iterator[Item]:
+def read(node: Node, context: Context) -> Outcome:
     file = Elf(node.content.whole())
     binary, label = begin(node, _kind(file))
     if not file.sections:
-        yield from _without_sections(file, node, binary, label)
-        return
+        return _without_sections(file, node, binary, label)
     with collected(binary.problems, path=binary.path):
         _read_linkage(file, binary)
     with collected(binary.problems, path=binary.path):
         _read_launches(file, binary)
     if not binary.launches and not file.named(*context.table.sections) and _defines_kernels(file):
-        yield whole_file(node, binary, "host-elf")
-        return
-    yield binary
-    yield from Sections(node, binary, label, _sections(file)).parts(context)
+        return whole_file(node, binary, "host-elf")
+    imports_loader = False
+    with collected(binary.problems, path=binary.path):
+        imports_loader = context.question.follows_loaders and _imports_loader(file)
+    return Read(binary, Sections(node, binary, label, _sections(file)).parts(context, imports_loader=imports_loader))
 
 
 def _kind(file: Elf) -> str:
@@ -47,14 +45,13 @@ def _kind(file: Elf) -> str:
     return f"{file.processor or 'ELF'} {role}"
 
 
-def _without_sections(file: Elf, node: Node, binary: Binary, label: Label) -> Iterator[Item]:
+def _without_sections(file: Elf, node: Node, binary: Binary, label: Label) -> Read:
     binary.deep = True
     if contains(file.data, b"__tgt_target_"):
         message = "it has no section headers, without which kabi cannot find its launches"
-        binary.problems.append(Problem(binary.path, None, message))
-    yield binary
+        binary.problems.append(Problem(binary.path, None, message, "unsupported"))
     # From the second byte, or the search would find the file itself.
-    yield Node(node.place.after(1), Setting.DATA, InMemory(file.data[1:]), len(file.data), label)
+    return Read(binary, [Node(node.place.after(1), Setting.DATA, InMemory(file.data[1:]), len(file.data), label)])
 
 
 def _read_linkage(file: Elf, binary: Binary) -> None:
@@ -94,4 +91,14 @@ def _defines_kernels(file: Elf) -> bool:
                 continue
             if elf.symbol_binding(info) != elf.STB_LOCAL and elf.symbol_type(info) == elf.STT_FUNC:
                 return True
+    return False
+
+
+def _imports_loader(file: Elf) -> bool:
+    """Whether the file can hand an image of its own to the driver."""
+    prefixes = tuple(name.decode() for name in MODULE_LOADERS)
+    for table in file.linking_tables():
+        # Searching the names first spares most files the reading of their symbols.
+        if next(find_any(file.strings(table), MODULE_LOADERS), None) is not None:
+            return any(each.section == elf.SHN_UNDEF and each.name.startswith(prefixes) for each in file.symbols(table))
     return False

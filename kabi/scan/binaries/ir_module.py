@@ -1,34 +1,33 @@
 """LLVM IR, as text or bitcode: a device's, or a host's with the constants that will become its device sections."""
 
+import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import TYPE_CHECKING
 
-from kabi import images
 from kabi.formats import bundle, ir
-from kabi.formats.cursor import contains
 from kabi.model.binary import Binary
 from kabi.model.errors import collected
 from kabi.scan.binaries.record import begin, whole_file
 from kabi.scan.containers.payload import payload
 from kabi.scan.content import InMemory
 from kabi.scan.kinds import Context
-from kabi.scan.node import Item, Label, Node, Setting
+from kabi.scan.node import Item, Label, Node, Outcome, Read, Setting
 from kabi.scan.place import Place
 
 if TYPE_CHECKING:
     from kabi.formats.ir.module import Module
 
-
-def is_module(data: memoryview) -> bool:
-    return images.identify(data) == "llvm-ir"
+# A triple, or a kernel's calling convention.
+_SURE_SIGN = rb"(?m)^target triple|^define [\w ]{0,80}\b(amdgpu|ptx|spir)_kernel "
 
 
 def is_lookalike(head: memoryview) -> bool:
     """Whether this is source code in another language, which can start as IR does."""
-    return is_module(head) and not ir.is_bitcode(head) and not contains(head, b"\ntarget triple")
+    return ir.is_module(head) and not ir.is_bitcode(head) and not re.search(_SURE_SIGN, head)
 
 
-def read(node: Node, context: Context) -> Iterator[Item]:
+def read(node: Node, context: Context) -> Outcome:
     from kabi.images import llvm_ir
 
     data = node.content.whole()
@@ -43,16 +42,12 @@ def read(node: Node, context: Context) -> Iterator[Item]:
             devices.append(payload(part, node.place.after(entry.offset), label, bundle.arch_of(entry.id)))
     if devices and not hosts:
         binary.kind = "bundle of LLVM IR"
-        yield binary
-        yield from devices
-        return
+        return Read(binary, devices)
     module = _parsed(hosts[0] if hosts else data, binary)
     if not devices and llvm_ir.is_device_code(module):
-        yield whole_file(node, binary, "llvm-ir")
-        return
-    yield binary
-    yield from devices
-    yield from _host_parts(module, node.place, binary, label, context)
+        found = whole_file(node, binary, "llvm-ir")
+        return found._replace(read=lambda image, _: llvm_ir.read_module(module, image))
+    return Read(binary, chain(devices, _host_parts(module, node.place, binary, label, context)))
 
 
 def read_host(data: memoryview, place: Place, binary: Binary, label: Label, context: Context) -> Iterator[Item]:

@@ -1,27 +1,29 @@
 """Files that are no binaries."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from kabi.model.binary import Binary, Form
-from kabi.model.errors import KabiError
+from kabi.model.errors import Unsupported
+from kabi.scan.content import HEAD_SIZE
 from kabi.scan.kinds import Context
-from kabi.scan.node import Item, Node
+from kabi.scan.node import Node, NoDeviceCode, Read
 
 
-def no_device_code(node: Node, context: Context) -> list[Item]:
-    """A script, a picture or data, met in a folder or a package."""
-    return []
+def no_device_code(node: Node, _: Context) -> NoDeviceCode:
+    """Text, a picture or data, met in a folder or a package."""
+    # A head that damage cut short proves nothing. Reading on raises that damage.
+    if len(node.content.head()) < HEAD_SIZE:
+        node.content.whole()
+    return NoDeviceCode()
 
 
-def args_file(node: Node, context: Context) -> Iterator[Item]:
+def args_file(node: Node, context: Context) -> Read:
     """What the user named can still be a launch that was written down."""
-    data = node.content.whole()
     if not context.question.takes_args_file:
-        raise KabiError("this is no binary that kabi knows" if data else "the file is empty")
+        raise Unsupported("this is no binary that kabi knows")
     from kabi.argsfile import reader
 
-    file = reader.read(data)
+    file = reader.read(node.content.whole())
     path = node.place.path
     problems = [replace(problem, path=path) for problem in file.problems]
-    yield Binary(path, "args file", launches=file.launches, problems=problems, form=Form.ARGS_FILE)
+    return Read(Binary(path, "args file", launches=file.launches, problems=problems, form=Form.ARGS_FILE))

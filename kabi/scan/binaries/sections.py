@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kabi.formats import bundle
 from kabi.formats.cursor import skip_zeros, take
 from kabi.model.binary import Binary
-from kabi.model.errors import KabiError, collected
+from kabi.model.errors import Elsewhere, collected
 from kabi.scan.containers.payload import payload
 from kabi.scan.content import InMemory
 from kabi.scan.kinds import Context
@@ -19,6 +19,8 @@ _BUNDLE_PREFIX = bundle.MAGIC.decode()
 _KPACK_SECTIONS = (".rocm_kpack_ref", ".kpackrf")
 _GCC_TABLE = ".gnu.offload_funcs"
 _GCC_LTO_PREFIX = ".gnu.offload_lto_"
+# How the names start of the calls that take an image from the program's own data.
+MODULE_LOADERS = (b"cuModuleLoad", b"cuLibraryLoad", b"cudaLibraryLoad", b"hipModuleLoad", b"hipLibraryLoad")
 
 
 class Section(NamedTuple):
@@ -39,7 +41,7 @@ class Sections:
         self._sections = sections
         self._names = {section.name for section in sections}
 
-    def parts(self, context: Context) -> Iterator[Item]:
+    def parts(self, context: Context, *, imports_loader: bool) -> Iterator[Item]:
         known = context.table.sections
         bundled = {name for name in self._names if name.startswith(_BUNDLE_PREFIX)}
         usual = bundled | (self._names & known.keys())
@@ -52,7 +54,7 @@ class Sections:
                 elif section.size and section.name in known:
                     yield from self._containers(section, known[section.name])
         # GCC keeps its images in data.
-        if context.question.deep or _GCC_TABLE in self._names:
+        if context.question.deep or imports_loader or _GCC_TABLE in self._names:
             yield from self._data(usual)
         elif not self._binary.problems:
             yield Otherwise(partial(self._data, usual))
@@ -64,16 +66,16 @@ class Sections:
         """Raises if the section shows that the device code is not in this file."""
         is_gcc_table = section.name == _GCC_TABLE
         if section.name in _KPACK_SECTIONS and section.size:
-            raise KabiError(f"the device code lives elsewhere, in {_kpack_paths(self._contents(section))}")
+            raise Elsewhere(f"the device code lives elsewhere, in {_kpack_paths(self._contents(section))}")
         if is_gcc_table and any(name.startswith(_GCC_LTO_PREFIX) for name in self._names):
-            raise KabiError("GCC makes device code when it links; inspect the linked program")
+            raise Elsewhere("GCC makes device code when it links; inspect the linked program")
         if section.size is None and (is_usual or is_gcc_table):
             self._note_absence("this is a debug file, which keeps only headers")
 
     def _note_absence(self, reason: str) -> None:
         # A kpack reference already says where the code is.
         if self._names.isdisjoint(_KPACK_SECTIONS):
-            raise KabiError(f"the device code lives elsewhere: {reason}")
+            raise Elsewhere(f"the device code lives elsewhere: {reason}")
 
     def _bundle_entry(self, section: Section, label: Label) -> Iterator[Item]:
         contents = self._contents(section)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from kabi.formats import fatbin
 from kabi.model.binary import ImageFormat
-from kabi.model.errors import KabiError
+from kabi.model.errors import Unsupported
 from kabi.scan.containers.payload import described
 from kabi.scan.kinds import Container, Context, without_offset
 from kabi.scan.node import FoundImage, Item, Node
@@ -30,7 +30,7 @@ def entries(node: Node, _: Context) -> Iterator[Item]:
             format = _FORMATS.get(entry.kind)
             if format is None:
                 message = f"the {entry.arch} entry is of kind {entry.kind}, which kabi does not know"
-                yield place.problem(KabiError(message))
+                yield place.problem(Unsupported(message))
                 continue
             image = described(format, entry.arch, place, node.label)
             if format == "ptx":

@@ -6,7 +6,7 @@ from kabi import images
 from kabi.formats import compression
 from kabi.formats.cursor import skip_zeros, starts_with
 from kabi.model.binary import Image, ImageFormat
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged, Unsupported
 from kabi.scan.content import InMemory
 from kabi.scan.kinds import Context, Table
 from kabi.scan.node import FoundImage, Item, Label, Node, Setting
@@ -26,7 +26,7 @@ def described(format: ImageFormat, arch: str | None, place: Place, label: Label)
 def check_apart(payloads: Iterable[memoryview], size: int, table: Table) -> None:
     """Raises if entries share an inner container, which would multiply the work at every level."""
     if sum(len(each) for each in payloads if table.container_at(each)) > size:
-        raise KabiError("the containers inside this one overlap")
+        raise Damaged("the containers inside this one overlap")
 
 
 def image(node: Node, _: Context) -> Iterator[Item]:
@@ -56,4 +56,4 @@ def frames(node: Node, _: Context) -> Iterator[Item]:
 
 
 def unknown(node: Node, _: Context) -> list[Item]:
-    raise KabiError(f"the image's format is unknown; it starts with the bytes {node.content.head()[:4].hex(' ')}")
+    raise Unsupported(f"the image's format is unknown; it starts with the bytes {node.content.head()[:4].hex(' ')}")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from kabi.formats.cursor import skip_zeros
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged, KabiError
 from kabi.scan.content import InMemory
 from kabi.scan.kinds import Container, Context
 from kabi.scan.node import Item, Label, Node, Setting
@@ -40,4 +40,4 @@ def measured(container: Container | None, data: memoryview) -> int | None:
 
 
 def no_container(node: Node, _: Context) -> list[Item]:
-    raise KabiError(f"expected a container of device code, but found the bytes {node.content.head()[:4].hex(' ')}")
+    raise Damaged(f"expected a container of device code, but found the bytes {node.content.head()[:4].hex(' ')}")

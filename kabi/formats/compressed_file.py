@@ -1,0 +1,94 @@
+"""Whole files in gzip, bzip2, xz or zstd, decompressed as they are read."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from kabi.formats.compression import zstd
+from kabi.formats.streams import Stream
+from kabi.model.errors import Damaged, Unsupported
+
+# What `zstd --long=31` writes. The decoder refuses it unless it is told to allow that much.
+_LARGEST_WINDOW_LOG = 31
+
+
+class _Decoder(NamedTuple):
+    file: Any
+    faults: tuple[type[Exception], ...]
+
+
+def _gzip(source: Any) -> _Decoder:
+    import gzip
+    import zlib
+
+    return _Decoder(gzip.GzipFile(fileobj=source), (gzip.BadGzipFile, zlib.error))
+
+
+def _bzip2(source: Any) -> _Decoder:
+    import bz2
+
+    return _Decoder(bz2.BZ2File(source), (OSError,))
+
+
+def _xz(source: Any) -> _Decoder:
+    import lzma
+
+    return _Decoder(lzma.LZMAFile(source), (lzma.LZMAError,))
+
+
+def _zstd(source: Any) -> _Decoder:
+    codec = zstd()
+    options = {codec.DecompressionParameter.window_log_max: _LARGEST_WINDOW_LOG}
+    return _Decoder(codec.ZstdFile(source, options=options), (codec.ZstdError,))
+
+
+class Method(NamedTuple):
+    name: str
+    start: bytes
+    # Each of these reads the several streams that parallel compressors write.
+    open: Callable[[Any], _Decoder]
+
+
+_METHODS = (
+    Method("gzip", rb"\x1f\x8b\x08", _gzip),
+    # The magic of a block, or of the end.
+    Method("bzip2", rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)", _bzip2),
+    Method("xz", rb"\xfd7zXZ\0", _xz),
+    # xz's forerunner has no magic, but always these settings and an unknown size.
+    Method("lzma", rb"\]\0\0..\xff{8}", _xz),
+    # pzstd starts with a skippable frame.
+    Method("zstd", rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18", _zstd),
+)
+_ANY_START = re.compile(b"|".join(b"(%b)" % method.start for method in _METHODS), re.DOTALL)
+
+
+def method_of(data: memoryview) -> Method | None:
+    start = _ANY_START.match(data)
+    return _METHODS[start.lastindex - 1] if start and start.lastindex else None
+
+
+class _Eager:
+    """Gives what the decoder has. Its own `read` would drop the bytes that came before a fault."""
+
+    def __init__(self, file: Any) -> None:
+        self.read = file.read1
+
+
+class Decompressed(Stream):
+    def __init__(self, method: Method, source: Stream) -> None:
+        try:
+            self._decoder = method.open(source)
+        except ImportError as error:
+            raise Unsupported(f"this Python was built without {error.name}, so it cannot read {method.name}") from None
+        self._method = method
+        super().__init__(_Eager(self._decoder.file))
+
+    @contextmanager
+    def errors_translated(self) -> Iterator[None]:
+        try:
+            yield
+        except EOFError:
+            raise Damaged(f"the {self._method.name} data is truncated") from None
+        except self._decoder.faults as error:
+            raise Damaged(f"the {self._method.name} data is damaged ({error})") from None

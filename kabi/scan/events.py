@@ -1,0 +1,55 @@
+"""What the walk reports: one flat stream, in which the record of a file is followed by its images and problems."""
+
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+from kabi.model.binary import Binary
+from kabi.model.errors import KabiError, Problem
+from kabi.scan.place import Place
+from kabi.scan.question import Seen
+
+if TYPE_CHECKING:
+    from kabi.scan.packages.listing import Listing
+
+Digest = TypeVar("Digest")
+
+
+class Begun(NamedTuple):
+    """The record of a file that was read."""
+
+    place: Place
+    binary: Binary
+
+
+class Unread(NamedTuple):
+    """A file of which nothing, or nothing more, could be read."""
+
+    place: Place
+    problem: Problem
+    # False for a collection that was opened, and then proved damaged.
+    is_whole: bool = True
+    # Whether this is sound in a layer of a container image: a link into another layer, or a tar with no closing block.
+    is_sound_in_layer: bool = False
+
+    @classmethod
+    def rest_of(cls, place: Place, error: KabiError, *, is_sound_in_layer: bool = False) -> "Unread":
+        return cls(place, place.problem(error), is_whole=False, is_sound_in_layer=is_sound_in_layer)
+
+
+class Digested(NamedTuple, Generic[Digest]):
+    """What the caller's function made of an image."""
+
+    digest: Digest
+
+
+class Listed(NamedTuple):
+    """All that a tar holds, in case it proves to be a layer of a container image."""
+
+    place: Place
+    listing: "Listing"
+
+
+class WentTooDeep(NamedTuple):
+    """Follows the problem of a node that lay too deep, so that the nodes around it can count those."""
+
+
+Event = Begun | Unread | Digested[Any] | Problem | Seen | Listed | WentTooDeep

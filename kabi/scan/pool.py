@@ -1,0 +1,157 @@
+"""Forked workers that need nothing but pipes.
+
+The standard library's pools need semaphores in /dev/shm and threads of their own, and lose all their work with one
+worker. Here, whatever no worker can be started for is done by the caller.
+"""
+
+import ctypes
+import multiprocessing
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+from typing import Generic, NamedTuple, TypeVar
+
+Result = TypeVar("Result")
+
+# For each worker, how many results may wait for an earlier one.
+_AHEAD = 6
+# A worker has its next job at hand while its last result is on the way.
+_QUEUED = 2
+_PR_SET_PDEATHSIG = 1
+_M_TRIM_THRESHOLD = -1
+_M_MMAP_THRESHOLD = -3
+
+
+class _Worker(NamedTuple):
+    process: BaseProcess
+    jobs: list[int]
+
+
+class _Bug(NamedTuple):
+    """An exception that a job raised, which is raised again in the caller."""
+
+    error: Exception
+
+
+class Pool(Generic[Result]):
+    """Runs the jobs 0 to `count` - 1. Workers inherit `run`, so mapped files and closures need not be sent."""
+
+    def __init__(self, run: Callable[[int], Result], count: int, size: int) -> None:
+        self._run = run
+        self._size = size
+        self._waiting = list(reversed(range(count)))
+        self._workers: dict[Connection, _Worker] = {}
+        self._results: dict[int, Result | None] = {}
+
+    def result(self, job: int) -> Result | None:
+        """The job's result, or None if its worker died. Jobs are asked for in order."""
+        while job not in self._results:
+            self._start_workers()
+            if not self._workers:
+                return self._run(self._waiting.pop())
+            self._hand_out(job + _AHEAD * self._size)
+            for connection in wait(list(self._workers)):
+                assert isinstance(connection, Connection)
+                self._receive(connection)
+        return self._results.pop(job)
+
+    def close(self) -> None:
+        for connection in list(self._workers):
+            self._dismiss(connection)
+
+    def _start_workers(self) -> None:
+        # A worker of another pool may have no children.
+        if multiprocessing.current_process().daemon:
+            return
+        while len(self._workers) < self._size:
+            try:
+                self._start_worker()
+            except OSError:
+                self._size = len(self._workers)
+
+    def _start_worker(self) -> None:
+        sys.stdout.flush()
+        ours, theirs = multiprocessing.Pipe()
+        process = multiprocessing.get_context("fork").Process(
+            target=_serve, args=(self._run, theirs, os.getpid()), daemon=True
+        )
+        with theirs, _interrupts_deferred():
+            process.start()
+            self._workers[ours] = _Worker(process, [])
+
+    def _hand_out(self, limit: int) -> None:
+        for queued in range(_QUEUED):
+            for connection, worker in self._workers.items():
+                # The last jobs go to whoever is free first.
+                is_spare = not queued or len(self._waiting) > self._size
+                if len(worker.jobs) <= queued and is_spare and self._waiting and self._waiting[-1] <= limit:
+                    self._send(connection, worker)
+
+    def _send(self, connection: Connection, worker: _Worker) -> None:
+        try:
+            connection.send(self._waiting[-1])
+        except OSError:
+            # The worker has died, which the next receive finds.
+            return
+        worker.jobs.append(self._waiting.pop())
+
+    def _receive(self, connection: Connection) -> None:
+        jobs = self._workers[connection].jobs
+        try:
+            result = connection.recv()
+        except (EOFError, OSError):
+            self._dismiss(connection)
+            if jobs:
+                self._results[jobs[0]] = None
+            else:
+                # It died without any work, and so may the next.
+                self._size -= 1
+            self._waiting = sorted([*self._waiting, *jobs[1:]], reverse=True)
+            return
+        if isinstance(result, _Bug):
+            raise result.error
+        self._results[jobs.pop(0)] = result
+
+    def _dismiss(self, connection: Connection) -> None:
+        process = self._workers.pop(connection).process
+        process.kill()
+        process.join()
+        connection.close()
+
+
+@contextmanager
+def _interrupts_deferred() -> Iterator[None]:
+    """A worker inherits the mask as it is forked, so the terminal's Ctrl-C reaches only its parent."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _serve(run: Callable[[int], object], connection: Connection, parent: int) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    libc = ctypes.CDLL(None)
+    libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    _keep_freed_memory(libc)
+    # The parent may have ended before that signal was asked for.
+    while os.getppid() == parent:
+        job = connection.recv()
+        try:
+            connection.send(run(job))
+        except Exception as error:
+            import traceback
+
+            error.add_note(f"In a worker:\n{traceback.format_exc()}")
+            connection.send(_Bug(error))
+
+
+def _keep_freed_memory(libc: ctypes.CDLL) -> None:
+    """glibc would hand each decompressed image back to the kernel, and fault the next one in page by page."""
+    if mallopt := getattr(libc, "mallopt", None):
+        mallopt(_M_TRIM_THRESHOLD, 64 << 20)
+        mallopt(_M_MMAP_THRESHOLD, 16 << 20)
