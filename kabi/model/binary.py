@@ -172,6 +172,8 @@ class Binary:
     rpath: str | None = field(default=None, metadata=PRIVATE, repr=False)
     runpath: str | None = field(default=None, metadata=PRIVATE, repr=False)
     form: Form = field(default=Form.HOST, metadata=PRIVATE, repr=False)
+    # Whether the host code is for Windows, where some C types have other sizes.
+    is_windows: bool = field(default=False, metadata=PRIVATE, repr=False)
 
 
 @dataclass(slots=True)
