@@ -145,9 +145,17 @@ class Walk:
         elif isinstance(task, FoundImage):
             yield from read_image(task, self._question, self._digest)
         elif isinstance(task, HeldBack):
-            task.events.extend(self.visit(task.node, progress))
+            yield from self._held_back(task, progress)
         else:
             yield task
+
+    def _held_back(self, task: HeldBack, progress: Progress) -> Iterator[WentTooDeep]:
+        """Keeps the task's events for later, but for those that the containers around it must count now."""
+        for event in self.visit(task.node, progress):
+            if isinstance(event, WentTooDeep):
+                yield event
+            else:
+                task.events.append(event)
 
 
 def _failure(node: Node, error: KabiError, *, is_whole: bool = True) -> Problem | Unread:
