@@ -1,8 +1,7 @@
 """Whole files in gzip, bzip2, xz or zstd, decompressed as they are read."""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from kabi.formats.compression import zstd
@@ -60,19 +59,13 @@ _METHODS = (
     # pzstd starts with a skippable frame.
     Method("zstd", rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18", _zstd),
 )
-_ANY_START = re.compile(b"|".join(b"(%b)" % method.start for method in _METHODS), re.DOTALL)
+# Compiled when it is first used, which a small job on one library never does.
+_ANY_START = b"|".join(b"(%b)" % method.start for method in _METHODS)
 
 
 def method_of(data: memoryview) -> Method | None:
-    start = _ANY_START.match(data)
+    start = re.match(_ANY_START, data, re.DOTALL)
     return _METHODS[start.lastindex - 1] if start and start.lastindex else None
-
-
-class _Eager:
-    """Gives what the decoder has. Its own `read` would drop the bytes that came before a fault."""
-
-    def __init__(self, file: Any) -> None:
-        self.read = file.read1
 
 
 class Decompressed(Stream):
@@ -82,12 +75,12 @@ class Decompressed(Stream):
         except ImportError as error:
             raise Unsupported(f"this Python was built without {error.name}, so it cannot read {method.name}") from None
         self._method = method
-        super().__init__(_Eager(self._decoder.file))
+        super().__init__(self._decoder.file)
 
-    @contextmanager
-    def errors_translated(self) -> Iterator[None]:
+    def _read_source(self, size: int) -> bytes:
         try:
-            yield
+            # The decoder's `read` would drop the bytes that came before a fault.
+            return bytes(self._decoder.file.read1(size))
         except EOFError:
             raise Damaged(f"the {self._method.name} data is truncated") from None
         except self._decoder.faults as error:

@@ -13,7 +13,7 @@ from kabi.model.errors import Damaged, Unsupported
 _MAGIC_SIZE = 6
 _FIELD_SIZE = 8
 _FIELDS = 13
-_HEADER = re.compile(rb"07070[12][0-9a-fA-F]{%d}" % (_FIELDS * _FIELD_SIZE))
+_HEADER = rb"07070[12][0-9a-fA-F]{%d}" % (_FIELDS * _FIELD_SIZE)
 _LARGE_FILES = b"07070X"
 _LAST_NAME = "TRAILER!!!"
 _ALIGNMENT = 4
@@ -37,7 +37,7 @@ class _Header(NamedTuple):
 
 
 def is_cpio(data: memoryview) -> bool:
-    return bool(_HEADER.match(data)) or data[:_MAGIC_SIZE] == _LARGE_FILES
+    return bool(re.match(_HEADER, data)) or data[:_MAGIC_SIZE] == _LARGE_FILES
 
 
 def entries(stream: Stream) -> Iterator[Entry]:
@@ -74,7 +74,7 @@ def _header(stream: Stream) -> _Header:
     if magic == _LARGE_FILES:
         raise Unsupported("this rpm has a file of over 4 GiB, and kabi cannot read that form; unpack it first")
     fields = stream.exactly(_FIELDS * _FIELD_SIZE, "a cpio header")
-    if not _HEADER.match(magic + fields):
+    if not re.match(_HEADER, magic + fields):
         raise Damaged("a cpio header is damaged", at(start))
     return _Header(*(int(fields[offset : offset + _FIELD_SIZE], 16) for offset in range(0, len(fields), _FIELD_SIZE)))
 

@@ -3,7 +3,6 @@
 import io
 import mmap
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Protocol
 
 from kabi.model.errors import Damaged, KabiError, PastLimit
@@ -31,15 +30,7 @@ class View:
         self.data = data
         self._position = 0
         self._unreleased = 0
-        self._largest_read = len(data)
-
-    @contextmanager
-    def reading_at_most(self, size: int) -> Iterator[None]:
-        self._largest_read = size
-        try:
-            yield
-        finally:
-            self._largest_read = len(self.data)
+        self.largest_read = len(data)
 
     def seekable(self) -> bool:
         return True
@@ -53,8 +44,8 @@ class View:
         return self._position
 
     def read(self, size: int = -1) -> bytes:
-        if size < 0 or size > self._largest_read:
-            size = self._largest_read
+        if size < 0 or size > self.largest_read:
+            size = self.largest_read
         chunk = bytes(self.data[self._position : self._position + size])
         self._position += len(chunk)
         self._unreleased += len(chunk)
@@ -72,34 +63,36 @@ class Stream:
         # What was read from the source before, to recognise it.
         self._start = start
         self._failure: KabiError | None = None
+        self._has_ended = False
         self.position = 0
 
-    def errors_translated(self) -> AbstractContextManager[None]:
-        """Where a subclass turns its source's errors into kabi's."""
-        return nullcontext()
-
     def read(self, size: int, /) -> bytes:
-        """That many bytes, or fewer at the end."""
-        chunks = [self._start[:size]]
-        self._start = self._start[size:]
-        missing = size - len(chunks[0])
-        while missing > 0 and (chunk := self._read_some(min(missing, BLOCK), is_first=missing == size)):
-            chunks.append(chunk)
-            missing -= len(chunk)
-        self.position += size - missing
-        return b"".join(filter(None, chunks))
-
-    def _read_some(self, size: int, *, is_first: bool) -> bytes:
-        """A failure is raised only once the bytes before it have been handed out."""
-        if self._failure is None:
+        """That many bytes, or fewer at the end. A failure is raised once the bytes before it have been handed out."""
+        chunks = []
+        missing = size
+        if self._start:
+            chunks.append(self._start[:size])
+            self._start = self._start[size:]
+            missing -= len(chunks[0])
+        while missing > 0 and not self._has_ended:
             try:
-                with self.errors_translated():
-                    return self._source.read(size)
+                chunk = self._read_source(min(missing, BLOCK))
             except KabiError as error:
                 self._failure = error
-        if is_first:
+                chunk = b""
+            if chunk:
+                chunks.append(chunk)
+                missing -= len(chunk)
+            else:
+                self._has_ended = True
+        if self._failure and size and not chunks:
             raise self._failure
-        return b""
+        self.position += size - missing
+        return b"".join(chunks)
+
+    def _read_source(self, size: int) -> bytes:
+        """Where a subclass turns its source's errors into kabi's."""
+        return self._source.read(size)
 
     def exactly(self, size: int, what: str) -> bytes:
         data = self.read(size)

@@ -6,18 +6,17 @@ import sys
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from kabi.formats.compression import zstd
 from kabi.formats.cursor import starts_with, take, text, unpack
 from kabi.formats.streams import Stream, View
-from kabi.model.errors import Damaged, Unsupported
+from kabi.model.errors import Damaged, KabiError, Unsupported
 
 # zipfile bounds what one read of deflate may give. With other methods it is the input that must be small.
 _BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _SMALL_READ = 64
-_FAULTS = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, ValueError, OSError)
+_FAULTS = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, RuntimeError, ValueError, OSError)
 _IS_ENCRYPTED = 0x1
 # The Unix mode is the upper half of a member's external attributes.
 _MODE_SHIFT = 16
@@ -28,35 +27,36 @@ _ZIP64_SIZES = struct.Struct("<H10xQ")
 _ZIP64_TAG = 1
 
 
-@contextmanager
-def _translated() -> Iterator[None]:
-    """Turns the errors of zipfile and its codecs into kabi's."""
-    try:
-        yield
-    # That is a method which zipfile does not know, or whose module this Python lacks.
-    except (NotImplementedError, RuntimeError) as error:
-        raise Unsupported(f"kabi cannot read this zip data ({error})") from None
-    except _faults() as error:
-        cause = str(error) or "it ends early"
-        raise Damaged(f"truncated or damaged zip data ({cause})") from None
-
-
 def _faults() -> tuple[type[Exception], ...]:
+    """The errors of zipfile and of its codecs."""
     # zipfile has imported lzma if this Python has it.
     lzma = sys.modules.get("lzma")
     return (*_FAULTS, zstd().ZstdError, *([lzma.LZMAError] if lzma else []))
+
+
+def _translated(error: Exception) -> KabiError:
+    # That is a method which zipfile does not know, or whose module this Python lacks.
+    if isinstance(error, RuntimeError):
+        return Unsupported(f"kabi cannot read this zip data ({error})")
+    cause = str(error) or "it ends early"
+    return Damaged(f"truncated or damaged zip data ({cause})")
 
 
 class _Member(Stream):
     def __init__(self, file: Any, view: View, method: int) -> None:
         super().__init__(file)
         self._view = view
-        self._largest_read = len(view.data) if method in _BOUNDED_METHODS else _SMALL_READ
+        self._is_bounded = method in _BOUNDED_METHODS
 
-    @contextmanager
-    def errors_translated(self) -> Iterator[None]:
-        with _translated(), self._view.reading_at_most(self._largest_read):
-            yield
+    def _read_source(self, size: int) -> bytes:
+        if not self._is_bounded:
+            self._view.largest_read = _SMALL_READ
+        try:
+            return self._source.read(size)
+        except _faults() as error:
+            raise _translated(error) from None
+        finally:
+            self._view.largest_read = len(self._view.data)
 
 
 class Zip:
@@ -64,15 +64,19 @@ class Zip:
 
     def __init__(self, data: memoryview) -> None:
         self._view: Any = View(data)
-        with _translated():
+        try:
             self._file = zipfile.ZipFile(self._view)
+        except _faults() as error:
+            raise _translated(error) from None
         self.members = self._file.infolist()
 
     def open(self, member: zipfile.ZipInfo) -> Stream:
         if member.flag_bits & _IS_ENCRYPTED:
             raise Unsupported("it is encrypted")
-        with _translated():
+        try:
             return _Member(self._file.open(member), self._view, member.compress_type)
+        except _faults() as error:
+            raise _translated(error) from None
 
 
 def is_link(member: zipfile.ZipInfo) -> bool:

@@ -3,8 +3,8 @@
 import re
 from typing import NoReturn
 
-from kabi.formats.cursor import starts_with
 from kabi.model.errors import Unsupported
+from kabi.scan.content import HEAD_SIZE
 from kabi.scan.kinds import Context
 from kabi.scan.node import Node
 
@@ -38,15 +38,17 @@ _AMDGPU_ASSEMBLY = rb'(?m)^[ \t]*\.amdgcn_target[ \t]+"amd[\w.:+-]+"[ \t\r]*$'
 
 def cause(head: memoryview) -> str | None:
     """Why the file cannot be read, if it is of one of these kinds."""
+    # A wheel has thousands of members, and this is far quicker than a slice for each row.
+    start = bytes(head[:HEAD_SIZE])
     for offset, magic, name in _ARCHIVES:
-        if starts_with(head, magic, offset):
+        if start.startswith(magic, offset):
             return f"this is {name}, which kabi does not open; {_UNPACK}"
     return None
 
 
 def code_cause(head: memoryview) -> str | None:
     """The same for code, which is looked for only once every kind that kabi reads has been ruled out."""
-    start = bytes(head[: 1 << 15])
+    start = bytes(head[:HEAD_SIZE])
     if start.startswith(_MACH_O) and b"__nv_fatbin" in start:
         return "this is a Mach-O file with CUDA code, which kabi does not read"
     if _AMDGPU_DIRECTIVE in start and re.search(_AMDGPU_ASSEMBLY, start):
