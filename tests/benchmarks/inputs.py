@@ -54,6 +54,22 @@ def cusparse():
     return _from_wheel("nvidia-cusparse-cu12==12.3.1.170", "libcusparse.so.12")
 
 
+def cusparse_packed(suffix):
+    """cuSPARSE alone in a .tar.zst, a .tar.gz or a .conda, packed by the usual tools."""
+
+    def pack(scratch):
+        package = scratch / f"cusparse.{suffix}"
+        if suffix != "conda":
+            _run("tar", "-caf", package.name, "-C", str(CACHE), cusparse().name, cwd=scratch)
+            return package
+        with zipfile.ZipFile(package, "w") as archive:
+            archive.writestr("metadata.json", '{"conda_pkg_format_version": 2}')
+            archive.write(cusparse_packed("tar.zst"), "pkg-cusparse.tar.zst")
+        return package
+
+    return _cached(f"cusparse.{suffix}", pack)
+
+
 def cupy():
     return _cached("cupy.whl", lambda scratch: _wheel("cupy-cuda13x==14.2.0", scratch))
 

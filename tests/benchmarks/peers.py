@@ -16,6 +16,7 @@ from tests.support import DATA
 KABI = quote(str(Path(sys.executable).with_name("kabi")))
 UNITS = {"wall": "s", "cpu": "s", "memory": "MiB"}
 MOST_TRACE_MICROSECONDS = 5
+HEADING = f"{'job':<27}{'kabi':>12}{'peer':>12}{'ratio':>8}{'at most':>9}{'aim':>7}"
 
 
 def quoted(path):
@@ -103,7 +104,7 @@ def _figure(value, unit):
     return f"{number} {unit}".rjust(12)
 
 
-def _measure(job, rounds, goals):
+def measure(job, rounds, goals):
     name = job.__name__.replace("_", " ")
     try:
         our_costs, their_costs = side_by_side(*job(), rounds)
@@ -132,7 +133,7 @@ def _measure_trace():
 
 def run():
     """Prints each job's costs, and returns whether all goals are met."""
-    print(f"{'job':<27}{'kabi':>12}{'peer':>12}{'ratio':>8}{'at most':>9}{'aim':>7}")
-    outcomes = [_measure(*job) for job in JOBS]
+    print(HEADING)
+    outcomes = [measure(*job) for job in JOBS]
     outcomes.append(_measure_trace())
     return all(outcomes)
