@@ -1,5 +1,6 @@
 """Each family of readers: its seeds, all from `tests/data`, and the commands that reach it."""
 
+import gzip
 import struct
 import tempfile
 import zipfile
@@ -16,6 +17,7 @@ from kabi.formats.elf import Elf
 from kabi.jit import trace_buffer
 from tests.argsfile.samples import REWRITES, SPELLINGS
 from tests.fuzz.oracle import run_checked
+from tests.scan import packages
 from tests.support import ARGS, DATA, FIELD, GPU, MISMATCH, OPENMP, binaries_with_truth
 from tests.writers import EM_AARCH64, EM_X86_64, archived, elf, launching, ptx, zipped
 
@@ -107,6 +109,45 @@ def _containers():
     yield elf(rodata=(GPU / "opencl-32.spv").read_bytes() + (GPU / "hidden-v3.co").read_bytes())
 
 
+_PACKED = {"lib/k.so.1": ptx("k(.param .u64 p)"), "lib/k.so": packages.Link("k.so.1"), "x" * 120: b"text"}
+
+
+def _packages():
+    """Each kind of package, and also without compression, which would absorb every mutation."""
+    yield from (pack(_PACKED) for pack in packages.PACKAGES.values())
+    tar = packages.tarred(_PACKED | {"lib": None, "hard": packages.Link("lib/k.so.1", is_hard=True)})
+    yield from (tar, packages.deb(tar), packages.conda(tar), packages.conda(tar)[:-30])
+    yield packages.cpio_entry("a", inode=1, links=2) + packages.cpio_entry("b", b"x", inode=1, links=2)
+    yield b"#!/bin/sh\n" + zipped({"k": gzip.compress(_PACKED["lib/k.so.1"])})
+
+
+_IMAGE_PARTS = b"\n--\n"
+
+
+def _image_documents():
+    """The files of an image other than its layers, and the names in its upper layer."""
+    for files_of in (packages.docker_files, packages.oci_files):
+        files = files_of(packages.tarred(_PACKED))
+        documents = [name.encode() + b"\n" + data for name, data in files.items() if data[:1] in b"[{"]
+        yield _IMAGE_PARTS.join([b"lib/.wh.k.so.1 lib/.wh..wh..opq a.so>../lib/k.so lib>a", *documents])
+    yield _IMAGE_PARTS.join([b".wh.lib b.so>b.so", b'manifest.json\n[{"Layers": ["lower", "upper"]}]'])
+
+
+def _image_with(data):
+    """A saved image. A tar's checksums would stop a mutation before it reached these."""
+    names, *documents = data.split(_IMAGE_PARTS)
+    upper = {}
+    for word in names.decode("ascii", "ignore").split():
+        name, _, target = word.partition(">")
+        upper[name] = packages.Link(target, is_hard=target.endswith("1")) if target else b""
+    lower = packages.tarred(_PACKED)
+    files = packages.oci_files(lower) | {"0/layer.tar": lower, "lower": lower, "upper": packages.tarred(upper)}
+    for document in documents:
+        name, _, contents = document.partition(b"\n")
+        files[name.decode("ascii", "ignore")] = contents
+    return packages.tarred(files)
+
+
 def _programs():
     paths = [path for path in binaries_with_truth() if path.parent in (OPENMP, MISMATCH)]
     return [data for data in map(Path.read_bytes, paths) if data.startswith(b"\x7fELF")]
@@ -177,6 +218,8 @@ FAMILIES = {
         _containers,
         [*INSPECT, ("inspect", FILE, "--targets"), ("inspect", FILE, "--deep"), ("extract", FILE, "-o", FOLDER), CHECK],
     ),
+    "packages": Family(_packages, [*INSPECT[:2], ("extract", FILE, "-o", FOLDER), CHECK, ("diff", FILE, FILE)]),
+    "layers": Family(_image_documents, [*INSPECT[:2], CHECK], _image_with),
     "images": Family(
         lambda: _extracted(".cubin", ".ptx", ".co", ".spv", ".so", ".o"),
         [

@@ -35,7 +35,10 @@ def run_checked(*words):
     assert "cannot write the result" not in told, "a fault of the input blamed on the output"
     assert not _CONTROL.search(told), "a control character in a message"
     if "--json" in words:
-        assert json.loads(shown)["schema"] == 1
+        result = json.loads(shown)
+        assert result["schema"] == 1
+        problems = [problem for file in result.get("files", ()) for problem in file.get("problems", ())]
+        assert all(problem["kind"] for problem in problems), "a problem of a file without its kind"
     elif words[0] != "upgrade":
         # Into a pipe, upgrade gives the user's own file back.
         assert not _CONTROL.search(shown), "a control character on the screen"
