@@ -8,9 +8,11 @@ import resource
 import struct
 import subprocess
 import sys
+import tarfile
 import zipfile
 
 from kabi.formats.compression import zstd
+from tests.scan.packages import cpio_entry, deb, rpm, tarred
 from tests.writers import FATBIN_CUBIN, FATBIN_ZSTD, archived, fatbin, offload_binary, ptx, zipped, zstd_of_zeros
 
 MEMORY_CAP = 1 << 30
@@ -106,6 +108,48 @@ def _huge_member(path, method, data):
 @past("16 GiB", INCOMPLETE)
 def a_zip_member(path):
     _huge_member(path, zipfile.ZIP_DEFLATED, b"\x7fELF" + bytes(1 << 20))
+
+
+def _tar_header(size, type=tarfile.REGTYPE):
+    header = tarfile.TarInfo("lib.so")
+    header.size = size
+    header.type = type
+    return header.tobuf(tarfile.GNU_FORMAT)
+
+
+def _before_endless_zeros(start):
+    """A zstd file that holds a kernel, these bytes, and then 20 GiB of zeros."""
+    return zstd().compress(tarred({"k": KERNEL})[:1024] + start) + zstd_of_zeros(blocks=160_000)
+
+
+@past("16 GiB", INCOMPLETE)
+def a_tar_member(path):
+    return _before_endless_zeros(_tar_header((16 << 30) + 1))
+
+
+@past("16 MiB", INCOMPLETE)
+def a_name_in_a_tar(path):
+    return _before_endless_zeros(_tar_header(4 << 30, tarfile.GNUTYPE_LONGNAME))
+
+
+@past("16 GiB")
+def an_rpm_header(path):
+    return rpm(cpio_entry("k", KERNEL))[:104] + b"\xff" * 8
+
+
+@past("8 deep", INCOMPLETE)
+def compression_nine_deep(path):
+    return _nested(zstd().compress, 9)
+
+
+@past("8 deep", INCOMPLETE)
+def tars_too_deep_on_every_branch(path):
+    return _nested(lambda data: zstd().compress(tarred(dict.fromkeys("abcdefgh", data))), 9)
+
+
+@past("8 deep", INCOMPLETE)
+def debs_nine_deep(path):
+    return _nested(lambda data: deb(zstd().compress(tarred({"x": data}))), 9)
 
 
 def _sparse(path, start, size):
