@@ -132,6 +132,12 @@ def a_name_in_a_tar(path):
     return _before_endless_zeros(_tar_header(4 << 30, tarfile.GNUTYPE_LONGNAME))
 
 
+@past("256 digits", INCOMPLETE)
+def digits_in_an_extended_header(path):
+    size = 1 << 20
+    return _before_endless_zeros(_tar_header(size, tarfile.XHDTYPE) + b"1" * size)
+
+
 @past("16 GiB")
 def an_rpm_header(path):
     return rpm(cpio_entry("k", KERNEL))[:104] + b"\xff" * 8

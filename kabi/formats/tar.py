@@ -20,6 +20,9 @@ _CHECKSUM = slice(148, 156)
 _OCTAL = re.compile(rb" *([0-7]+)[\0 ]+")
 # tarfile holds long names, attributes and maps of holes in memory, whatever size they claim.
 _MOST_HEADER_BYTES = 16 << 20
+# Before Python 3.11.10, tarfile's search of an extended header is quadratic in a run of digits. No name has this many.
+_MOST_DIGITS = 256
+_TOO_MANY_DIGITS = rb"(?<!\d)\d{%d}" % (_MOST_DIGITS + 1)
 
 
 class MissingEnd(Damaged):
@@ -60,11 +63,14 @@ class _Forward:
     def read(self, size: int) -> bytes:
         if size < 0:
             raise Damaged("a tar header gives a negative size", at(self._stream.position))
-        if self.allowance is not None:
-            self.allowance -= size
-            if self.allowance < 0:
-                raise PastLimit(f"a member's headers pass kabi's limit of {_MOST_HEADER_BYTES >> 20} MiB")
+        if self.allowance is None:
+            return self._stream.read(size)
+        self.allowance -= size
+        if self.allowance < 0:
+            raise PastLimit(f"a member's headers pass kabi's limit of {_MOST_HEADER_BYTES >> 20} MiB")
         self.last_read = self._stream.read(size)
+        if size > _BLOCK and re.search(_TOO_MANY_DIGITS, self.last_read):
+            raise PastLimit(f"an extended header has more than {_MOST_DIGITS} digits in a row, which is kabi's limit")
         return self.last_read
 
 
