@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from kabi.formats import compression
 from kabi.formats.cursor import Cursor, starts_with, take, text, unpack
-from kabi.model.errors import Damaged
+from kabi.model.errors import Damaged, Unsupported
 
 MAGIC = b"__CLANG_OFFLOAD_BUNDLE__"
 COMPRESSED_MAGIC = b"CCOB"
@@ -86,7 +86,7 @@ def _compressed_header(data: memoryview) -> _CompressedHeader:
     what = "the compressed bundle's header"
     version, method = unpack(_VERSION_AND_METHOD, data, 0, what)
     if version not in _COMPRESSED_HEADERS or method not in _METHODS:
-        raise Damaged(f"compressed bundle version {version}, method {method}, is unknown; kabi reads 1 to 3")
+        raise Unsupported(f"compressed bundle version {version}, method {method}, is unknown; kabi reads 1 to 3")
     record = _COMPRESSED_HEADERS[version]
     if version == 1:
         (plain_size,) = unpack(record, data, 0, what)

@@ -28,6 +28,7 @@ EM_ARM = 40
 EM_X86_64 = 62
 EM_AARCH64 = 183
 EM_CUDA = 190
+EM_INTELGT = 205
 EM_AMDGPU = 224
 EM_RISCV = 243
 MACHINES = {
@@ -39,6 +40,8 @@ MACHINES = {
     EM_AARCH64: "aarch64",
     EM_RISCV: "riscv",
 }
+
+PT_NOTE = 4
 
 SHT_PROGBITS = 1
 SHT_SYMTAB = 2
@@ -100,6 +103,14 @@ class Section(NamedTuple):
     entry_size: int
 
 
+class Segment(NamedTuple):
+    type: int
+    offset: int
+    # In the file, not in memory.
+    size: int
+    alignment: int
+
+
 class Symbol(NamedTuple):
     name: str
     type: int
@@ -142,6 +153,7 @@ class _Records(NamedTuple):
 
     header: Struct
     section: Struct
+    segment: Struct
     symbol: Struct
     relocation: Struct
     dynamic: Struct
@@ -159,6 +171,7 @@ def _records(*, wide: bool, little_endian: bool) -> _Records:
     return _Records(
         header=record("16xHHIIIIIHHHHHH", "16xHHIQQQIHHHHHH"),
         section=record("IIIIIIIIII", "IIQQQQIIQQ"),
+        segment=record("II8xI8xI", "I4xQ16xQ8xQ"),
         symbol=record("IIIBBH", "IBBHQQ"),
         relocation=record("IIi", "QQq"),
         dynamic=record("iI", "qQ"),
@@ -204,6 +217,17 @@ class Elf:
         # A cubin has several sections for each kernel. This makes them all in C; Section._make is a Python call.
         return list(map(tuple.__new__, repeat(Section), rows))
 
+    def segments(self) -> list[Segment]:
+        """The rows of the program header table."""
+        header = self._header
+        record = self._records.segment
+        if not header.segment_count:
+            return []
+        if header.segment_entry_size != record.size:
+            raise Damaged(f"e_phentsize is {header.segment_entry_size}, not {record.size}")
+        table = take(self.data, header.segment_table, header.segment_count * record.size, "the segment table")
+        return list(map(Segment._make, record.iter_unpack(table)))
+
     @property
     def processor(self) -> str | None:
         """The host processor as a triple names it, or None for any other machine."""
@@ -219,8 +243,11 @@ class Elf:
         header = self._header
         section_table_end = header.section_table + header.section_entry_size * len(self.sections)
         segment_table_end = header.segment_table + header.segment_entry_size * header.segment_count
-        section_ends = (section.offset + section.size for section in self.sections if section.type != SHT_NOBITS)
-        return max(self._records.header.size, section_table_end, segment_table_end, *section_ends)
+        if self.sections:
+            ends = [section.offset + section.size for section in self.sections if section.type != SHT_NOBITS]
+        else:
+            ends = [segment.offset + segment.size for segment in self.segments()]
+        return max(self._records.header.size, section_table_end, segment_table_end, *ends)
 
     def section(self, index: int, what: str) -> Section:
         """The section at an index that the file gave. `what` names it if there is none."""
@@ -317,19 +344,27 @@ class Elf:
         return (Relocation(offset, info & type_mask, info >> type_bits, addend) for offset, info, addend in rows)
 
     def notes(self) -> Iterator[Note]:
-        """The notes of every SHT_NOTE section."""
-        header = self._records.note
+        """The notes of every SHT_NOTE section or, in a file without sections, of every PT_NOTE segment."""
         for section in self.of_type(SHT_NOTE):
-            data = self.contents(section)
-            alignment = 8 if section.alignment == 8 else 4
-            offset = 0
-            while offset + header.size <= len(data):
-                owner_size, size, kind = unpack(header, data, offset, "a note")
-                owner_start = offset + header.size
-                owner = bytes(take(data, owner_start, owner_size, "a note's owner")).rstrip(b"\0")
-                start = _padded(owner_start + owner_size, alignment)
-                yield Note(owner, kind, take(data, start, size, "a note"))
-                offset = _padded(start + size, alignment)
+            yield from self._notes_in(self.contents(section), section.alignment)
+        if self.sections:
+            return
+        for segment in self.segments():
+            if segment.type == PT_NOTE:
+                data = take(self.data, segment.offset, segment.size, "a segment of notes")
+                yield from self._notes_in(data, segment.alignment)
+
+    def _notes_in(self, data: memoryview, stated_alignment: int) -> Iterator[Note]:
+        header = self._records.note
+        alignment = 8 if stated_alignment == 8 else 4
+        offset = 0
+        while offset + header.size <= len(data):
+            owner_size, size, kind = unpack(header, data, offset, "a note")
+            owner_start = offset + header.size
+            owner = bytes(take(data, owner_start, owner_size, "a note's owner")).rstrip(b"\0")
+            start = _padded(owner_start + owner_size, alignment)
+            yield Note(owner, kind, take(data, start, size, "a note"))
+            offset = _padded(start + size, alignment)
 
     def dynamic_strings(self, name: str) -> list[str]:
         """The strings of the dynamic table's "needed", "soname", "rpath" or "runpath" entries."""

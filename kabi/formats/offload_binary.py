@@ -5,12 +5,14 @@ from struct import Struct
 from typing import NamedTuple
 
 from kabi.formats.cursor import c_string, take, unpack
-from kabi.model.errors import Damaged
+from kabi.model.errors import Damaged, Unsupported
 
 MAGIC = b"\x10\xff\x10\xad"
 _HEADER = Struct("<4xIQQQ")
-# After the kinds and the flags: the offset and count of the strings, and the offset and size of the image.
-_ENTRY = Struct("<8xQQQQ")
+# After the kinds: the flags, the offset and count of the strings, and the offset and size of the image.
+_ENTRY = Struct("<4xIQQQQ")
+# The flag of an entry that has only strings.
+_OIF_METADATA = 1
 # The offsets of a key and of its value, in each version.
 _STRING_PAIRS = {1: Struct("<QQ"), 2: Struct("<QQ8x")}
 
@@ -33,6 +35,8 @@ class _Header(NamedTuple):
 
 def _header(data: memoryview) -> _Header:
     header = _Header._make(unpack(_HEADER, data, 0, "the offload container's header"))
+    if header.version not in _STRING_PAIRS:
+        raise Unsupported(f"offload container version {header.version} is unknown; kabi reads 1 and 2")
     if header.version == 1:
         # Version 1 has one entry, and stores its size where version 2 stores the count.
         return header._replace(entry_count=1)
@@ -50,11 +54,11 @@ def size(data: memoryview) -> int:
 def members(container: memoryview) -> list[Member]:
     """The images in one container."""
     header = _header(container)
-    if header.version not in _STRING_PAIRS:
-        raise Damaged(f"offload container version {header.version} is unknown; kabi reads 1 and 2")
     entries = take(container, header.entry_table, _ENTRY.size * header.entry_count, "the entry table")
     found = []
-    for string_table, string_count, image_offset, image_size in _ENTRY.iter_unpack(entries):
+    for flags, string_table, string_count, image_offset, image_size in _ENTRY.iter_unpack(entries):
+        if flags & _OIF_METADATA and not image_size:
+            continue
         strings = _strings(container, _STRING_PAIRS[header.version], string_table, string_count)
         payload = take(container, image_offset, image_size, "the image")
         found.append(Member(image_offset, payload, strings))

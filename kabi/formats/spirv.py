@@ -4,18 +4,29 @@ from array import array
 from collections.abc import Iterator, Sequence
 
 from kabi.formats.cursor import at, starts_with, take, text
-from kabi.model.errors import Damaged, KabiError
+from kabi.model.errors import Damaged, KabiError, Unsupported
 
 MAGIC = b"\x03\x02\x23\x07"
 SWAPPED_MAGIC = b"\x07\x23\x02\x03"
 
 OP_LINE = 8
+OP_EXTENSION = 10
+OP_EXT_INST_IMPORT = 11
+OP_MEMORY_MODEL = 14
+OP_ENTRY_POINT = 15
 OP_CAPABILITY = 17
 OP_FUNCTION = 54
 OP_FUNCTION_END = 56
 OP_NO_LINE = 317
+# What a module starts with, up to its last entry point.
+PREAMBLE_OPCODES = (OP_CAPABILITY, OP_EXTENSION, OP_EXT_INST_IMPORT, OP_MEMORY_MODEL, OP_ENTRY_POINT)
 _MAY_FOLLOW_A_FUNCTION = (OP_FUNCTION, OP_LINE, OP_NO_LINE)
 
+# The execution model of an entry point.
+MODEL_COMPUTE_SHADER = 5
+MODEL_KERNEL = 6
+
+_MAGIC_WORD = int.from_bytes(MAGIC, "little")
 _WORD_SIZE = 4
 _HEADER_WORDS = 5
 _HEADER_SIZE = _HEADER_WORDS * _WORD_SIZE
@@ -54,8 +65,12 @@ def instructions(module: Sequence[int]) -> Iterator[tuple[int, Sequence[int]]]:
     while index < len(module):
         first_word = module[index]
         count = first_word >> _COUNT_SHIFT
-        if count == 0 and not any(module[index:]):
-            return
+        if count == 0 or first_word == _MAGIC_WORD:
+            after_padding = next(filter(None, module[index:]), None)
+            if after_padding is None:
+                return
+            if after_padding == _MAGIC_WORD:
+                raise Unsupported("kabi does not read SPIR-V modules that lie end to end", at(_WORD_SIZE * index))
         if count == 0 or index + count > len(module):
             raise Damaged(f"truncated or damaged: a SPIR-V instruction claims {count} words", at(_WORD_SIZE * index))
         yield first_word & _OPCODE_MASK, module[index + 1 : index + count]

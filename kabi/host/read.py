@@ -1,6 +1,8 @@
 """Runs the observers over one host file. The analysis is imported only if the file has a call to observe."""
 
+from kabi.abi.openmp import kernel_names
 from kabi.formats import elf
+from kabi.formats.cursor import c_string, find_all
 from kabi.formats.elf import Elf
 from kabi.formats.ir.module import Module
 from kabi.host.dataflow import cells
@@ -12,7 +14,10 @@ from kabi.host.openmp.entries import Entries
 from kabi.host.openmp.entry_points import ENTRY_SECTIONS, LAUNCH_CALLS, imports_a_launch
 from kabi.host.openmp.registration import read_registration
 from kabi.model.binary import Binary
-from kabi.model.errors import Damaged, located
+from kabi.model.errors import Unsupported, located
+
+# The launch functions of clang 11 and earlier.
+_OLD_LAUNCH_CALLS = ("__tgt_target", "__tgt_target_nowait", "__tgt_target_teams", "__tgt_target_teams_nowait")
 
 
 def read_elf(file: Elf, binary: Binary) -> None:
@@ -20,7 +25,7 @@ def read_elf(file: Elf, binary: Binary) -> None:
     imports_launch = imports_a_launch(file)
     if file.machine not in STATIC or not file.wide or not file.little_endian:
         processor = file.processor or f"machine {file.machine}"
-        raise Damaged(f"kabi reads launches from x86-64 and AArch64 code only, and this is {processor}")
+        raise Unsupported(f"kabi reads launches from x86-64 and AArch64 code only, and this is {processor}")
     program = Program(file, constant_sections=ENTRY_SECTIONS)
     entries = Entries(program)
     for area in program.areas:
@@ -33,7 +38,32 @@ def read_elf(file: Elf, binary: Binary) -> None:
     if imports_launch or defines_launch:
         _add_launches(machine_code(program), entries, binary)
     if imports_launch and not binary.launches:
-        raise Damaged("the file refers to the runtime's launch function, but no call to it was found")
+        raise Unsupported("the file refers to the runtime's launch function, but no call to it was found")
+    imports = _imports(file)
+    for name in _OLD_LAUNCH_CALLS:
+        if name in imports:
+            raise Unsupported(f"the file launches through {name}, which is older than any call that kabi reads")
+    if not imports_launch and not defines_launch and _hides_its_runtime(file, imports, entries):
+        raise Unsupported("the OpenMP runtime is linked in and its symbols are stripped, so no launch can be found")
+
+
+def _imports(file: Elf) -> set[str]:
+    """The names of the offload runtime's functions that the file leaves undefined."""
+    names = set()
+    for table in file.linking_tables():
+        strings = file.strings(table)
+        offsets = set(find_all(strings, b"__tgt_"))
+        for name, _, _, section, _, _ in file.symbol_rows(table):
+            if name in offsets and section == elf.SHN_UNDEF:
+                names.add(c_string(strings, name, "a symbol's name"))
+    return names
+
+
+def _hides_its_runtime(file: Elf, imports: set[str], entries: Entries) -> bool:
+    """Whether a program has OpenMP kernels to launch, but no symbol that leads to the runtime."""
+    if imports or file.of_type(elf.SHT_SYMTAB) or not file.named(".llvm.offloading"):
+        return False
+    return any(entry.name and entry.name.startswith(kernel_names.PREFIX) for entry in entries.found)
 
 
 def machine_code(program: Program) -> Code:

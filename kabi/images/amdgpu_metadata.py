@@ -4,7 +4,8 @@ The note is streamed, and each kernel's `.args` is stepped over and kept as byte
 distinct argument lists among tens of thousands of kernels, so decoding each only once halves the time.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from itertools import islice
 from typing import Any
@@ -20,24 +21,38 @@ _TYPES_BY_KIND = {"by_value": None, "global_buffer": "ptr", "dynamic_shared_poin
 
 def read_kernels(note: bytes, on_target: Callable[[bytes], None] | None) -> list[Kernel]:
     """The kernels of a note. `on_target`, if given, is called with the target that the note names."""
+    return [_checked_kernel(fields) for fields in _kernel_maps(note, on_target)]
+
+
+@contextmanager
+def _decoding() -> Iterator[None]:
+    """Goes around calls of msgpack alone, which reports bad input with Python's own errors."""
     try:
+        yield
+    except (ValueError, TypeError, msgpack.UnpackException) as error:
+        raise Damaged(f"the metadata note is not valid msgpack ({str(error) or 'it ends early'})") from None
+
+
+def _kernel_maps(note: bytes, on_target: Callable[[bytes], None] | None) -> Iterator[dict[bytes, Any]]:
+    target = None
+    with _decoding():
         reader = msgpack.Unpacker(raw=True, use_list=False, max_buffer_size=max(len(note), 1))
         reader.feed(note)
-        kernels = []
         for _ in range(reader.read_map_header()):
             key = reader.unpack()
             if key == b"amdhsa.kernels":
-                kernels += [_next_kernel(reader, note) for _ in range(reader.read_array_header())]
-            elif key == b"amdhsa.target" and on_target:
-                on_target(reader.unpack())
+                for _ in range(reader.read_array_header()):
+                    yield _next_map(reader, note)
+            elif key == b"amdhsa.target":
+                target = reader.unpack()
             else:
                 reader.skip()
-    except (ValueError, TypeError, msgpack.UnpackException) as error:
-        raise Damaged(f"the metadata note is not valid msgpack ({str(error) or 'it ends early'})") from None
-    return kernels
+    if on_target and target is not None:
+        on_target(_valid(target, bytes, "amdhsa.target"))
 
 
-def _next_kernel(reader: Any, note: bytes) -> Kernel:
+def _next_map(reader: Any, note: bytes) -> dict[bytes, Any]:
+    """The fields of the next kernel, with its `.args` still encoded."""
     fields: dict[bytes, Any] = {}
     encoded_args = None
     for pairs_left in reversed(range(reader.read_map_header())):
@@ -51,19 +66,30 @@ def _next_kernel(reader: Any, note: bytes) -> Kernel:
             fields.update(zip(rest, rest, strict=True))
             break
         fields[key] = reader.unpack()
-    return _kernel(
-        encoded_args,
-        fields.get(b".symbol"),
-        fields.get(b".kernarg_segment_size"),
-        fields.get(b".max_flat_workgroup_size"),
-        fields.get(b".reqd_workgroup_size"),
-    )
+    fields[b".args"] = encoded_args
+    return fields
+
+
+def _checked_kernel(fields: dict[bytes, Any]) -> Kernel:
+    descriptor = _valid(fields.get(b".symbol"), bytes, ".symbol")
+    segment_size = _valid(fields.get(b".kernarg_segment_size"), int, ".kernarg_segment_size")
+    max_threads = fields.get(b".max_flat_workgroup_size")
+    if max_threads is not None:
+        _valid(max_threads, int, ".max_flat_workgroup_size")
+    required = fields.get(b".reqd_workgroup_size")
+    required_threads = _required_threads(required) if required else None
+    return _kernel(fields[b".args"], descriptor, segment_size, max_threads, required_threads)
 
 
 @lru_cache(maxsize=KERNELS_CACHED)
-def _kernel(encoded_args: bytes | None, descriptor: Any, segment_size: Any, max_threads: Any, required: Any) -> Kernel:
-    symbol = _valid(descriptor, bytes, ".symbol").decode(errors="backslashreplace").removesuffix(".kd")
-    _valid(segment_size, int, ".kernarg_segment_size")
+def _kernel(
+    encoded_args: bytes | None,
+    descriptor: bytes,
+    segment_size: int,
+    max_threads: int | None,
+    required_threads: tuple[int, ...] | None,
+) -> Kernel:
+    symbol = descriptor.decode(errors="backslashreplace").removesuffix(".kd")
     params: tuple[Param, ...] | None = ()
     hidden: tuple[Hidden, ...] | None = ()
     if encoded_args:
@@ -71,9 +97,6 @@ def _kernel(encoded_args: bytes | None, descriptor: Any, segment_size: Any, max_
     elif segment_size:
         # GCC gives the segment's size and does not say what is in it.
         params = hidden = None
-    required_threads = _required_threads(required) if required else None
-    if max_threads is not None:
-        _valid(max_threads, int, ".max_flat_workgroup_size")
     return new_kernel(
         symbol, params, hidden, segment_size=segment_size, max_threads=max_threads, required_threads=required_threads
     )
@@ -81,6 +104,7 @@ def _kernel(encoded_args: bytes | None, descriptor: Any, segment_size: Any, max_
 
 def _required_threads(recorded: Any) -> tuple[int, ...] | None:
     """The block size that a kernel demands. Zeros mean that it demands none."""
+    _valid(recorded, tuple, ".reqd_workgroup_size")
     sizes = tuple(_valid(size, int, ".reqd_workgroup_size") for size in recorded)
     return sizes if len(sizes) == 3 and all(sizes) else None
 
@@ -90,7 +114,8 @@ def _arguments(encoded: bytes) -> tuple[tuple[Param, ...], tuple[Hidden, ...]]:
     """The explicit and the hidden arguments of an `.args` list."""
     params = []
     hidden = []
-    arguments = msgpack.unpackb(encoded, unicode_errors="backslashreplace")
+    with _decoding():
+        arguments = msgpack.unpackb(encoded, unicode_errors="backslashreplace")
     for argument in _valid(arguments, list, ".args"):
         _valid(argument, dict, ".args")
         kind = _valid(argument.get(".value_kind"), str, ".value_kind")

@@ -4,21 +4,33 @@ from collections.abc import Sequence
 
 from kabi.formats import spirv
 from kabi.images.kernels import new_kernel
-from kabi.images.spirv_types import TYPE_OPCODES, Types
+from kabi.images.spirv_types import TYPE_OPCODES, TYPE_OPERANDS, Types
 from kabi.model.binary import Image, Kernel, Param
-from kabi.model.errors import Damaged, Problem
+from kabi.model.errors import Damaged, Problem, Unsupported
 
 _OP_NAME = 5
-_OP_MEMORY_MODEL = 14
-_OP_ENTRY_POINT = 15
 _OP_EXECUTION_MODE = 16
 _OP_CONSTANT = 43
 _OP_FUNCTION_PARAMETER = 55
 _OP_DECORATE = 71
 _OP_GROUP_DECORATE = 74
+# How many operands are read of each instruction.
+_LEAST_OPERANDS = TYPE_OPERANDS | {
+    _OP_NAME: 1,
+    spirv.OP_MEMORY_MODEL: 1,
+    spirv.OP_ENTRY_POINT: 2,
+    _OP_EXECUTION_MODE: 2,
+    _OP_CONSTANT: 2,
+    spirv.OP_FUNCTION: 2,
+    spirv.OP_FUNCTION_END: 0,
+    _OP_FUNCTION_PARAMETER: 2,
+    _OP_DECORATE: 1,
+    _OP_GROUP_DECORATE: 1,
+}
 
-_MODEL_KERNEL = 6
 _MODE_LOCAL_SIZE = 17
+# The function, the mode, and three sizes.
+_LOCAL_SIZE_OPERANDS = 5
 _POINTER_SIZES_BY_ADDRESSING = {1: 4, 2: 8}
 # A decoration with its operand: CPacked, and FuncParamAttr ByVal.
 _PACKED = (10,)
@@ -29,14 +41,21 @@ def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
     words = spirv.words(data)
     module = _Module()
     image.isa_version = spirv.version(words)
-    try:
-        for opcode, operands in spirv.instructions(words):
+    for opcode, operands in spirv.instructions(words):
+        if opcode in _LEAST_OPERANDS:
+            _require(operands, _LEAST_OPERANDS[opcode])
             module.add(opcode, operands)
-    except IndexError:
-        raise Damaged("a SPIR-V instruction has too few operands") from None
     if module.open_function is not None or not module.has_memory_model:
         raise Damaged("truncated: the SPIR-V module ends early")
-    image.kernels = [module.kernel(function, symbol) for function, symbol in module.entry_points]
+    if module.entry_points or not module.has_shaders:
+        image.kernels = [module.kernel(function, symbol) for function, symbol in module.entry_points]
+    if module.has_shaders:
+        problems.append(Unsupported("this is a shader, whose bindings and push constants kabi does not read").problem)
+
+
+def _require(operands: Sequence[int], count: int) -> None:
+    if len(operands) < count:
+        raise Damaged("a SPIR-V instruction has too few operands")
 
 
 class _Module:
@@ -46,6 +65,7 @@ class _Module:
         self.entry_points: list[tuple[int, str]] = []
         self.open_function: int | None = None
         self.has_memory_model = False
+        self.has_shaders = False
         self._types = Types()
         self._names: dict[int, str] = {}
         self._decorations: dict[int, set[tuple[int, ...]]] = {}
@@ -54,13 +74,16 @@ class _Module:
         self._local_sizes: dict[int, tuple[int, int, int]] = {}
 
     def add(self, opcode: int, operands: Sequence[int]) -> None:
-        """Takes in the next instruction. Raises IndexError if it has too few operands."""
-        if opcode == _OP_ENTRY_POINT and operands[0] == _MODEL_KERNEL:
+        """Takes in the next instruction, which has its `_LEAST_OPERANDS`."""
+        if opcode == spirv.OP_ENTRY_POINT and operands[0] == spirv.MODEL_KERNEL:
             self.entry_points.append((operands[1], spirv.string(operands[2:])))
-        elif opcode == _OP_MEMORY_MODEL:
+        elif opcode == spirv.OP_ENTRY_POINT:
+            self.has_shaders = True
+        elif opcode == spirv.OP_MEMORY_MODEL:
             self.has_memory_model = True
             self._types.pointer_size = _POINTER_SIZES_BY_ADDRESSING.get(operands[0])
         elif opcode == _OP_EXECUTION_MODE and operands[1] == _MODE_LOCAL_SIZE:
+            _require(operands, _LOCAL_SIZE_OPERANDS)
             self._local_sizes[operands[0]] = (operands[2], operands[3], operands[4])
         elif opcode == _OP_NAME:
             self._names[operands[0]] = spirv.string(operands[1:])

@@ -17,6 +17,16 @@ _OP_TYPE_POINTER = 32
 _OP_TYPE_FORWARD_POINTER = 39
 _OP_TYPE_UNTYPED_POINTER = 4417
 TYPE_OPCODES = frozenset([*range(_OP_TYPE_BOOL, _OP_TYPE_FORWARD_POINTER + 1), _OP_TYPE_UNTYPED_POINTER])
+# How many operands `define` reads of each instruction, the id included.
+TYPE_OPERANDS = dict.fromkeys(TYPE_OPCODES, 1) | {
+    _OP_TYPE_INT: 2,
+    _OP_TYPE_FLOAT: 2,
+    _OP_TYPE_VECTOR: 3,
+    _OP_TYPE_ARRAY: 3,
+    _OP_TYPE_POINTER: 3,
+    _OP_TYPE_FORWARD_POINTER: 2,
+    _OP_TYPE_UNTYPED_POINTER: 2,
+}
 
 _OPAQUE_SPELLINGS = {_OP_TYPE_IMAGE: "image", _OP_TYPE_SAMPLER: "sampler"}
 _POINTERS_BY_STORAGE_CLASS = {0: "constant ptr", 4: "local ptr", 5: "global ptr"}

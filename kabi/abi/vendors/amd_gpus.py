@@ -63,7 +63,7 @@ GPUS = (
     Gpu("gfx1151", 0x4A, "Radeon 8060S", generic="gfx11-generic"),
     Gpu("gfx1152", 0x55, "Radeon 860M", generic="gfx11-generic"),
     Gpu("gfx1153", 0x58, generic="gfx11-generic"),
-    Gpu("gfx1154", 0x57),
+    Gpu("gfx1154", 0x57, generic="gfx11-generic"),
     Gpu("gfx1170", 0x5D, generic="gfx11-7-generic"),
     Gpu("gfx1171", 0x5E, generic="gfx11-7-generic"),
     Gpu("gfx1172", 0x5C, generic="gfx11-7-generic"),

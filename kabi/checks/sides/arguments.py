@@ -19,11 +19,13 @@ def judge_arguments(path: str, launch: Launch, name: str, copies: Mapping[str, K
     """Compares a launch with each target's copy of its kernel, which messages call `name`."""
     cannot_compare = f"so the launch of {name} cannot be compared with its kernel"
     if launch.version not in VERSIONS:
-        result.problems.append(Problem(path, launch.where, f"the version is not known, {cannot_compare}"))
+        message = f"the version is not known, {cannot_compare}"
+        result.problems.append(Problem(path, launch.where, message, "unsupported"))
         return
     if delivery.parameter_entries(launch) is None:
         # The version alone still says where dyn_ptr goes.
-        result.problems.append(Problem(path, launch.where, f"the map types are not known, {cannot_compare}"))
+        message = f"the map types are not known, {cannot_compare}"
+        result.problems.append(Problem(path, launch.where, message, "unsupported"))
 
     result.judged["launch"] += 1
     # Targets with the same fault share a finding.

@@ -8,7 +8,7 @@ from kabi.checks.sides.arguments import REBUILD, judge_arguments
 from kabi.checks.sides.openmp_kernels import KernelsByTarget, copies_of, kernels_by_target
 from kabi.images.names import readable_name
 from kabi.model.binary import Binary
-from kabi.model.errors import Problem
+from kabi.model.errors import Problem, ProblemKind
 from kabi.model.findings import Check, Finding
 from kabi.model.launch import Launch
 from kabi.model.wording import listed, nearest
@@ -55,6 +55,8 @@ def _judge_binary(binary: Binary, launches: Sequence[Launch], result: Check) -> 
     targets = kernels_by_target(binary)
     # A kernel that seems to be missing may be in an image that could not be read.
     is_fully_read = all(image.kernels is not None for image in binary.images)
+    if binary.problems and not targets:
+        is_fully_read = False
     entry_sections: dict[str | None, set[str]] = defaultdict(set)
     for entry in binary.entries or ():
         entry_sections[entry.name].add(entry.section)
@@ -62,12 +64,16 @@ def _judge_binary(binary: Binary, launches: Sequence[Launch], result: Check) -> 
     for launch in launches:
         symbol = launch.kernel
         if symbol is None:
-            result.problems.append(Problem(binary.path, launch.where, "the kernel of this launch is unknown"))
+            message = "the kernel of this launch is unknown"
+            result.problems.append(Problem(binary.path, launch.where, message, "unsupported"))
             continue
         if finding := _unregistered(binary, symbol, entry_sections[symbol]):
             result.findings.append(finding)
         if not binary.images:
-            result.problems.append(Problem(binary.path, None, "it has no device image to judge its launches against"))
+            # If the file has a problem already, its images may be there but unread.
+            kind: ProblemKind = "nothing" if binary.problems else "elsewhere"
+            message = "it has no device image to judge its launches against"
+            result.problems.append(Problem(binary.path, None, message, kind))
             continue
         copies = copies_of(symbol, targets)
         is_missing = not copies or len(copies) < len(targets)

@@ -6,10 +6,11 @@ from kabi.formats import elf
 from kabi.formats.cursor import contains, find_all, find_any, starts_with
 from kabi.formats.elf import Elf
 from kabi.host.openmp.entry_points import ENTRY_SECTIONS, imports_a_launch
-from kabi.model.binary import Binary
+from kabi.model.binary import Binary, Form
 from kabi.model.errors import Problem, collected
 from kabi.scan.binaries.record import begin, whole_file
-from kabi.scan.binaries.sections import MODULE_LOADERS, Section, Sections
+from kabi.scan.binaries.sections import MODULE_LOADERS, SYCL_UNREAD, Section, Sections
+from kabi.scan.containers import intel
 from kabi.scan.content import InMemory
 from kabi.scan.kinds import Context
 from kabi.scan.node import Label, Node, Outcome, Read, Setting
@@ -24,6 +25,9 @@ def is_host_file(data: memoryview) -> bool:
 
 def read(node: Node, context: Context) -> Outcome:
     file = Elf(node.content.whole())
+    if intel.is_for_gpu(file):
+        binary, label = begin(node, "ELF file for an Intel GPU", Form.DEVICE)
+        return Read(binary, intel.images(file, node.place, label))
     binary, label = begin(node, _kind(file))
     if not file.sections:
         return _without_sections(file, node, binary, label)
@@ -50,6 +54,9 @@ def _without_sections(file: Elf, node: Node, binary: Binary, label: Label) -> Re
     if contains(file.data, b"__tgt_target_"):
         message = "it has no section headers, without which kabi cannot find its launches"
         binary.problems.append(Problem(binary.path, None, message, "unsupported"))
+    if contains(file.data, b"__sycl_register_lib"):
+        binary.problems.append(Problem(binary.path, None, SYCL_UNREAD, "unsupported"))
+        return Read(binary)
     # From the second byte, or the search would find the file itself.
     return Read(binary, [Node(node.place.after(1), Setting.DATA, InMemory(file.data[1:]), len(file.data), label)])
 

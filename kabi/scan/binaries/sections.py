@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kabi.formats import bundle
 from kabi.formats.cursor import skip_zeros, take
 from kabi.model.binary import Binary
-from kabi.model.errors import Elsewhere, collected
+from kabi.model.errors import Elsewhere, Unsupported, collected
 from kabi.scan.containers.payload import payload
 from kabi.scan.content import InMemory
 from kabi.scan.kinds import Context
@@ -16,6 +16,10 @@ from kabi.scan.node import Item, Label, Node, Otherwise, Setting
 
 # In an object, clang gives each entry of a bundle a section of its own.
 _BUNDLE_PREFIX = bundle.MAGIC.decode()
+_SYCL_PREFIX = _BUNDLE_PREFIX + "sycl-"
+SYCL_UNREAD = "this is SYCL device code, which kabi does not read"
+# Intel's compilers list their images here. In a Windows program no other section's name shows them.
+_INTEL_TABLE = ".tgtimg"
 _KPACK_SECTIONS = (".rocm_kpack_ref", ".kpackrf")
 _GCC_TABLE = ".gnu.offload_funcs"
 _GCC_LTO_PREFIX = ".gnu.offload_lto_"
@@ -49,6 +53,8 @@ class Sections:
         for section in self._sections:
             with collected(self._binary.problems, section.name, self._binary.path):
                 self._check_presence(section, is_usual=section.name in usual)
+                if section.name == _INTEL_TABLE and not bundled:
+                    raise Unsupported("kabi does not read the SYCL or OpenMP images that this table lists")
                 if section.size and section.name in bundled:
                     yield from self._bundle_entry(section, bundle_label)
                 elif section.size and section.name in known:
@@ -79,6 +85,8 @@ class Sections:
 
     def _bundle_entry(self, section: Section, label: Label) -> Iterator[Item]:
         contents = self._contents(section)
+        if section.name.startswith(_SYCL_PREFIX):
+            raise Unsupported(SYCL_UNREAD)
         if not section.name.startswith(_BUNDLE_PREFIX + "host"):
             place = self._node.place.section(section.name).after(0)
             yield payload(contents, place, label, bundle.arch_of(section.name))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from kabi.formats import offload_binary
+from kabi.model.errors import Damaged
 from kabi.scan.containers.payload import check_apart, payload
 from kabi.scan.kinds import Container, Context, without_offset
 from kabi.scan.node import Item, Node
@@ -27,5 +28,9 @@ def members(node: Node, context: Context) -> Iterator[Item]:
         found = offload_binary.members(data[:size])
     check_apart((member.payload for member in found), size, context.table)
     for member in found:
+        place = node.place.after(member.offset)
+        if not member.payload:
+            yield place.problem(Damaged("an entry of the offload container should have an image, but it is empty"))
+            continue
         arch = member.strings.get("arch")
-        yield payload(member.payload, node.place.after(member.offset), node.label, None if arch == _NO_ARCH else arch)
+        yield payload(member.payload, place, node.label, None if arch == _NO_ARCH else arch)

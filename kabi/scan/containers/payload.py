@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from kabi import images
 from kabi.formats import compression
-from kabi.formats.cursor import skip_zeros, starts_with
+from kabi.formats.cursor import contains, skip_zeros, starts_with
+from kabi.formats.elf import Elf
 from kabi.model.binary import Image, ImageFormat
 from kabi.model.errors import Damaged, Unsupported
+from kabi.scan.containers import intel
 from kabi.scan.content import InMemory
 from kabi.scan.kinds import Context, Table
 from kabi.scan.node import FoundImage, Item, Label, Node, Setting
@@ -33,6 +35,14 @@ def image(node: Node, _: Context) -> Iterator[Item]:
     data = node.content.whole()
     format = images.identify(data)
     assert format
+    if format == "host-elf":
+        file = Elf(data)
+        if intel.is_for_gpu(file):
+            yield from intel.images(file, node.place, node.label)
+            return
+        # OpenMP also offloads to processors that kabi has no name for, and their images are read like any host's.
+        if file.processor is None and not contains(data, b"__omp_offloading_"):
+            raise Unsupported(f"the image is for ELF machine {file.machine}, which kabi does not know")
     yield FoundImage(node.place, described(format, node.label.arch, node.place, node.label), lambda: data, len(data))
 
 

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from kabi import images
 from kabi.formats import compression, elf, spirv
 from kabi.formats.cursor import contains, find_any, starts_with, take
 from kabi.formats.elf import Elf
-from kabi.model.errors import KabiError
+from kabi.model.errors import KabiError, Unsupported
+from kabi.scan.containers import intel
 from kabi.scan.containers.payload import payload
 from kabi.scan.content import InMemory
 from kabi.scan.kinds import Context, Reading
@@ -24,6 +26,9 @@ _PTX_START = rb"(?://[^\n]{0,256}+\s++){0,16}+" + _PTX_HEADER
 _PTX_END = rb"\0|" + _PTX_HEADER
 _PTX_KERNEL = rb"\.entry\s+[\w$]+\s*\((?:(?!\.entry)[^)%])*+\)(?:(?!\.entry)[^{])*+\{"
 _KERNEL_CAPABILITY = 6
+# An entry point comes among the first instructions, after only capabilities, extensions and the memory model.
+_LONGEST_PREAMBLE = 256
+_SHADERS_UNREAD = "it holds compute shaders, whose bindings and push constants kabi does not read"
 _FRAME_HEAD = 64
 _COMPRESSED_FORMATS = ("cubin", "amdgpu-elf", "spirv")
 
@@ -32,6 +37,7 @@ def candidates(node: Node, context: Context) -> Iterator[Item]:
     data = node.content.whole()
     end = 0
     unit = None
+    has_shaders = False
     for offset in find_any(data, (*context.table.magics, *_IMAGE_MAGICS)):
         if offset < end:
             continue
@@ -40,6 +46,10 @@ def candidates(node: Node, context: Context) -> Iterator[Item]:
             unit = node.label.next_unit()
         try:
             found = _proved(data[offset:], node.place.after(offset), Label(unit), context)
+            # A library can hold thousands, so only the first is named.
+            if not found and not has_shaders and _is_compute_shader(data[offset:]):
+                has_shaders = True
+                yield node.place.after(offset).problem(Unsupported(_SHADERS_UNREAD))
         except KabiError:
             continue
         if found:
@@ -82,9 +92,12 @@ def _image_size(data: memoryview) -> int:
 def _elf_size(data: memoryview) -> int:
     file = Elf(data)
     image = take(data, 0, file.size, "an image")
+    if not file.sections:
+        # Only a code object can be read without them.
+        return len(image) if file.machine == elf.EM_AMDGPU and any(file.notes()) else 0
+    is_for_gpu = file.machine in (elf.EM_CUDA, elf.EM_AMDGPU) or intel.is_for_gpu(file)
     # clang 14 links its host images into .rodata.
-    is_device = file.machine in (elf.EM_CUDA, elf.EM_AMDGPU) or contains(image, b"__omp_offloading_")
-    return len(image) if file.sections and is_device else 0
+    return len(image) if is_for_gpu or contains(image, b"__omp_offloading_") else 0
 
 
 def _ptx_size(data: memoryview) -> int:
@@ -96,6 +109,17 @@ def _ptx_size(data: memoryview) -> int:
     # A compiler's own strings hold the start of a module, but no whole kernel.
     is_whole = re.search(_PTX_KERNEL, text) and text.count(b"{") == text.count(b"}")
     return len(text) if is_whole or starts_with(data, _GCC_PREAMBLE) else 0
+
+
+def _is_compute_shader(data: memoryview) -> bool:
+    if not starts_with(data, spirv.MAGIC):
+        return False
+    for opcode, operands in islice(spirv.instructions(spirv.words(data)), _LONGEST_PREAMBLE):
+        if opcode == spirv.OP_ENTRY_POINT and operands and operands[0] == spirv.MODEL_COMPUTE_SHADER:
+            return True
+        if opcode not in spirv.PREAMBLE_OPCODES:
+            return False
+    return False
 
 
 def _has_kernels(data: memoryview) -> bool:

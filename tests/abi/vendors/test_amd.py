@@ -86,9 +86,11 @@ def test_the_processor_is_the_low_byte_of_the_flags(flags, processor):
 @pytest.mark.parametrize(
     ("version", "flags", "features"),
     [
-        (3, 0x03F, ""),
-        (3, 0x13F, ":xnack+"),
-        (3, 0x23F, ":sramecc+"),
+        (3, 0x036, ""),
+        (3, 0x033, ":xnack-"),
+        (3, 0x03F, ":sramecc-:xnack-"),
+        (3, 0x13F, ":sramecc-:xnack+"),
+        (3, 0x23F, ":sramecc+:xnack-"),
         (3, 0x33F, ":sramecc+:xnack+"),
         (4, 0x03F, ""),
         (4, 0x53F, ""),
