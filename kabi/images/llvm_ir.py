@@ -7,20 +7,16 @@ from kabi.abi.c.alignment import place
 from kabi.abi.openmp import kernel_names
 from kabi.abi.vendors import constant_bank
 from kabi.formats import ir
+from kabi.formats.ir import targets
 from kabi.formats.ir.module import Function, Module, without_casts
 from kabi.images.kernels import is_openmp, new_kernel, with_dyn_ptr, with_one_pointer
 from kabi.images.runtime_functions import instructions, runtime_functions
 from kabi.model.binary import Image, Kernel, Param
 from kabi.model.errors import Problem
 
-# How the name of a processor starts.
-_AMD = "amdg"
-_NVIDIA = "nvptx"
-_SPIR = "spir"
-
 
 def is_for_gpu(module: Module) -> bool:
-    return module.processor.startswith((_AMD, _NVIDIA, _SPIR))
+    return module.processor.startswith((targets.AMD, targets.NVIDIA, targets.SPIR))
 
 
 def is_device_code(module: Module) -> bool:
@@ -42,7 +38,7 @@ def read_module(module: Module, image: Image) -> None:
     defined = _defined(module)
     kernels = [function for function in defined if function.is_kernel or kernel_names.parse(function.name)]
     if is_for_gpu(module):
-        image.arch = image.arch or _first_cpu(kernels + defined)
+        image.arch = image.arch or _target(module, kernels)
     else:
         image.arch = module.processor or None
     image.runtime_functions = runtime_functions(module)
@@ -54,13 +50,23 @@ def _defined(module: Module) -> list[Function]:
     return [function for function in module.functions.values() if function.body]
 
 
-def _first_cpu(functions: list[Function]) -> str | None:
-    return next((function.cpu for function in functions if function.cpu), None)
+def _target(module: Module, kernels: list[Function]) -> str | None:
+    """The GPU that the kernels name, or else the triple, or else any other function."""
+    return (
+        _first_gpu(module, kernels) or targets.gpu_in_triple(module.processor) or _first_gpu(module, _defined(module))
+    )
+
+
+def _first_gpu(module: Module, functions: list[Function]) -> str | None:
+    for function in functions:
+        if function.cpu and targets.is_gpu_of(module.processor, function.cpu):
+            return function.cpu
+    return None
 
 
 def _kernel(module: Module, function: Function) -> Kernel:
     # The back end decides which hidden arguments an AMD kernel gets.
-    hidden = None if module.processor.startswith(_AMD) else ()
+    hidden = None if module.processor.startswith(targets.AMD) else ()
     kernel = new_kernel(function.name, _params(module, function), hidden)
     if not is_openmp(kernel):
         return kernel
@@ -97,9 +103,9 @@ def _source_name(name: object) -> str | None:
 
 def _offsets(module: Module, shapes: list[tuple[int, int]]) -> Sequence[int | None]:
     """The offset of each (size, alignment), on a processor whose kernels take one buffer."""
-    if module.processor.startswith(_AMD):
+    if module.processor.startswith(targets.AMD):
         return place(shapes)
-    if module.processor.startswith(_NVIDIA):
+    if module.processor.startswith(targets.NVIDIA):
         return constant_bank.offsets(shapes, None)
     return [None] * len(shapes)
 

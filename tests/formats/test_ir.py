@@ -77,5 +77,5 @@ def nested_through_names(names, braces):
 
 def test_types_nested_through_names(write):
     assert facts(write(nested_through_names(names=6, braces=10))).kernels == [(None, "k", None, [(0, 1)])]
-    with pytest.raises(kabi.KabiError, match="nested too deep"):
+    with pytest.raises(kabi.KabiError, match="nested more than 64 deep"):
         kabi.inspect(write(nested_through_names(names=60, braces=60)))

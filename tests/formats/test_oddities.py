@@ -92,9 +92,10 @@ def test_a_ptx_version_of_thousands_of_digits(write, cli):
     assert "does not start with .version" in cli("check", path, "--gpu", "H100").refusal()
 
 
-def test_an_ir_type_larger_than_memory(write):
-    type = f"[{DIGITS[:4000]} x [{DIGITS[:4000]} x i8]]"
-    with pytest.raises(kabi.KabiError, match="larger than any address space"):
+@pytest.mark.parametrize(("digits", "cause"), [(18, "larger than any address space"), (4000, "not a 64-bit number")])
+def test_an_ir_type_larger_than_memory(digits, cause, write):
+    type = f"[{DIGITS[:digits]} x [{DIGITS[:digits]} x i8]]"
+    with pytest.raises(kabi.KabiError, match=cause):
         kabi.inspect(write(f'target triple = "nvptx64"\ndefine ptx_kernel void @k({type} %p) {{\nret void\n}}\n'))
 
 

@@ -35,7 +35,7 @@ def _judge_binary(binary: Binary, libraries: Libraries, result: Check) -> None:
     modules = [image for image in binary.images if image.format == "llvm-ir"]
     if libraries and binary.images and not modules:
         message = "it has no LLVM IR, and in compiled code the static loop functions are inlined and cannot be compared"
-        result.problems.append(Problem(binary.path, None, message))
+        result.problems.append(Problem(binary.path, None, message, "unsupported"))
     for module in modules:
         _judge_module(binary.path, module, libraries, result)
 

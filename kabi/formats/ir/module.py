@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
+from kabi.formats.ir import targets
 from kabi.formats.ir.types import OPAQUE, DataLayout, Type
 
 Name = str | int
@@ -59,10 +61,15 @@ class Parameter:
 class Function:
     name: str
     parameters: list[Parameter]
-    is_kernel: bool
+    # A kernel's calling convention, as text spells it. None for any other function.
+    convention: str | None
     cpu: str | None
     # Parses the blocks when called; None for a declaration.
     body: Callable[[], list[Block]] | None
+
+    @property
+    def is_kernel(self) -> bool:
+        return self.convention is not None
 
 
 @dataclass(slots=True)
@@ -75,18 +82,30 @@ class Variable:
     initializer: Callable[[], Value] | None
 
 
-@dataclass(slots=True)
+@dataclass
 class Module:
     triple: str = ""
-    layout: DataLayout = field(default_factory=lambda: DataLayout(""))
+    # Its `target datalayout`, if it has one.
+    stated_layout: str = ""
     producers: list[str] = field(default_factory=list)
     variables: dict[str, Variable] = field(default_factory=dict)
     functions: dict[str, Function] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def processor(self) -> str:
-        """The first part of the triple, such as nvptx64."""
-        return self.triple.partition("-")[0]
+        """The first part of the triple, such as nvptx64. Without one, the processor that its kernels are for."""
+        stated = self.triple.partition("-")[0]
+        if stated not in ("", "unknown"):
+            return stated
+        for function in self.functions.values():
+            if function.convention:
+                return targets.PROCESSOR_BY_CONVENTION[function.convention]
+        return stated
+
+    @cached_property
+    def layout(self) -> DataLayout:
+        """The module's own data layout, or else its target's."""
+        return DataLayout(self.stated_layout or targets.default_layout(self.processor))
 
 
 def without_casts(value: Value) -> Value:

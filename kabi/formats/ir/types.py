@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from kabi.abi.c.alignment import align_up, place
-from kabi.model.errors import Damaged
+from kabi.model.errors import Damaged, PastLimit, Unsupported
 
 Kind = Literal["int", "float", "pointer", "array", "vector", "struct", "function", "void", "opaque"]
-_MAX_DEPTH = 64
+MAX_DEPTH = 64
 _ADDRESS_RANGE = 1 << 64
 _FLOAT_SPELLINGS = {32: "float", 64: "double"}
 # Entries of a data layout, such as p3:32 and i64:64: an address space's bits, and an integer's alignment in bits.
@@ -31,13 +31,15 @@ class Type:
     def __post_init__(self) -> None:
         deepest_element = max((element.depth for element in self.elements), default=0)
         object.__setattr__(self, "depth", deepest_element + 1)
-        if self.depth > _MAX_DEPTH:
-            raise Damaged(f"a type is nested more than {_MAX_DEPTH} deep")
+        if self.depth > MAX_DEPTH:
+            raise PastLimit(f"a type is nested more than {MAX_DEPTH} deep")
 
     def element(self, index: int) -> "Type":
         """The type of one element of an aggregate."""
         if self.kind in ("array", "vector"):
             return self.elements[0]
+        if self.kind == "opaque":
+            raise Unsupported("kabi cannot look inside a scalable vector, or a type that only its target knows")
         if self.kind != "struct" or not 0 <= index < len(self.elements):
             raise Damaged(f"a value of {self.kind} type has no element {index}")
         return self.elements[index]

@@ -1,11 +1,10 @@
 """LLVM's bitstream: blocks of records, with abbreviations. Blocks are skipped until someone enters them."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from kabi.formats.cursor import at, take, text
+from kabi.formats.cursor import at, take
 from kabi.model.errors import Damaged, KabiError
 
 # Each item of a block starts with one of these ids, or with that of an abbreviation.
@@ -154,6 +153,10 @@ class Block:
                 elif record.code == _SET_BLOCK_ID and record.fields:
                     receiver = self.shared.setdefault(record.fields[0], [])
 
+    def where(self) -> str:
+        """The place of the block, for an error."""
+        return at(self.start)
+
     def records(self) -> Iterator[Record]:
         """The block's own records, without its inner blocks."""
         return (item for item in self if isinstance(item, Record))
@@ -258,21 +261,3 @@ def signed(field: int) -> int:
         return magnitude
     # -0 stands for the most negative number.
     return -magnitude if magnitude else -(1 << 63)
-
-
-def characters(fields: list[int]) -> str:
-    """The text in fields that hold one byte each."""
-    return text(bytes(fields))
-
-
-@contextmanager
-def well_formed(block: Block) -> Iterator[None]:
-    """Turns a missing field or a failed look-up into a KabiError at the block.
-
-    Records index each other freely, so the check that an index exists is made here, once.
-    """
-    try:
-        yield
-    except (IndexError, KeyError, StopIteration, ValueError):
-        message = "damaged bitcode: a record is too short, or refers to something that does not exist"
-        raise Damaged(message, at(block.start)) from None

@@ -3,10 +3,12 @@
 from collections.abc import Callable
 
 from kabi.formats.ir.bitcode import bitstream, codes
+from kabi.formats.ir.bitcode.fields import Fields
 from kabi.formats.ir.bitcode.values import Values
 from kabi.formats.ir.module import UNKNOWN, Block, Instruction, Opcode, Parameter, Value
+from kabi.formats.ir.places import placed
 from kabi.formats.ir.types import I1, OPAQUE, POINTER, VOID, Type
-from kabi.model.errors import Damaged
+from kabi.model.errors import Damaged, Unsupported
 
 _IGNORED = {
     codes.BODY_BLOCK_COUNT,
@@ -32,7 +34,13 @@ _TERMINATORS = {
     codes.BODY_RESUME,
     codes.BODY_CALL_BRANCH,
 }
+# Bits of the field that holds a call's convention.
+_INVOKE_HAS_TYPE = 1 << 13
+_CALL_HAS_TYPE = 1 << 15
 _HAS_FAST_MATH_FLAGS = 1 << 17
+# The alignment, and the flag for a volatile load.
+_FIELDS_AFTER_LOADED_TYPE = 2
+TOO_OLD = "kabi cannot read the instructions of bitcode from before LLVM 3.7; pass it through a newer `opt`"
 # Ids have 32 bits, and a reference forwards wraps round.
 _ID_RANGE = 1 << 32
 
@@ -45,7 +53,7 @@ def read_body(block: bitstream.Block, values: Values, parameters: list[Parameter
     module_size = len(values.table)
     values.table += [Value(parameter.type, "local", parameter.name) for parameter in parameters]
     try:
-        with bitstream.well_formed(block):
+        with placed(block.where):
             return _blocks(block, values)
     finally:
         del values.table[module_size:]
@@ -80,26 +88,15 @@ def _instruction(record: bitstream.Record, values: Values) -> Instruction:
     return instruction
 
 
-class _Fields:
-    """The fields of one record, consumed from the left."""
+class _Fields(Fields):
+    """The fields of an instruction, which also give types and values."""
 
     def __init__(self, fields: list[int], values: Values) -> None:
-        # Reversed, since a list gives up its last item cheaply.
-        self._unread = fields[::-1]
+        super().__init__(fields)
         self._values = values
 
-    def __len__(self) -> int:
-        return len(self._unread)
-
-    def rest(self) -> list[int]:
-        """The fields that have not been read."""
-        return self._unread[::-1]
-
-    def number(self) -> int:
-        return self._unread.pop()
-
     def type(self) -> Type:
-        return self._values.types[self.number()]
+        return self._values.types.get(self.number())
 
     def value(self, type: Type | None = None) -> Value:
         """The next operand. One that is defined later is followed by its type, unless that is known here."""
@@ -120,6 +117,8 @@ def _alloca(fields: _Fields) -> _Decoded:
 
 def _load(fields: _Fields) -> _Decoded:
     address = fields.value()
+    if len(fields) == _FIELDS_AFTER_LOADED_TYPE:
+        raise Unsupported(TOO_OLD)
     type = fields.type()
     return Instruction("load", [address], type), type
 
@@ -133,6 +132,13 @@ def _store(fields: _Fields) -> _Decoded:
 def _atomic_update(fields: _Fields) -> _Decoded:
     address = fields.value()
     value = fields.value()
+    return Instruction("write", [address]), value.type
+
+
+def _old_atomic_update(fields: _Fields) -> _Decoded:
+    # Before LLVM 13, no type follows the value.
+    address = fields.value()
+    value = fields.value(OPAQUE)
     return Instruction("write", [address]), value.type
 
 
@@ -205,6 +211,8 @@ def _insert_element(fields: _Fields) -> _Decoded:
 def _call(fields: _Fields) -> _Decoded:
     fields.number()  # The attributes.
     convention = fields.number()
+    if not convention & _CALL_HAS_TYPE:
+        raise Unsupported(TOO_OLD)
     if convention & _HAS_FAST_MATH_FLAGS:
         fields.number()
     return _callee_and_arguments(fields, successors=[])
@@ -212,7 +220,9 @@ def _call(fields: _Fields) -> _Decoded:
 
 def _invoke(fields: _Fields) -> _Decoded:
     fields.number()  # The attributes.
-    fields.number()  # The convention.
+    convention = fields.number()
+    if not convention & _INVOKE_HAS_TYPE:
+        raise Unsupported(TOO_OLD)
     on_return = fields.number()
     on_throw = fields.number()
     return _callee_and_arguments(fields, successors=[on_return, on_throw])
@@ -229,7 +239,10 @@ def _call_branch(fields: _Fields) -> _Decoded:
 
 def _callee_and_arguments(fields: _Fields, successors: list[int]) -> _Decoded:
     """Reads the part that ends every kind of call."""
-    result, *parameters = fields.type().elements
+    signature = fields.type()
+    if signature.kind != "function":
+        raise Damaged("damaged bitcode: the type of a call is not a function's")
+    result, *parameters = signature.elements
     operands = [fields.value()]
     for parameter in parameters:
         if parameter is OPAQUE:
@@ -267,6 +280,7 @@ _DECODERS: dict[int, Callable[[_Fields], _Decoded]] = {
     codes.BODY_STORE: _store,
     codes.BODY_ATOMIC_STORE: _store,
     codes.BODY_ATOMIC_RMW: _atomic_update,
+    codes.BODY_OLD_ATOMIC_RMW: _old_atomic_update,
     codes.BODY_COMPARE_EXCHANGE: _compare_exchange,
     codes.BODY_GEP: _gep,
     codes.BODY_CAST: _cast,
@@ -313,4 +327,4 @@ def _result_of_other(code: int, fields: _Fields) -> Type:
             return fields.type()
         case codes.BODY_LANDING_PAD:
             return fields.type()
-    raise Damaged(f"kabi cannot read bitcode instruction {code}")
+    raise Unsupported(f"kabi cannot read bitcode instruction {code}")

@@ -1,13 +1,23 @@
 """The named metadata of a bitcode module, such as llvm.ident."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from kabi.formats.cursor import take, text
 from kabi.formats.ir.bitcode import codes
-from kabi.formats.ir.bitcode.bitstream import Bits, Block, characters
+from kabi.formats.ir.bitcode.bitstream import Bits, Block
+from kabi.formats.ir.bitcode.fields import characters, entry, leading
+from kabi.formats.ir.bitcode.type_table import TypeTable
+
+
+class _OldNode(NamedTuple):
+    """A node from before LLVM 3.6, whose operands are each a type and an id."""
+
+    fields: list[int]
+
 
 # A string, the id of a value, or a node's operands. None is anything else.
-Metadata = str | int | list[int] | None
+Metadata = str | int | list[int] | _OldNode | None
 Node = list[Metadata]
 
 _DEFINE_NO_ID = (
@@ -19,37 +29,54 @@ _DEFINE_NO_ID = (
 _STRING_LENGTH_WIDTH = 6
 
 
-def read_named_metadata(block: Block) -> dict[str, list[Node]]:
+def read_named_metadata(block: Block, types: TypeTable) -> dict[str, list[Node]]:
     """For each name, the operands of each of its nodes."""
     table: list[Metadata] = []
     named: dict[str, list[int]] = {}
     name = ""
     for code, fields, blob in block.records():
         if code == codes.METADATA_STRINGS and blob is not None:
-            count, offset = fields
+            count, offset = leading(fields, 2)
             table += _strings(blob, count, offset)
+        elif code == codes.METADATA_OLD_STRING:
+            table.append(characters(fields))
+        elif code == codes.METADATA_OLD_NODE:
+            table.append(_OldNode(fields))
         elif code == codes.METADATA_NAME:
             name = characters(fields)
         elif code == codes.METADATA_NAMED_NODE:
             named[name] = fields
         elif code == codes.METADATA_VALUE:
-            _type_id, value_id, *_ = fields
+            _type_id, value_id = leading(fields, 2)
             table.append(value_id)
         elif code in (codes.METADATA_NODE, codes.METADATA_DISTINCT_NODE):
             table.append(fields)
         elif code not in _DEFINE_NO_ID:
             table.append(None)
-    return {name: _nodes(table, ids) for name, ids in named.items()}
+    return {name: _nodes(table, ids, types) for name, ids in named.items()}
 
 
-def _nodes(table: list[Metadata], ids: list[int]) -> list[Node]:
+def _nodes(table: list[Metadata], ids: list[int], types: TypeTable) -> list[Node]:
     nodes = []
     for id in ids:
-        operands = table[id]
+        operands = entry(table, id, "metadata")
         if isinstance(operands, list):
             # An operand is an id plus one, so that 0 can be null.
-            nodes.append([table[operand - 1] if operand else None for operand in operands])
+            nodes.append([entry(table, operand - 1, "metadata") if operand else None for operand in operands])
+        elif isinstance(operands, _OldNode):
+            nodes.append(list(_old_operands(table, operands.fields, types)))
     return nodes
+
+
+def _old_operands(table: list[Metadata], fields: list[int], types: TypeTable) -> Iterator[Metadata]:
+    for type_id, id in zip(fields[::2], fields[1::2], strict=False):
+        match types.get(type_id).kind:
+            case "void":
+                yield None
+            case "opaque":
+                yield entry(table, id, "metadata")
+            case _:
+                yield id
 
 
 def _strings(blob: memoryview, count: int, offset: int) -> Iterator[str]:

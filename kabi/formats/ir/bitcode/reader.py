@@ -1,26 +1,48 @@
 """A module from LLVM bitcode. Bodies and initializers are read when someone asks for them."""
 
 from functools import partial
+from itertools import islice
 from struct import Struct
 
-from kabi.formats.cursor import starts_with, take, text, unpack
+from kabi.formats.cursor import starts_with, take, unpack
 from kabi.formats.ir import WRAPPER_MAGIC
 from kabi.formats.ir.bitcode import codes
-from kabi.formats.ir.bitcode.attributes import FIRST_PARAMETER_SLOT, FUNCTION_SLOT, Attributes, read_attribute_groups
-from kabi.formats.ir.bitcode.bitstream import Block, Record, characters, top_level, well_formed
-from kabi.formats.ir.bitcode.function import read_body
+from kabi.formats.ir.bitcode.attributes import (
+    FIRST_PARAMETER_SLOT,
+    FUNCTION_SLOT,
+    Attributes,
+    attributes_by_slot,
+    read_attribute_groups,
+)
+from kabi.formats.ir.bitcode.bitstream import Block, Record, top_level
+from kabi.formats.ir.bitcode.fields import characters, entry, first, leading
+from kabi.formats.ir.bitcode.function import TOO_OLD, read_body
 from kabi.formats.ir.bitcode.metadata import Node, read_named_metadata
-from kabi.formats.ir.bitcode.type_table import read_types
+from kabi.formats.ir.bitcode.names import Names, StringTable, SymbolTable
+from kabi.formats.ir.bitcode.type_table import TypeTable
 from kabi.formats.ir.bitcode.values import Values
-from kabi.formats.ir.module import Function, Module, Parameter, Value, Variable, without_casts
-from kabi.formats.ir.types import POINTER, DataLayout, Type
-from kabi.model.errors import Damaged
+from kabi.formats.ir.module import Function, Instruction, Module, Parameter, Value, Variable, without_casts
+from kabi.formats.ir.places import placed
+from kabi.formats.ir.types import POINTER
+from kabi.model.errors import Damaged, Unsupported
 
 # The offset and the size of the bitcode.
 _WRAPPER = Struct("<8xII")
-_GLOBALS = (codes.MODULE_VARIABLE, codes.MODULE_FUNCTION, codes.MODULE_ALIAS, codes.MODULE_IFUNC)
-_KERNEL_CONVENTIONS = (codes.CONVENTION_PTX_KERNEL, codes.CONVENTION_SPIR_KERNEL, codes.CONVENTION_AMDGPU_KERNEL)
+_GLOBALS = (
+    codes.MODULE_VARIABLE,
+    codes.MODULE_FUNCTION,
+    codes.MODULE_ALIAS,
+    codes.MODULE_OLD_ALIAS,
+    codes.MODULE_IFUNC,
+)
+_KERNEL_CONVENTIONS = {
+    codes.CONVENTION_PTX_KERNEL: "ptx_kernel",
+    codes.CONVENTION_SPIR_KERNEL: "spir_kernel",
+    codes.CONVENTION_AMDGPU_KERNEL: "amdgpu_kernel",
+}
+# A variable's flags. Before LLVM 3.7 the second is never set, and its type is that of a pointer to it.
 _IS_CONSTANT = 0x1
+_HAS_OWN_TYPE = 0x2
 
 
 def read(data: memoryview) -> Module:
@@ -31,15 +53,37 @@ def read(data: memoryview) -> Module:
     blocks: dict[int, Block] = {}
     for block in top_level(data):
         blocks.setdefault(block.id, block)
-    if codes.BLOCK_MODULE not in blocks or codes.BLOCK_STRING_TABLE not in blocks:
-        raise Damaged("truncated or damaged bitcode: it has no module, or no string table")
-    with well_formed(blocks[codes.BLOCK_MODULE]):
-        string_table = next(blocks[codes.BLOCK_STRING_TABLE].records())
-        module = _Reader(blocks[codes.BLOCK_MODULE], names=string_table.blob or data[:0]).read()
+    if codes.BLOCK_MODULE not in blocks:
+        raise Damaged("truncated or damaged bitcode: it has no module")
+    with placed(blocks[codes.BLOCK_MODULE].where):
+        items = list(blocks[codes.BLOCK_MODULE])
+        version = _version(items)
+        names = _names(version, items, blocks.get(codes.BLOCK_STRING_TABLE))
+        module = _Reader(blocks[codes.BLOCK_MODULE], version, names).read(items)
         if not module.producers and codes.BLOCK_IDENTIFICATION in blocks:
-            writer = next(blocks[codes.BLOCK_IDENTIFICATION].records())
-            module.producers = [characters(writer.fields)]
+            writers = islice(blocks[codes.BLOCK_IDENTIFICATION].records(), 1)
+            module.producers = [characters(writer.fields) for writer in writers]
     return module
+
+
+def _version(items: list[Record | Block]) -> int:
+    """The version of the module's encoding. The oldest modules give none."""
+    for item in items:
+        if isinstance(item, Record) and item.code == codes.MODULE_VERSION:
+            return first(item.fields)
+    return 0
+
+
+def _names(version: int, items: list[Record | Block], string_table: Block | None) -> Names:
+    """Where a module of this version keeps its names."""
+    if version > codes.VERSION_STRING_TABLE:
+        raise Unsupported(f"bitcode of version {version} is newer than kabi")
+    if version < codes.VERSION_STRING_TABLE:
+        tables = (item for item in items if isinstance(item, Block) and item.id == codes.BLOCK_SYMBOL_TABLE)
+        return SymbolTable(next(tables, None))
+    if string_table is None:
+        raise Damaged("truncated or damaged bitcode: it has no string table")
+    return StringTable(string_table)
 
 
 class _Reader:
@@ -48,40 +92,48 @@ class _Reader:
     A record that may lack an initializer, a section or attributes counts them from 1, and gives 0 for none.
     """
 
-    def __init__(self, block: Block, names: memoryview) -> None:
+    def __init__(self, block: Block, version: int, names: Names) -> None:
         self.block = block
+        self.version = version
         self.names = names
         self.module = Module()
         self.values = Values()
         self.sections: list[str] = []
         self.attribute_groups: dict[int, Attributes] = {}
-        self.attribute_lists: list[list[int]] = []
+        self.attribute_lists: list[Record] = []
         # Bodies come in the order of the functions that have one.
         self.awaiting_body: list[Function] = []
         self.bodies: list[Block] = []
 
-    def read(self) -> Module:
-        for item in self.block:
+    def read(self, items: list[Record | Block]) -> Module:
+        for item in items:
             if isinstance(item, Block):
                 self._add_block(item)
             else:
                 self._add_record(item)
+        if len(self.awaiting_body) != len(self.bodies):
+            raise Damaged(f"damaged bitcode: {len(self.awaiting_body)} functions have {len(self.bodies)} bodies")
         for function, body in zip(self.awaiting_body, self.bodies, strict=True):
-            function.body = partial(read_body, body, self.values, function.parameters)
+            function.body = partial(self._body, body, function.parameters)
         return self.module
+
+    def _body(self, block: Block, parameters: list[Parameter]) -> list[list[Instruction]]:
+        if self.version < codes.VERSION_RELATIVE_IDS:
+            raise Unsupported(TOO_OLD)
+        return read_body(block, self.values, parameters)
 
     def _add_block(self, block: Block) -> None:
         match block.id:
             case codes.BLOCK_TYPES:
-                self.values.types = read_types(block)
+                self.values.types = TypeTable(block.records())
             case codes.BLOCK_ATTRIBUTE_GROUPS:
                 self.attribute_groups = read_attribute_groups(block)
             case codes.BLOCK_ATTRIBUTE_LISTS:
-                self.attribute_lists = [record.fields for record in block.records()]
+                self.attribute_lists = list(block.records())
             case codes.BLOCK_CONSTANTS:
                 self.values.add_constants(block)
             case codes.BLOCK_METADATA:
-                named = read_named_metadata(block)
+                named = read_named_metadata(block, self.values.types)
                 self._add_producers(named.get("llvm.ident", []))
                 self._mark_kernels(named.get("nvvm.annotations", []))
             case codes.BLOCK_FUNCTION:
@@ -91,15 +143,16 @@ class _Reader:
         if record.code == codes.MODULE_TRIPLE:
             self.module.triple = characters(record.fields)
         elif record.code == codes.MODULE_DATA_LAYOUT:
-            self.module.layout = DataLayout(characters(record.fields))
+            self.module.stated_layout = characters(record.fields)
         elif record.code == codes.MODULE_SECTION_NAME:
             self.sections.append(characters(record.fields))
         elif record.code in _GLOBALS:
             self._add_global(record)
 
     def _add_global(self, record: Record) -> None:
-        name_offset, name_size, *fields = record.fields
-        name = text(take(self.names, name_offset, name_size, "a name")) or f"#{len(self.values.table)}"
+        value_id = len(self.values.table)
+        name, fields = self.names.split(value_id, record.fields)
+        name = name or f"#{value_id}"
         self.values.table.append(Value(POINTER, "global", name))
         if record.code == codes.MODULE_VARIABLE:
             self._add_variable(name, fields)
@@ -107,29 +160,31 @@ class _Reader:
             self._add_function(name, fields)
 
     def _add_variable(self, name: str, fields: list[int]) -> None:
-        type_id, flags, initializer, _linkage, _alignment, section, *_ = fields
+        type_id, flags, initializer, _linkage, _alignment, section = leading(fields, 6)
+        if not flags & _HAS_OWN_TYPE:
+            type_id = self.values.types.pointee(type_id)
         self.module.variables[name] = Variable(
             name,
-            self.values.types[type_id],
+            self.values.types.get(type_id),
             constant=bool(flags & _IS_CONSTANT),
-            section=self.sections[section - 1] if section else None,
+            section=entry(self.sections, section - 1, "section") if section else None,
             initializer=partial(self._constant, initializer - 1) if initializer else None,
         )
 
     def _constant(self, index: int) -> Value:
-        with well_formed(self.block):
+        with placed(self.block.where):
             return self.values.get(index)
 
     def _add_function(self, name: str, fields: list[int]) -> None:
-        type_id, convention, is_declaration, _linkage, attribute_list, *_ = fields
+        type_id, convention, is_declaration, _linkage, attribute_list = leading(fields, 5)
         attributes = self._attributes_by_slot(attribute_list)
         parameters = [
-            self._parameter(index, type, attributes.get(FIRST_PARAMETER_SLOT + index))
-            for index, type in enumerate(self.values.types[type_id].elements[1:])
+            self._parameter(index, parameter_type, attributes.get(FIRST_PARAMETER_SLOT + index))
+            for index, parameter_type in enumerate(self.values.types.parameters(type_id))
         ]
         own = attributes.get(FUNCTION_SLOT)
         cpu = own.strings.get("target-cpu") if own else None
-        function = Function(name, parameters, is_kernel=convention in _KERNEL_CONVENTIONS, cpu=cpu, body=None)
+        function = Function(name, parameters, _KERNEL_CONVENTIONS.get(convention), cpu=cpu, body=None)
         self.module.functions[name] = function
         if not is_declaration:
             self.awaiting_body.append(function)
@@ -137,15 +192,17 @@ class _Reader:
     def _attributes_by_slot(self, attribute_list: int) -> dict[int, Attributes]:
         if not attribute_list:
             return {}
-        groups = [self.attribute_groups[id] for id in self.attribute_lists[attribute_list - 1]]
-        return {group.slot: group for group in groups}
+        record = entry(self.attribute_lists, attribute_list - 1, "attribute list")
+        return attributes_by_slot(record, self.attribute_groups)
 
-    def _parameter(self, index: int, type: Type, attributes: Attributes | None) -> Parameter:
+    def _parameter(self, index: int, type_id: int, attributes: Attributes | None) -> Parameter:
         # A result is named by its id, so a negative number cannot clash with one.
         name = -1 - index
-        if attributes is None or attributes.passed_type is None:
-            return Parameter(name, type)
-        return Parameter(name, type, self.values.types[attributes.passed_type], attributes.alignment)
+        types = self.values.types
+        if attributes is None or not attributes.is_passed_whole:
+            return Parameter(name, types.get(type_id))
+        passed = types.pointee(type_id) if attributes.passed_type is None else attributes.passed_type
+        return Parameter(name, types.get(type_id), types.get(passed), attributes.alignment)
 
     def _add_producers(self, nodes: list[Node]) -> None:
         for node in nodes:
@@ -158,4 +215,4 @@ class _Reader:
             if "kernel" in keys and isinstance(node[0], int):
                 target = without_casts(self.values.get(node[0]))
                 if target.kind == "global" and target.data in self.module.functions:
-                    self.module.functions[target.data].is_kernel = True
+                    self.module.functions[target.data].convention = "ptx_kernel"

@@ -1,8 +1,12 @@
 """The numbered types of a bitcode module."""
 
+from collections.abc import Iterable
+
 from kabi.formats.ir.bitcode import codes
-from kabi.formats.ir.bitcode.bitstream import Block
-from kabi.formats.ir.types import OPAQUE, VOID, Type
+from kabi.formats.ir.bitcode.bitstream import Record
+from kabi.formats.ir.bitcode.fields import entry, first, leading
+from kabi.formats.ir.types import MAX_DEPTH, OPAQUE, VOID, Type
+from kabi.model.errors import Damaged, PastLimit
 
 _FLOAT_BITS = {
     codes.TYPE_HALF: 16,
@@ -16,35 +20,69 @@ _FLOAT_BITS = {
 _DEFINE_NO_TYPE = (codes.TYPE_COUNT, codes.TYPE_STRUCT_NAME)
 
 
-def read_types(block: Block) -> list[Type]:
-    """The types, in the order of their ids."""
-    types: list[Type] = []
-    for record in block.records():
-        if record.code not in _DEFINE_NO_TYPE:
-            types.append(_type(record.code, record.fields, types))
-    return types
+class TypeTable:
+    """The types by their ids. Each is built on first use, since a named struct may be used before it is defined."""
 
+    def __init__(self, records: Iterable[Record] = ()) -> None:
+        self._records = [record for record in records if record.code not in _DEFINE_NO_TYPE]
+        self._built: dict[int, Type] = {}
 
-def _type(code: int, fields: list[int], earlier: list[Type]) -> Type:
-    match code:
-        case codes.TYPE_VOID:
-            return VOID
-        case codes.TYPE_INTEGER | codes.TYPE_BYTE:
-            return Type("int", bits=fields[0])
-        case codes.TYPE_POINTER | codes.TYPE_OPAQUE_POINTER:
-            return Type("pointer", address_space=fields[-1])
-        case codes.TYPE_ARRAY:
-            count, element, *_ = fields
-            return Type("array", count=count, elements=(earlier[element],))
-        case codes.TYPE_VECTOR:
-            count, element, *_ = fields
-            return Type("vector", count=count, elements=(earlier[element],))
-        case codes.TYPE_ANONYMOUS_STRUCT | codes.TYPE_NAMED_STRUCT:
-            packed, *members = fields
-            return Type("struct", elements=tuple(earlier[member] for member in members), packed=bool(packed))
-        case codes.TYPE_FUNCTION:
-            # The first field says whether it is variadic.
-            return Type("function", elements=tuple(earlier[id] for id in fields[1:]))
-    if code in _FLOAT_BITS:
-        return Type("float", bits=_FLOAT_BITS[code])
-    return OPAQUE
+    def get(self, id: int, holders: tuple[int, ...] = ()) -> Type:
+        """The type with this id. `holders` are the types that are being built around it."""
+        if id not in self._built:
+            if id in holders:
+                raise Damaged(f"damaged bitcode: type {id} holds itself")
+            if len(holders) > MAX_DEPTH:
+                raise PastLimit(f"a type is nested more than {MAX_DEPTH} deep")
+            self._built[id] = self._build(self._record(id), (*holders, id))
+        return self._built[id]
+
+    def pointee(self, id: int) -> int:
+        """The id of what a pointer points to. From LLVM 15 on, pointers do not say."""
+        record = self._record(id)
+        if record.code != codes.TYPE_POINTER:
+            raise Damaged(f"damaged bitcode: type {id} should be a pointer to some type")
+        return first(record.fields)
+
+    def parameters(self, id: int) -> list[int]:
+        """The ids of a function's parameter types. Before LLVM 3.7, a function has the type of a pointer to it."""
+        record = self._record(id)
+        if record.code == codes.TYPE_POINTER:
+            record = self._record(self.pointee(id))
+        if record.code != codes.TYPE_FUNCTION:
+            raise Damaged(f"damaged bitcode: type {id} should be a function's")
+        # They follow the flag for a variadic function, and the result.
+        return record.fields[2:]
+
+    def _record(self, id: int) -> Record:
+        return entry(self._records, id, "type")
+
+    def _build(self, record: Record, holders: tuple[int, ...]) -> Type:
+        def each(ids: list[int]) -> tuple[Type, ...]:
+            return tuple([self.get(id, holders) for id in ids])
+
+        fields = record.fields
+        match record.code:
+            case codes.TYPE_VOID:
+                return VOID
+            case codes.TYPE_INTEGER | codes.TYPE_BYTE:
+                return Type("int", bits=first(fields))
+            case codes.TYPE_POINTER:
+                # The address space follows the pointee, and may be left out.
+                return Type("pointer", address_space=fields[1] if fields[1:] else 0)
+            case codes.TYPE_OPAQUE_POINTER:
+                return Type("pointer", address_space=first(fields))
+            case codes.TYPE_ARRAY:
+                count, element = leading(fields, 2)
+                return Type("array", count=count, elements=each([element]))
+            case codes.TYPE_VECTOR:
+                count, element = leading(fields, 2)
+                return Type("vector", count=count, elements=each([element]))
+            case codes.TYPE_ANONYMOUS_STRUCT | codes.TYPE_NAMED_STRUCT:
+                return Type("struct", packed=bool(first(fields)), elements=each(fields[1:]))
+            case codes.TYPE_FUNCTION:
+                _is_variadic, result = leading(fields, 2)
+                return Type("function", elements=each([result, *fields[2:]]))
+        if record.code in _FLOAT_BITS:
+            return Type("float", bits=_FLOAT_BITS[record.code])
+        return OPAQUE

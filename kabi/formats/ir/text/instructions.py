@@ -6,10 +6,11 @@ from functools import partial
 from typing import NamedTuple
 
 from kabi.formats.ir.module import UNKNOWN, Block, Instruction, Value
-from kabi.formats.ir.text.tokens import NAME, Tokens, inside, name_of, outermost, split, tokens, well_formed
+from kabi.formats.ir.places import placed
+from kabi.formats.ir.text.tokens import NAME, Tokens, inside, name_of, nth, number, outermost, split, tokens
 from kabi.formats.ir.text.values import BIT_KEEPING_CASTS, Values
 from kabi.formats.ir.types import POINTER
-from kabi.model.errors import Damaged
+from kabi.model.errors import Unsupported
 
 _LABEL = re.compile(rf"\s*({NAME}):")
 _CONTINUATION = re.compile(r"\s*(?:to label|catch |filter |cleanup\b|\]|i\d+ [-\w]+, label )")
@@ -30,7 +31,7 @@ def read_body(body: str, values: Values, where: Callable[[int], str]) -> list[Bl
     # Every label is collected first, since a branch may go forwards.
     labels: dict[str, int] = {}
     unparsed: list[list[_Statement]] = []
-    for number, line in _logical_lines(body):
+    for line_number, line in _logical_lines(body):
         if label := _LABEL.match(line):
             labels[name_of(label[1])] = len(unparsed)
             unparsed.append([])
@@ -39,14 +40,14 @@ def read_body(body: str, values: Values, where: Callable[[int], str]) -> list[Bl
         if words and not words[0].startswith(_NOT_INSTRUCTIONS):
             if not unparsed:
                 unparsed.append([])
-            unparsed[-1].append(_Statement(number, words))
+            unparsed[-1].append(_Statement(line_number, words))
 
     parser = _Parser(values, labels)
     blocks = []
     for statements in unparsed:
         block = []
         for statement in statements:
-            with well_formed(partial(where, statement.line)):
+            with placed(partial(where, statement.line)):
                 block.append(parser.statement(statement.words))
         blocks.append(block)
     return blocks
@@ -56,12 +57,12 @@ def _logical_lines(body: str) -> Iterator[tuple[int, str]]:
     """Each line with its number. The lines of a switch, an invoke or a landing pad are joined into one."""
     first_number = 0
     pending = [""]
-    for number, line in enumerate(body.split("\n")):
+    for line_number, line in enumerate(body.split("\n")):
         if _CONTINUATION.match(line) and not _LABEL.match(line):
             pending.append(line)
         else:
             yield first_number, " ".join(pending)
-            first_number = number
+            first_number = line_number
             pending = [line]
     yield first_number, " ".join(pending)
 
@@ -83,47 +84,54 @@ class _Parser:
         return instruction
 
     def _instruction(self, words: Tokens) -> Instruction:
-        if words[0] in _CALL_PREFIXES:
+        if words and words[0] in _CALL_PREFIXES:
             words = words[1:]
-        opcode, *rest = words
+        opcode = nth(words, 0, "an instruction")
+        rest = words[1:]
         # Metadata, such as `!dbg !7`, is no operand.
-        parts = [part for part in split(rest) if part and part[0][0] != "!"]
-        successors = [self._block(rest[index + 1]) for index, word in enumerate(rest) if word == "label"]
+        parts = [run for run in split(rest) if run and run[0][0] != "!"]
+        successors = [
+            self._block(nth(rest, index + 1, "a label")) for index, word in enumerate(rest) if word == "label"
+        ]
         operand = self._values.operand
+
+        def part(index: int) -> Tokens:
+            return nth(parts, index, f"an operand of {opcode}")
+
         match opcode:
             case "alloca":
-                return Instruction("alloca", type=self._types.first(parts[0]))
+                return Instruction("alloca", type=self._types.first(part(0)))
             case "load" if "atomic" not in rest:
-                address = operand(parts[1])
-                return Instruction("load", [address], self._types.first(parts[0]))
+                address = operand(part(1))
+                return Instruction("load", [address], self._types.first(part(0)))
             case "store" if "atomic" not in rest:
-                return Instruction("store", [operand(parts[0]), operand(parts[1])])
+                return Instruction("store", [operand(part(0)), operand(part(1))])
             case "store" | "atomicrmw" | "cmpxchg":
                 return Instruction("write", [UNKNOWN])
             case "getelementptr":
                 return self._values.gep(parts)
             case "select":
-                return Instruction("select", [operand(parts[0]), operand(parts[1]), operand(parts[2])])
+                return Instruction("select", [operand(part(0)), operand(part(1)), operand(part(2))])
             case "insertvalue":
-                indices = [int(part[0]) for part in parts[2:]]
-                return Instruction("insert", [operand(parts[0]), operand(parts[1])], indices=indices)
+                indices = [number(index, 0, "an index") for index in parts[2:]]
+                return Instruction("insert", [operand(part(0)), operand(part(1))], indices=indices)
             case "insertelement":
-                index = operand(parts[2])
+                index = operand(part(2))
                 if index.kind != "int":
                     return Instruction("other")
-                return Instruction("insert", [operand(parts[0]), operand(parts[1])], indices=[index.data])
+                return Instruction("insert", [operand(part(0)), operand(part(1))], indices=[index.data])
             case "add":
-                left = operand(parts[0])
-                right = self._values.value(left.type, parts[1])
+                left = operand(part(0))
+                right = self._values.value(left.type, part(1))
                 return Instruction("add", [left, right])
             case "phi":
                 return self._phi(parts)
             case "call" | "invoke" | "callbr":
-                return Instruction("call", self._callee_and_arguments(parts[0]), blocks=successors)
+                return Instruction("call", self._callee_and_arguments(part(0)), blocks=successors)
         if opcode in _UNSUPPORTED:
-            raise Damaged(f"kabi cannot read the instruction {opcode}")
+            raise Unsupported(f"kabi cannot read the instruction {opcode}")
         if opcode in BIT_KEEPING_CASTS:
-            return self._values.cast(parts[0])
+            return self._values.cast(part(0))
         if opcode in _TERMINATORS:
             return Instruction("branch", blocks=successors)
         return Instruction("other")
@@ -134,17 +142,17 @@ class _Parser:
 
     def _phi(self, parts: list[Tokens]) -> Instruction:
         """A phi, from parts such as `i32 [ 0, %entry ]` and `[ %next, %loop ]`."""
-        type, first_pair = self._types.parse(parts[0])
+        type, first_pair = self._types.parse(nth(parts, 0, "the type of a phi"))
         pairs = [split(inside(pair, 0)) for pair in (first_pair, *parts[1:])]
-        operands = [self._values.value(type, value) for value, _ in pairs]
-        predecessors = [self._block(label[0]) for _, label in pairs]
+        operands = [self._values.value(type, nth(pair, 0, "a value")) for pair in pairs]
+        predecessors = [self._block(nth(pair[-1], 0, "a label")) for pair in pairs]
         return Instruction("phi", operands, blocks=predecessors)
 
     def _callee_and_arguments(self, words: Tokens) -> list[Value]:
         parentheses = [index for index in outermost(words) if words[index] == "("]
         # The arguments follow the callee: a name, a cast of one, or inline assembly.
         after_a_callee = [index for index in parentheses if words[index - 1].startswith(("%", "@", ")", '"'))]
-        start = after_a_callee[-1]
+        start = nth(after_a_callee, -1, "the argument list of a call")
         callee = self._values.value(POINTER, words[:start])
         arguments = split(inside(words, start))
         return [callee, *map(self._values.operand, arguments)]

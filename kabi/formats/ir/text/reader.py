@@ -4,12 +4,14 @@ import re
 from functools import partial
 
 from kabi.formats.ir.module import Block, Function, Module, Parameter, Value, Variable
+from kabi.formats.ir.places import placed
+from kabi.formats.ir.targets import PROCESSOR_BY_CONVENTION
 from kabi.formats.ir.text.instructions import read_body
-from kabi.formats.ir.text.tokens import NAME, Tokens, inside, name_of, outermost, split, tokens, well_formed
+from kabi.formats.ir.text.tokens import NAME, Tokens, inside, name_of, nth, number, outermost, split, tokens
 from kabi.formats.ir.text.types import Types
 from kabi.formats.ir.text.values import Values
-from kabi.formats.ir.types import DataLayout, Type
-from kabi.model.errors import Damaged
+from kabi.formats.ir.types import Type
+from kabi.model.errors import Damaged, Unsupported
 
 _TYPE = re.compile(rf"^(%{NAME}) *= *type (.*)", re.M)
 _GLOBAL = re.compile(rf"^(?:(?P<variable>@{NAME}) *=|(?P<keyword>define|declare)\b)(?P<rest>.*)", re.M)
@@ -19,7 +21,8 @@ _ATTRIBUTES_DEFINED = re.compile(r"^attributes (#\d+) =", re.M)
 _ATTRIBUTES_USED = re.compile(r"^(?:define|declare) .*\) (?:(?!\) )[^\n\"])*?(#\d+)", re.M)
 _TARGET_CPU = re.compile(r'^attributes (#\d+) = .*?"target-cpu"="([^"]*)"', re.M)
 _METADATA_NODE = re.compile(r"^(?P<id>!\d+) = (?:distinct )?!\{(?P<operands>.*)", re.M)
-_KERNEL_CONVENTIONS = {"ptx_kernel", "spir_kernel", "amdgpu_kernel"}
+# The line after this one, unless it starts another global.
+_NEXT_LINE = re.compile(r"\n(?!define\b|declare\b|@)(.*)")
 
 
 def read(data: memoryview) -> Module:
@@ -35,16 +38,16 @@ class _Reader:
         self.types = Types({name_of(name): body for name, body in _TYPE.findall(source)})
         self.values = Values(self.types)
         self.cpu_by_attributes = dict(_TARGET_CPU.findall(source))
-        self.module = Module(self._target("triple"), DataLayout(self._target("datalayout")))
+        self.module = Module(self._target("triple"), self._target("datalayout"))
 
     def read(self) -> Module:
         for match in _GLOBAL.finditer(self.source):
-            with well_formed(partial(self._line, match.start())):
-                words = tokens(match["rest"])
+            with placed(partial(self._line, match.start())):
+                words, end = self._declaration(match)
                 if match["variable"]:
                     self._add_variable(name_of(match["variable"]), words, match.start())
                 else:
-                    body_start = match.end() if match["keyword"] == "define" else None
+                    body_start = end if match["keyword"] == "define" else None
                     self._add_function(words, body_start)
         self._check_whole()
         for node in self._named_metadata("llvm.ident"):
@@ -52,6 +55,24 @@ class _Reader:
         for node in self._named_metadata("nvvm.annotations"):
             self._mark_kernel(node)
         return self.module
+
+    def _declaration(self, match: re.Match[str]) -> tuple[Tokens, int]:
+        """The tokens of a global, and where they end. Written by hand, a list in brackets may take several lines."""
+        # A function's brace opens its body, which is read apart.
+        brackets = ["()", "[]", "{}"] if match["variable"] else ["()"]
+
+        def left_open(line: Tokens) -> int:
+            return sum(line.count(pair[0]) - line.count(pair[1]) for pair in brackets)
+
+        words = tokens(match["rest"])
+        end = match.end()
+        depth = left_open(words)
+        while depth > 0 and (following := _NEXT_LINE.match(self.source, end)):
+            more = tokens(following[1])
+            words += more
+            depth += left_open(more)
+            end = following.end()
+        return words, end
 
     def _target(self, key: str) -> str:
         match = re.search(rf'^target {key} *= *"([^"]*)"', self.source, re.M)
@@ -83,10 +104,11 @@ class _Reader:
         if target is None or '!"kernel"' not in annotation:
             return
         if function := self.module.functions.get(name_of(target[0])):
-            function.is_kernel = True
+            function.convention = "ptx_kernel"
 
     def _add_variable(self, name: str, words: Tokens, offset: int) -> None:
-        declaration, *options = split(words)
+        parts = split(words)
+        declaration = nth(parts, 0, "the type of a variable")
         keyword = next(
             (index for index in outermost(declaration) if declaration[index] in ("global", "constant")), None
         )
@@ -98,26 +120,30 @@ class _Reader:
             name,
             type,
             constant=declaration[keyword] == "constant",
-            section=_section(options),
+            section=_section(parts[1:]),
             initializer=partial(self._initializer, type, value, offset) if value else None,
         )
 
     def _initializer(self, type: Type, words: Tokens, offset: int) -> Value:
-        with well_formed(partial(self._line, offset)):
+        with placed(partial(self._line, offset)):
             return self.values.value(type, words)
 
     def _add_function(self, words: Tokens, body_start: int | None) -> None:
-        name_index = next(index for index, word in enumerate(words) if word[0] == "@")
+        names = [index for index, word in enumerate(words) if word[0] == "@"]
+        name_index = nth(names, 0, "the name of a function")
+        conventions = [word for word in words[:name_index] if word in PROCESSOR_BY_CONVENTION]
         parameters = [part for part in split(inside(words, name_index + 1)) if part != ["..."]]
         cpus = [self.cpu_by_attributes[word] for word in words if word in self.cpu_by_attributes]
         function = Function(
             name_of(words[name_index]),
             [self._parameter(part, index) for index, part in enumerate(parameters)],
-            is_kernel=not _KERNEL_CONVENTIONS.isdisjoint(words[:name_index]),
+            convention=conventions[0] if conventions else None,
             cpu=cpus[0] if cpus else None,
             body=None,
         )
-        if body_start is not None:
+        if body_start is not None and words[-1] == "}":
+            function.body = partial(self._body_on_one_line, body_start)
+        elif body_start is not None:
             end = _END_OF_BODY.search(self.source, body_start)
             if end is None:
                 raise Damaged(f"truncated: the body of {function.name} has no closing brace")
@@ -130,18 +156,30 @@ class _Reader:
         name = name_of(rest[-1]) if is_named else str(index)
         for position, word in enumerate(rest):
             if word in ("byval", "byref"):
-                alignment = int(rest[rest.index("align") + 1]) if "align" in rest else None
-                passed = self.types.first(inside(rest, position + 1))
-                return Parameter(name, type, passed, alignment)
+                # Before LLVM 9 no type follows.
+                has_type = rest[position + 1 : position + 2] == ["("]
+                passed = self.types.first(inside(rest, position + 1)) if has_type else self.types.pointee(words)
+                return Parameter(name, type, passed, _alignment(rest))
         return Parameter(name, type)
 
     def _body(self, start: int, end: int) -> list[Block]:
         return read_body(self.source[start:end], self.values, where=partial(self._line, start))
 
+    def _body_on_one_line(self, offset: int) -> list[Block]:
+        raise Unsupported("kabi reads a function's body only with each instruction on its own line", self._line(offset))
+
+
+def _alignment(attributes: Tokens) -> int | None:
+    """The number in `align 8` or `align(8)`."""
+    words = [word for word in attributes if word != "("]
+    if "align" not in words:
+        return None
+    return number(words, words.index("align") + 1, "an alignment")
+
 
 def _section(options: list[Tokens]) -> str | None:
     """The section that a variable's options name."""
     for option in options:
-        if option[0] == "section":
-            return name_of(option[1])
+        if option[:1] == ["section"]:
+            return name_of(nth(option, 1, "the name of a section"))
     return None

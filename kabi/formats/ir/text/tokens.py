@@ -1,11 +1,11 @@
 """The tokens of one line of LLVM's text form, and the brackets that group them."""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 from kabi.formats.cursor import text
-from kabi.model.errors import Damaged, KabiError
+from kabi.model.errors import Damaged, PastLimit
 
 NAME = r'(?:"[^"]*"|[-\w$.]+)'
 OPENING = frozenset("([{<")
@@ -13,9 +13,11 @@ CLOSING = frozenset(")]}>")
 # A name, a string, a word or number, a comment, or one sign.
 _TOKEN = re.compile(rf'[%@]{NAME}|c?"[^"]*"|[!#]?[-+\w$.]+|;.*|\S')
 _ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|\\)")
+_NUMBER = re.compile(r"[0-9]{1,20}")
 _MAX_DEPTH = 64
 
 Tokens = list[str]
+_Item = TypeVar("_Item")
 
 
 def tokens(line: str) -> Tokens:
@@ -47,7 +49,7 @@ def closing(words: Tokens, start: int) -> int:
         elif words[index] in CLOSING:
             depth -= 1
         if depth > _MAX_DEPTH:
-            raise Damaged(f"brackets are nested more than {_MAX_DEPTH} deep")
+            raise PastLimit(f"brackets are nested more than {_MAX_DEPTH} deep")
         if depth == 0:
             return index
     raise Damaged("a bracket is not closed")
@@ -93,18 +95,21 @@ def items(words: Tokens, start: int) -> list[Tokens]:
     return split(inside(words, bracket))
 
 
-@contextmanager
-def well_formed(where: Callable[[], str]) -> Iterator[None]:
-    """Turns a missing token into a KabiError, and gives a place to any KabiError that has none.
+def invalid(cause: str) -> Damaged:
+    """The error for text that breaks the grammar."""
+    return Damaged(f"this is not valid LLVM IR: {cause}")
 
-    The parser indexes tokens freely, so the check that they exist is made here, once.
-    """
-    try:
-        yield
-    except KabiError as error:
-        raise Damaged(error.problem.message, error.problem.where or where()) from None
-    except RecursionError:
-        # Brackets and named types each have a limit, but together they can still exhaust the stack.
-        raise Damaged("a type or a constant is nested too deep", where()) from None
-    except (IndexError, KeyError, StopIteration, ValueError):
-        raise Damaged("this is not valid LLVM IR", where()) from None
+
+def nth(sequence: Sequence[_Item], index: int, what: str) -> _Item:
+    """The token or the part that the grammar wants at an index. `what` names it if it is not there."""
+    if not -len(sequence) <= index < len(sequence):
+        raise invalid(f"{what} is missing")
+    return sequence[index]
+
+
+def number(words: Tokens, index: int, what: str) -> int:
+    """The count or size that the token at an index spells."""
+    word = nth(words, index, what)
+    if not _NUMBER.fullmatch(word):
+        raise invalid(f"{what} is not a 64-bit number")
+    return int(word)

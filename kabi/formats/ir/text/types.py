@@ -1,8 +1,21 @@
 """Types in LLVM's text form."""
 
-from kabi.formats.ir.text.tokens import OPENING, Tokens, closing, is_packed, items, name_of, tokens
-from kabi.formats.ir.types import OPAQUE, POINTER, VOID, Type
-from kabi.model.errors import Damaged
+import re
+
+from kabi.formats.ir.text.tokens import (
+    OPENING,
+    Tokens,
+    closing,
+    invalid,
+    is_packed,
+    items,
+    name_of,
+    nth,
+    number,
+    tokens,
+)
+from kabi.formats.ir.types import MAX_DEPTH, OPAQUE, POINTER, VOID, Type
+from kabi.model.errors import Damaged, PastLimit
 
 _KEYWORD_TYPES = {
     "void": VOID,
@@ -22,7 +35,9 @@ _KEYWORD_TYPES = {
 }
 _FIRST_WORDS = {*_KEYWORD_TYPES, "ptr", "target", "[", "{", "<"}
 _ADDRESS_SPACE_LENGTH = len(tokens("addrspace(1)"))
-_MAX_DEPTH = 64
+_INTEGER_TYPE = re.compile(r"[ib][0-9]{1,8}")
+# Each level of a type may be reached through a name.
+_MAX_STEPS = 2 * MAX_DEPTH
 
 
 class Types:
@@ -31,7 +46,8 @@ class Types:
     def __init__(self, definitions: dict[str, str]) -> None:
         self._definitions = definitions
         self._named: dict[str, Type] = {}
-        self._depth = 0
+        self._unfinished: set[str] = set()
+        self._steps = 0
 
     def first(self, words: Tokens) -> Type:
         """The first type among the tokens."""
@@ -40,8 +56,25 @@ class Types:
 
     def parse(self, words: Tokens) -> tuple[Type, Tokens]:
         """The first type among the tokens, and the tokens after it."""
+        if self._steps > _MAX_STEPS:
+            raise PastLimit(f"a type is nested more than {MAX_DEPTH} deep")
+        self._steps += 1
+        try:
+            return self._parse(words)
+        finally:
+            self._steps -= 1
+
+    def pointee(self, words: Tokens) -> Type:
+        """What the first type among the tokens points to. From LLVM 15 on, pointers do not say."""
+        _, rest = self.parse(words)
+        *pointee, last = words[: len(words) - len(rest)]
+        if last != "*":
+            raise invalid("the type of a byval parameter is missing")
+        return self.first(pointee)
+
+    def _parse(self, words: Tokens) -> tuple[Type, Tokens]:
         start = _start_of_type(words)
-        word = words[start]
+        word = nth(words, start, "a type")
         if word in OPENING:
             end = closing(words, start) + 1
         elif word == "target":
@@ -63,7 +96,7 @@ class Types:
         if word in ("[", "<") and words[1] != "vscale":
             # As in [4 x i32].
             element, _ = self.parse(words[3:-1])
-            return Type("array" if word == "[" else "vector", count=int(words[1]), elements=(element,))
+            return Type("array" if word == "[" else "vector", count=number(words, 1, "a length"), elements=(element,))
         if word[0] == "%":
             return self._named_type(name_of(word))
         if _is_integer(word):
@@ -72,19 +105,19 @@ class Types:
 
     def _named_type(self, name: str) -> Type:
         if name not in self._named:
-            if name not in self._definitions or self._depth > _MAX_DEPTH:
+            if name not in self._definitions or name in self._unfinished:
                 raise Damaged(f"the type %{name} is not defined, or holds itself")
-            self._depth += 1
+            self._unfinished.add(name)
             try:
-                self._named[name], _ = self.parse(tokens(self._definitions[name]))
+                self._named[name] = self.first(tokens(self._definitions[name]))
             finally:
-                self._depth -= 1
+                self._unfinished.remove(name)
         return self._named[name]
 
 
 def _is_integer(word: str) -> bool:
     """Whether the word is an integer type such as i32, or a byte type such as b8."""
-    return word[0] in "ib" and word[1:].isdigit()
+    return bool(_INTEGER_TYPE.fullmatch(word))
 
 
 def _start_of_type(words: Tokens) -> int:
@@ -102,7 +135,7 @@ def _pointer(words: Tokens, index: int, *, is_ptr: bool) -> tuple[Type | None, i
     space = 0
     while index < len(words):
         if words[index] == "addrspace":
-            space = int(words[index + 2])
+            space = number(words, index + 2, "an address space")
             index += _ADDRESS_SPACE_LENGTH
             if is_ptr:
                 pointer = Type("pointer", address_space=space)

@@ -3,7 +3,7 @@
 import re
 
 from kabi.formats.ir.module import UNKNOWN, Instruction, Value
-from kabi.formats.ir.text.tokens import CLOSING, Tokens, inside, items, name_of, outermost, split, unescape
+from kabi.formats.ir.text.tokens import CLOSING, Tokens, inside, items, name_of, nth, outermost, split, unescape
 from kabi.formats.ir.text.types import Types
 from kabi.formats.ir.types import OPAQUE, Type
 
@@ -25,7 +25,7 @@ class Values:
 
     def value(self, type: Type, words: Tokens) -> Value:
         """The value, of a known type, that ends the tokens."""
-        last = words[-1]
+        last = nth(words, -1, "a value")
         if last in CLOSING:
             return self._compound(type, words)
         if last[0] == "%":
@@ -62,7 +62,8 @@ class Values:
 
     def gep(self, parts: list[Tokens]) -> Instruction:
         """A getelementptr, from its pointee, base and indices."""
-        pointee, base, *indices = parts
+        base = nth(parts, 1, "the base of a getelementptr")
+        pointee, _, *indices = parts
         operands = [self.operand(base), *map(self.operand, indices)]
         if any(operand.type.kind == "vector" for operand in operands):
             return Instruction("other")
@@ -70,5 +71,6 @@ class Values:
 
     def cast(self, words: Tokens) -> Instruction:
         """A cast, from tokens such as `ptr %p to i64`."""
-        source, target = split(words, "to")
-        return Instruction("cast", [self.operand(source)], self.types.first(target))
+        parts = split(words, "to")
+        target = nth(parts, 1, "the type that a cast gives")
+        return Instruction("cast", [self.operand(parts[0])], self.types.first(target))
