@@ -20,6 +20,7 @@ _WORDS: dict[tuple[Kind, int], str] = {
     ("float", 2): "half, bfloat16, nv bfloat16",
     ("float", 4): "float, single",
     ("float", 8): "double",
+    ("float", 16): "long double, longdouble",
 }
 # No type of the language has a longer name.
 _LONGEST = 80
@@ -56,35 +57,48 @@ class Type(NamedTuple):
 _BYTE = Type("bytes", 1, 1)
 _NAMED = {word: Type(kind, size, size) for (kind, size), words in _WORDS.items() for word in words.split(", ")}
 _NAMED |= {"complex64": Type("bytes", 8, 8), "complex128": Type("bytes", 16, 16)}
+_NAMED_ON_WINDOWS = _NAMED | {
+    "long": _NAMED["int"],
+    "ulong": _NAMED["uint"],
+    "long double": _NAMED["double"],
+    "longdouble": _NAMED["double"],
+}
+# PyTorch's long is no C type, and has 64 bits everywhere.
+_TORCH_LONG = re.compile(r"\btorch\.long\b")
 
 
 @lru_cache(maxsize=1 << 12)
-def parse(spelling: str) -> Type | None:
-    """The type that a spelling names. None for one, such as a struct, whose name does not give its size."""
+def parse(spelling: str, on_windows: bool = False) -> Type | None:
+    """The type that a spelling names. None for one, such as a struct, whose name does not give its size.
+
+    The sizes are those of a 64-bit host: Linux, or Windows.
+    """
+    named = _NAMED_ON_WINDOWS if on_windows else _NAMED
     if _POINTER.search(spelling):
         return _NAMED["ptr"]
     text = _normalised(spelling)
     if len(text) > _LONGEST:
         return None
     if array := _ARRAY.fullmatch(text):
-        return _array(array["element"], int(array["count"]))
+        return _array(array["element"], int(array["count"]), on_windows)
     if sized := _SIZED.fullmatch(text):
         size = int(sized["bits"]) // 8
         return Type(_KINDS_BY_PREFIX[sized["prefix"]], size, size)
     vector = _VECTOR.fullmatch(text)
-    if vector and vector["element"] in _NAMED:
-        return _vector(_NAMED[vector["element"]], int(vector["count"]))
-    return _scalar(text)
+    if vector and vector["element"] in named:
+        return _vector(named[vector["element"]], int(vector["count"]))
+    return _scalar(text, named)
 
 
 def _normalised(spelling: str) -> str:
     """The spelling as lower-case words, without qualifiers and namespaces."""
-    words = re.sub(r"[_.:]", " ", spelling.lower())
+    text = _TORCH_LONG.sub("int64", spelling.lower())
+    words = re.sub(r"[_.:]", " ", text)
     return " ".join(_QUALIFIERS.sub(" ", words).split())
 
 
-def _array(element_name: str, count: int) -> Type | None:
-    element = _BYTE if element_name in ("bytes", "b8") else parse(element_name)
+def _array(element_name: str, count: int, on_windows: bool) -> Type | None:
+    element = _BYTE if element_name in ("bytes", "b8") else parse(element_name, on_windows)
     if element is None:
         return None
     return Type("bytes", element.size * count, element.alignment)
@@ -97,11 +111,11 @@ def _vector(element: Type, count: int) -> Type:
     return Type("bytes", size, alignment)
 
 
-def _scalar(text: str) -> Type | None:
+def _scalar(text: str, named: dict[str, Type]) -> Type | None:
     name = _REDUNDANT_WORD.sub("", text)
     if not name.startswith("unsigned "):
-        return _NAMED.get(name)
-    signed = _NAMED.get(name.removeprefix("unsigned "))
+        return named.get(name)
+    signed = named.get(name.removeprefix("unsigned "))
     return signed._replace(kind="unsigned") if signed else None
 
 

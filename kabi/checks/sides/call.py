@@ -8,7 +8,7 @@ from kabi.abi.c import caller_types
 from kabi.abi.c.alignment import align_up
 from kabi.checks.request import Codes, Request
 from kabi.formats.demangle import split_types
-from kabi.model.binary import Binary, Param, in_order, target_name
+from kabi.model.binary import Binary, Form, Param, in_order, target_name
 from kabi.model.errors import KabiError, Problem
 from kabi.model.findings import Check, Finding
 from kabi.model.wording import counted
@@ -22,6 +22,10 @@ CODES: Codes = {
     ),
 }
 _UNTYPED = "where an image records no type, only an argument's size and offset were compared"
+_HOST_ASSUMED = (
+    "a bare image does not say which host it is for, so --call took the sizes of 64-bit Linux; "
+    "on Windows, a long has 4 bytes and a long double 8"
+)
 
 
 def split_call(call: str) -> list[str]:
@@ -55,25 +59,28 @@ def _judge_binary(binary: Binary, types: Sequence[str], result: Check) -> None:
             if kernel.params is None or kernel.takes_one_pointer:
                 continue
             compared.add(kernel.symbol)
-            if fault := _first_difference(types, kernel.params):
+            if fault := _first_difference(types, kernel.params, binary.is_windows):
                 targets_by_fault[kernel.symbol, fault].append(target_name(image))
             elif any(caller_types.kind_in_image(param.type) is None for param in kernel.params):
                 result.caveats.append(_UNTYPED)
 
     result.judged["call"] += len(compared)
+    if compared and binary.form is Form.DEVICE and any(map(_depends_on_host, types)):
+        result.caveats.append(_HOST_ASSUMED)
     for symbol, name in names.items():
         if symbol not in compared:
-            result.problems.append(Problem(binary.path, None, f"no image records the parameters of {name}"))
+            cause = f"no image records the parameters of {name}"
+            result.problems.append(Problem(binary.path, None, cause, "unsupported"))
     for (symbol, fault), targets in targets_by_fault.items():
         message = f"{names[symbol]}, on {' '.join(in_order(targets))}: {fault} kabi inspect --emit c prints the block."
         result.findings.append(Finding("call-mismatch", "error", message, binary.path, symbol))
 
 
-def _first_difference(types: Sequence[str], params: Sequence[Param]) -> str | None:
+def _first_difference(types: Sequence[str], params: Sequence[Param], on_windows: bool) -> str | None:
     """The first fault of a call, in words. Later ones may only follow from it."""
     previous_end = 0
     for index, (spelling, param) in enumerate(zip(types, params, strict=False)):
-        if fault := _argument_fault(spelling, param, previous_end):
+        if fault := _argument_fault(spelling, param, previous_end, on_windows):
             return f"argument {index} ({spelling}) {fault}"
         previous_end = (param.offset or 0) + (param.size or 0)
 
@@ -85,9 +92,9 @@ def _first_difference(types: Sequence[str], params: Sequence[Param]) -> str | No
     return f"{counts}: argument {len(params)} is surplus."
 
 
-def _argument_fault(spelling: str, param: Param, previous_end: int) -> str | None:
+def _argument_fault(spelling: str, param: Param, previous_end: int, on_windows: bool) -> str | None:
     """What is wrong with the size, the kind or the offset of one argument."""
-    passed = _passed_type(spelling, param)
+    passed = _passed_type(spelling, param, on_windows)
     if passed is None or param.size is None:
         return None
     taken = param.type or "a value"
@@ -111,11 +118,19 @@ def _argument_fault(spelling: str, param: Param, previous_end: int) -> str | Non
     return None
 
 
-def _passed_type(spelling: str, param: Param) -> caller_types.Type | None:
-    """The type that the caller spells; None if it is the kernel's own struct, which needs no comparing."""
+def _parsed(spelling: str, on_windows: bool) -> caller_types.Type | None:
     # A declaration may be pasted with its parameter's name.
     without_name = spelling.rpartition(" ")[0]
-    passed = caller_types.parse(spelling) or caller_types.parse(without_name)
+    return caller_types.parse(spelling, on_windows) or caller_types.parse(without_name, on_windows)
+
+
+def _depends_on_host(spelling: str) -> bool:
+    return _parsed(spelling, on_windows=True) != _parsed(spelling, on_windows=False)
+
+
+def _passed_type(spelling: str, param: Param, on_windows: bool) -> caller_types.Type | None:
+    """The type that the caller spells; None if it is the kernel's own struct, which needs no comparing."""
+    passed = _parsed(spelling, on_windows)
     if passed is None and not _spells_type_of(spelling, param):
         raise KabiError(f"the size of {spelling!r} is unknown; write a struct as bytes[N], or as an array: double[3]")
     return passed

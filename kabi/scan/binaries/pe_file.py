@@ -17,6 +17,7 @@ def is_windows_file(data: memoryview) -> bool:
 def read(node: Node, context: Context) -> Read:
     kind, headers = pe.read(node.content.whole())
     binary, label = begin(node, kind)
+    binary.is_windows = True
     sections = []
     for header in headers:
         is_data = not header.executable and not header.name.startswith(".debug")

@@ -3,7 +3,7 @@ import pytest
 from kabi import KabiError
 from kabi.checks.sides import call
 from kabi.checks.sides.call import split_call
-from kabi.model.binary import Param
+from kabi.model.binary import Form, Param
 from kabi.model.errors import Problem
 from tests.checks.records import PATH, binary, heads, image, judged, kernel, messages, remarks
 
@@ -130,7 +130,7 @@ def test_targets_with_one_fault_share_a_finding():
 @pytest.mark.parametrize("opaque", [kernel("k", params=None), kernel("k", 8, slots=2)])
 def test_a_kernel_whose_parameters_no_image_records(opaque):
     result = judged(call, binary(image("x86_64", opaque, kernel("other", INT))), call=["int"])
-    assert remarks(result) == [Problem(PATH, None, "no image records the parameters of k")]
+    assert remarks(result) == [Problem(PATH, None, "no image records the parameters of k", "unsupported")]
     assert result.judged == {"call": 1}
     twin = binary(image("x86_64", opaque), image("sm_80", kernel("k", INT)))
     assert remarks(judged(call, twin, call=["int"])) == []
@@ -140,3 +140,31 @@ def test_nothing_is_judged_without_a_call():
     result = judged(call, binary(image("sm_80", kernel("k", INT))))
     assert remarks(result) == []
     assert result.judged.total() == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "on_linux", "on_windows"),
+    [
+        ("long", 8, 4),
+        ("unsigned long int n", 8, 4),
+        ("ctypes.c_ulong", 8, 4),
+        ("long2", 16, 8),
+        ("long[3]", 24, 12),
+        ("long double", 16, 8),
+        ("long long", 8, 8),
+        ("size_t", 8, 8),
+        ("long *", 8, 8),
+        ("torch.long", 8, 8),
+    ],
+)
+def test_sizes_are_those_of_the_files_host(text, on_linux, on_windows):
+    def judge(size, **fields):
+        return judged(call, binary(image("sm_80", kernel("k", size)), **fields), call=[text])
+
+    for size in (4, 8, 12, 16, 24):
+        assert bool(judge(size).findings) == (size != on_linux)
+        assert bool(judge(size, is_windows=True).findings) == (size != on_windows)
+    bare = judge(on_linux, form=Form.DEVICE)
+    assert not bare.findings
+    assert any("64-bit Linux" in caveat for caveat in bare.caveats) == (on_linux != on_windows)
+    assert not any("64-bit Linux" in caveat for caveat in judge(on_linux).caveats)
