@@ -10,7 +10,7 @@ from kabi.checks.request import Runtime
 from kabi.formats import elf, ir
 from kabi.formats.cursor import starts_with
 from kabi.formats.ir.module import Module
-from kabi.model.errors import KabiError, located
+from kabi.model.errors import Unsupported, located
 from kabi.scan.source import open_bytes
 
 Paths = StrPath | Iterable[StrPath]
@@ -29,7 +29,7 @@ def read_device_library(path: str) -> Module:
     with located(path=path):
         data = open_bytes(path)
         if not ir.is_module(data):
-            raise KabiError("a device library must be LLVM bitcode or IR, and this is neither")
+            raise Unsupported("a device library must be LLVM bitcode or IR, and this is neither")
         return ir.read(data)
 
 
@@ -39,7 +39,7 @@ def read_shared_library(path: str) -> elf.Elf:
         data = open_bytes(path)
         library = elf.Elf(data) if starts_with(data, elf.MAGIC) else None
         if library is None or library.type != elf.ET_DYN:
-            raise KabiError("a runtime must be an ELF shared library, and this is none")
+            raise Unsupported("a runtime must be an ELF shared library, and this is none")
         # These are read on demand. Asking here has damage reported with the file's name.
         _ = library.defined_symbols
         library.dynamic_strings("soname")
@@ -57,6 +57,6 @@ def read_runtime(choice: StrPath | int) -> Runtime:
     sonames = library.dynamic_strings("soname")
     release = runtimes.identify(library.defined_symbols, sonames)
     if release is None:
-        raise KabiError("this is no libomptarget: it exports none of its launch functions", path=path)
+        raise Unsupported("this is no libomptarget: it exports none of its launch functions", path=path)
     soname = sonames[0] if sonames else None
     return Runtime(release, path, soname)

@@ -1,7 +1,7 @@
 """`upgrade`: what is this launch under another version?"""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, overload
 
@@ -12,9 +12,10 @@ from kabi.argsfile import fresh, reader, writer
 from kabi.argsfile.reader import ArgsFile
 from kabi.argsfile.schema import Fault, read_launch
 from kabi.images.names import launch_title
-from kabi.model.errors import KabiError, Problem, located
+from kabi.model.errors import Damaged, KabiError, Problem, error_of, located
 from kabi.model.launch import Launch
 from kabi.model.results import Upgrade
+from kabi.model.wording import counted
 from kabi.scan.question import Question
 from kabi.scan.source import open_bytes
 
@@ -24,6 +25,7 @@ _LACKING = {
     "versions 4 and 5; kabi trace records them all",
     "gdb": "the map types are missing: print them with `p/x *args->ArgTypes@args->NumArgs`, and keep that line",
 }
+_NO_LAUNCH = Problem(None, None, "it holds no OpenMP launch to convert", "nothing")
 _RELEASED = "no released LLVM emits version 4; LLVM 23 wants --to 5"
 
 
@@ -46,7 +48,7 @@ def upgrade(
     from_version: int | None = None,
     verify: bool = False,
 ) -> Launch | Upgrade:
-    """Converts one launch, or every launch in an args file or a program. No file is written.
+    """Converts one launch, or every launch in an args file, a program or a package. No file is written.
 
     Without `to`, anything older than version 4 becomes 4. `from_version` is for a source that states none.
     Under `verify`, a failed case leaves the result's `text` empty. Raises `KabiError` where the conversion would
@@ -65,9 +67,9 @@ def _as_launch(launch: Launch | Mapping[str, Any]) -> Launch:
         try:
             return read_launch(launch)
         except Fault as fault:
-            raise KabiError(fault.message, fault.place) from None
+            raise error_of(fault.problem(fault.place)) from None
     if launch.args is not None and launch.num_args not in (None, len(launch.args)):
-        raise KabiError(f"num_args is {launch.num_args}, but args has {len(launch.args)}")
+        raise Damaged(f"num_args is {launch.num_args}, but args has {len(launch.args)}")
     return bits.decode(launch)
 
 
@@ -87,10 +89,12 @@ def _convert(launch: Launch, to: int | None) -> Launch:
 
 @dataclass(frozen=True)
 class _Source:
-    """The launches of a program or of an args file."""
+    """The launches of an args file, or of the programs in a file."""
 
     launches: list[Launch]
     problems: list[Problem]
+    # The file that holds each launch, which may be a member of a package.
+    paths: list[str]
     # None for a program.
     file: ArgsFile | None = None
 
@@ -113,18 +117,20 @@ def _read(path: str) -> _Source:
     data = open_bytes(path, is_binary_input)
     if not is_binary_input(data):
         file = reader.read(data)
-        return _Source(file.launches, [replace(problem, path=path) for problem in file.problems], file)
+        problems = [replace(problem, path=path) for problem in file.problems]
+        return _Source(file.launches, problems, [path] * len(file.launches), file)
     binaries = inspect_bytes(path, data, Question(targets_only=True))
     return _Source(
         launches=[launch for binary in binaries for launch in binary.launches],
         problems=[problem for binary in binaries for problem in binary.problems],
+        paths=[binary.path for binary in binaries for _ in binary.launches],
     )
 
 
 def _upgrade_file(path: str, to: int | None, from_version: int | None, *, verify: bool) -> Upgrade:
     source = _read(path)
     if not source.launches:
-        raise KabiError(source.problems[0].message if source.problems else "it holds no OpenMP launch to convert")
+        raise _refusal(source.problems or [_NO_LAUNCH])
     result = Upgrade(launches=[], problems=list(source.problems), notes=[])
     conversions = []
     for index, launch in enumerate(source.launches):
@@ -132,15 +138,14 @@ def _upgrade_file(path: str, to: int | None, from_version: int | None, *, verify
             before = _with_version(launch, from_version)
             after = _convert(before, to)
         except KabiError as error:
-            result.problems.append(error.at(source.where(index), path))
+            result.problems.append(error.at(source.where(index), source.paths[index]))
             before = after = launch
         else:
             conversions.append(Conversion(launch_title(launch, index), before, after, _target(before, to)))
         result.originals.append(before)
         result.launches.append(after)
     if not conversions:
-        first = result.problems[0]
-        raise KabiError("; ".join([first.message, *source.lacking()]), first.where)
+        raise _refusal(result.problems, source.lacking())
     result.notes = _notes(source, conversions, to)
     if verify:
         from kabi.suites.verify import run
@@ -149,6 +154,15 @@ def _upgrade_file(path: str, to: int | None, from_version: int | None, *, verify
     if not any(case.status == "failed" for case in result.cases or ()):
         _add_text(result, source.file)
     return result
+
+
+def _refusal(problems: list[Problem], notes: Sequence[str] = ()) -> KabiError:
+    """The one error for an input of which nothing was converted: the first problem, and how many others there are."""
+    first, *others = problems
+    message = "; ".join([first.message, *notes])
+    if others:
+        message += f" (and {counted(len(others), 'more problem')})"
+    return error_of(replace(first, message=message))
 
 
 def _notes(source: _Source, conversions: list[Conversion], to: int | None) -> list[str]:

@@ -4,7 +4,7 @@ import re
 from itertools import islice
 
 from kabi.argsfile.tree import TOO_MANY_ENTRIES, Node, json_tree, line_of
-from kabi.model.errors import KabiError
+from kabi.model.errors import KabiError, PastLimit, Problem, Unsupported, error_of
 from kabi.model.limits import MAX_ARGS, MAX_ARGS_FILE, MAX_YAML
 
 _MIB = 1 << 20
@@ -21,7 +21,7 @@ def documents(text: str) -> list[Node]:
     """Returns a tree for each document. Raises if the text is neither JSON nor YAML, or is past a limit."""
     looks_like_json = _cleaned(text[:MAX_YAML]).lstrip().startswith(("{", "["))
     if len(text) > MAX_YAML and not looks_like_json:
-        raise KabiError(
+        raise PastLimit(
             f"the limit for YAML is {MAX_YAML // _MIB} MiB; use JSON, which may have {MAX_ARGS_FILE // _MIB}"
         )
     _check_decoded(text)
@@ -29,7 +29,7 @@ def documents(text: str) -> list[Node]:
     text = _cleaned(text)
     trees = _json_or_yaml(text) if looks_like_json else _yaml(text)
     if not trees:
-        raise KabiError("the file holds only comments")
+        raise error_of(Problem(None, None, "the file holds only comments", "nothing"))
     return trees
 
 
@@ -64,7 +64,7 @@ def _check_decoded(text: str) -> None:
     if text.isascii():
         return
     if byte := _UNDECODED.search(text):
-        raise KabiError("this is not UTF-8 text; save the file as UTF-8 or UTF-16", line_of(text, byte.start()))
+        raise Unsupported("this is not UTF-8 text; save the file as UTF-8 or UTF-16", line_of(text, byte.start()))
 
 
 def _check_lone_launch(text: str) -> None:
@@ -75,4 +75,4 @@ def _check_lone_launch(text: str) -> None:
         return
     first_two_lists = list(islice(_ARGS_KEY.finditer(text), 2))
     if len(first_two_lists) == 1:
-        raise KabiError(TOO_MANY_ENTRIES, line_of(text, surplus.start()))
+        raise PastLimit(TOO_MANY_ENTRIES, line_of(text, surplus.start()))

@@ -59,7 +59,8 @@ def _check_envelope(document: dict[str, Any], written: dict[str, str]) -> None:
     if "schema" in written:
         schema = document[written["schema"]]
         if str(schema) != "1":
-            raise Fault(f"schema {describe(schema)} is unknown; this kabi reads schema 1", written["schema"])
+            message = f"schema {describe(schema)} is unknown; this kabi reads schema 1"
+            raise Fault(message, written["schema"], kind="unsupported")
 
 
 def _items(items: list[Any], path: Path) -> Iterator[tuple[Path, Any]]:

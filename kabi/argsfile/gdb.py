@@ -7,7 +7,7 @@ from typing import Any
 from kabi.abi.openmp import spelling
 from kabi.abi.openmp.kernel_args import ARRAYS, KernelArgsV3
 from kabi.argsfile.tree import TOO_DEEP, TOO_MANY_ENTRIES, line_of
-from kabi.model.errors import KabiError, located
+from kabi.model.errors import Damaged, KabiError, PastLimit, Unsupported, located
 from kabi.model.limits import MAX_ARGS, MAX_NESTING
 
 # Not in a comment, where someone may have kept the print that an args file was made from.
@@ -64,7 +64,7 @@ def _token(text: str, position: int) -> tuple[str, int]:
     """Returns the next token, and the position after it."""
     match = _TOKEN.match(text, position)
     if match is None:
-        raise KabiError("the print ends before its closing brace")
+        raise Damaged("the print ends before its closing brace")
     return match[1], match.end()
 
 
@@ -74,7 +74,7 @@ def _value(text: str, position: int, depth: int) -> tuple[Any, int]:
     if token != "{":
         return token, position
     if depth > MAX_NESTING:
-        raise KabiError(TOO_DEEP)
+        raise PastLimit(TOO_DEEP)
     items: list[Any] = []
     fields: dict[str, Any] = {}
     while token != "}":
@@ -92,11 +92,11 @@ def _value(text: str, position: int, depth: int) -> tuple[Any, int]:
                 count = int(repeats[1])
             token, position = _token(text, position)
         if token == "...":
-            raise KabiError("gdb cut the array short; print it again after `set print elements unlimited`")
+            raise Unsupported("gdb cut the array short; print it again after `set print elements unlimited`")
         if token not in (",", "}"):
-            raise KabiError(f"cannot read {token[:_LONGEST_QUOTE]!r} here")
+            raise Unsupported(f"cannot read {token[:_LONGEST_QUOTE]!r} here")
         if len(items) + count > MAX_ARGS:
-            raise KabiError(TOO_MANY_ENTRIES)
+            raise PastLimit(TOO_MANY_ENTRIES)
         items += [item] * count
     return fields or items, position
 

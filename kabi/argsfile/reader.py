@@ -11,7 +11,7 @@ from kabi.argsfile import envelope, gdb, info_log
 from kabi.argsfile.documents import documents
 from kabi.argsfile.schema import Fault, read_launch
 from kabi.argsfile.tree import Node, Path, spelled_path
-from kabi.model.errors import KabiError, Problem, nested
+from kabi.model.errors import PastLimit, Placeholder, Problem, Unsupported, error_of, nested
 from kabi.model.launch import Launch
 from kabi.model.limits import MAX_ALIASED_ENTRIES, MAX_YAML
 
@@ -69,7 +69,7 @@ def read(data: memoryview) -> ArgsFile:
     Raises if no launch can be read. A bad launch beside good ones is one of the file's problems.
     """
     if not data:
-        raise KabiError("the file is empty")
+        raise Placeholder("the file is empty")
     encoding = json.detect_encoding(bytes(data[:_ENCODING_PREFIX]))
     text = _decoded(data, encoding)
     spaced = _with_plain_spaces(text)
@@ -79,7 +79,9 @@ def read(data: memoryview) -> ArgsFile:
         if log.sites:
             return log
     if not _SIGN_OF_A_LAUNCH.search(spaced, 0, _SEARCHED):
-        raise KabiError(_NO_LAUNCH_LOGGED if is_log else _UNKNOWN)
+        if is_log:
+            raise error_of(Problem(None, None, _NO_LAUNCH_LOGGED, "nothing"))
+        raise Unsupported(_UNKNOWN)
     return parse(text, encoding)
 
 
@@ -96,22 +98,21 @@ def parse(text: str, encoding: str = "utf-8") -> ArgsFile:
         try:
             file.sites.append(Site(read_launch(record), root, path))
         except Fault as fault:
-            file.problems.append(Problem(None, file.place(root, path + fault.path), fault.message))
+            file.problems.append(fault.problem(file.place(root, path + fault.path)))
     if file.problems and not file.sites:
-        first = file.problems[0]
-        raise KabiError(first.message, first.where)
+        raise error_of(file.problems[0])
     return file
 
 
 def _decoded(data: memoryview, encoding: str) -> str:
     try:
         if _is_large_binary(data, encoding):
-            raise KabiError(_UNKNOWN)
+            raise Unsupported(_UNKNOWN)
         # A log has the program's own output in it, which can be any bytes.
         return str(data, encoding, "surrogateescape")
     except UnicodeDecodeError as error:
         message = f"this is no binary that kabi knows, and no {error.encoding} text"
-        raise KabiError(message, f"byte {error.start}") from None
+        raise Unsupported(message, f"byte {error.start}") from None
 
 
 def _is_large_binary(data: memoryview, encoding: str) -> bool:
@@ -145,7 +146,7 @@ def _find_records(file: ArgsFile, roots: list[Node]) -> list[tuple[Node, Path, A
                 found.append((root, path, record))
                 entries += envelope.entry_count(record)
                 if entries > most_entries or len(found) > most_launches:
-                    raise KabiError(f"it expands to more than {MAX_ALIASED_ENTRIES:,} entries, which is kabi's limit")
+                    raise PastLimit(f"it expands to more than {MAX_ALIASED_ENTRIES:,} entries, which is kabi's limit")
         except Fault as fault:
-            raise KabiError(fault.message, file.place(root, fault.path)) from None
+            raise error_of(fault.problem(file.place(root, fault.path))) from None
     return found

@@ -11,6 +11,7 @@ from kabi.abi.openmp import bits, spelling
 from kabi.abi.openmp.kernel_args import ARRAYS, SETTINGS, STRUCTS
 from kabi.argsfile import values
 from kabi.argsfile.tree import Path, spelled_path
+from kabi.model.errors import Problem, ProblemKind
 from kabi.model.launch import Arg, Launch
 from kabi.model.wording import counted, offer
 
@@ -22,10 +23,11 @@ _NULL_NAMES = (0, "0", "0x0")
 class Fault(Exception):
     """Something wrong at a path below the record that is being read."""
 
-    def __init__(self, message: str, *path: str | int) -> None:
+    def __init__(self, message: str, *path: str | int, kind: ProblemKind = "damaged") -> None:
         super().__init__(message)
         self.message: str = message
         self.path: Path = path
+        self.kind: ProblemKind = kind
 
     @property
     def place(self) -> str:
@@ -33,7 +35,10 @@ class Fault(Exception):
 
     def under(self, *path: str | int) -> "Fault":
         """Returns the same fault, as seen from a record that holds this one at `path`."""
-        return Fault(self.message, *path, *self.path)
+        return Fault(self.message, *path, *self.path, kind=self.kind)
+
+    def problem(self, where: str | None) -> Problem:
+        return Problem(None, where, self.message, self.kind)
 
 
 class ArgRecord(BaseModel):
@@ -143,7 +148,8 @@ def _validate(mapping: Any, record: type[Record], what: str) -> tuple[Record, Ke
     except ValidationError as error:
         first = error.errors()[0]
         name = str(first["loc"][0])
-        raise Fault(str(first["ctx"]["error"]), keys[name]) from None
+        refusal: values.Refusal = first["ctx"]["error"]
+        raise Fault(str(refusal), keys[name], kind=refusal.problem.kind or "damaged") from None
 
 
 def _entries(record: LaunchRecord, keys: Keys) -> list[Arg] | None:
@@ -189,7 +195,7 @@ def _from_arrays(columns: dict[str, list[Any]], keys: Keys) -> list[Arg]:
             args.append(_entry(entry))
         except Fault as fault:
             array = next(name for name in columns if ARRAYS[name] == fault.path[0])
-            raise Fault(fault.message, keys[array], index) from None
+            raise Fault(fault.message, keys[array], index, kind=fault.kind) from None
     return args
 
 

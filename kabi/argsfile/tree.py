@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged, PastLimit
 from kabi.model.limits import MAX_ARGS, MAX_NESTING
 
 # The keys and indices that lead from a document's root to a value.
@@ -100,11 +100,11 @@ def json_tree(text: str) -> Node:
     try:
         value = json.loads(text, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
-        raise KabiError(f"invalid JSON: {error.msg}", f"line {error.lineno}") from None
+        raise Damaged(f"invalid JSON: {error.msg}", f"line {error.lineno}") from None
     except RecursionError:
-        raise KabiError(TOO_DEEP) from None
+        raise PastLimit(TOO_DEEP) from None
     except ValueError:
-        raise KabiError("a number has thousands of digits") from None
+        raise PastLimit("a number has thousands of digits") from None
     _check_nesting(value)
     start = len(text) - len(text.lstrip())
     end = len(text.rstrip())
@@ -118,7 +118,7 @@ def _check_nesting(value: Any) -> None:
         contents = (each.values() if isinstance(each, dict) else each for each in level)
         level = [item for items in contents for item in items if isinstance(item, (dict, list))]
     if any(level):
-        raise KabiError(TOO_DEEP)
+        raise PastLimit(TOO_DEEP)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -129,7 +129,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         seen: set[str] = set()
         for key, _ in pairs:
             if key in seen:
-                raise KabiError(f"the key {key!r} is given twice")
+                raise Damaged(f"the key {key!r} is given twice")
             seen.add(key)
     return mapping
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import PlainValidator
 
 from kabi.abi.openmp import spelling
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged, KabiError, PastLimit, Problem
 from kabi.model.launch import Dimensions
 from kabi.model.limits import MAX_ARGS
 
@@ -16,6 +16,14 @@ _AXES = 3
 _NULL_POINTERS = ("null", "nullptr", "(nil)")
 
 
+class Refusal(ValueError):
+    """Carries a problem through pydantic, which reports only a ValueError."""
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem.message)
+        self.problem = problem
+
+
 def _parsed_by(parse: Callable[[Any], Any]) -> PlainValidator:
     """Returns a validator that lets None pass, and turns the parser's error into one that pydantic reports."""
 
@@ -23,14 +31,14 @@ def _parsed_by(parse: Callable[[Any], Any]) -> PlainValidator:
         try:
             return None if value is None else parse(value)
         except KabiError as error:
-            raise ValueError(error.problem.message) from None
+            raise Refusal(error.problem) from None
 
     return PlainValidator(validate)
 
 
 def _text(value: Any) -> str:
     if not isinstance(value, str | int):
-        raise KabiError(f"expected text, but found {spelling.describe(value)}")
+        raise Damaged(f"expected text, but found {spelling.describe(value)}")
     return str(value)
 
 
@@ -52,7 +60,7 @@ def _dimensions(value: Any) -> Dimensions:
     """Reads one to three sizes. Those that are left out are 0."""
     given = value if isinstance(value, list | tuple) else [value]
     if not 1 <= len(given) <= _AXES:
-        raise KabiError(f"expected one to three dimensions, but found {len(given)}")
+        raise Damaged(f"expected one to three dimensions, but found {len(given)}")
     sizes = [None if size is None else _count(size) for size in given]
     sizes += [0] * (_AXES - len(sizes))
     x, y, z = sizes
@@ -61,9 +69,9 @@ def _dimensions(value: Any) -> Dimensions:
 
 def _list(value: Any) -> list[Any]:
     if not isinstance(value, list | tuple):
-        raise KabiError(f"expected a list, but found {spelling.describe(value)}")
+        raise Damaged(f"expected a list, but found {spelling.describe(value)}")
     if len(value) > MAX_ARGS:
-        raise KabiError(f"it has {len(value):,} entries, and kabi's limit is {MAX_ARGS:,}")
+        raise PastLimit(f"it has {len(value):,} entries, and kabi's limit is {MAX_ARGS:,}")
     return list(value)
 
 
@@ -72,7 +80,7 @@ def _array(value: Any) -> list[Any] | None:
     if isinstance(value, list | tuple):
         return _list(value)
     if _address(value):
-        raise KabiError("this is the array's address; give its elements as a list")
+        raise Damaged("this is the array's address; give its elements as a list")
     return None
 
 

@@ -13,7 +13,7 @@ from kabi.argsfile.reader import ArgsFile
 from kabi.argsfile.schema import ArgRecord, LaunchRecord, keys_of
 from kabi.argsfile.tree import Node
 from kabi.model.codec import plain
-from kabi.model.errors import KabiError
+from kabi.model.errors import KabiError, Unsupported
 from kabi.model.launch import Arg, Launch
 
 Pairs = dict[str, tuple[Node, Node]]
@@ -45,7 +45,7 @@ def rewrite(file: ArgsFile, launches: Sequence[Launch]) -> str:
     text = editor.result()
     if text != file.text and not _reads_back(text, launches):
         roots = {site.root for site in file.sites}
-        raise KabiError(_SHARED if any(map(_has_alias, roots)) else _MISREAD)
+        raise Unsupported(_SHARED if any(map(_has_alias, roots)) else _MISREAD)
     return text
 
 

@@ -7,7 +7,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.reader import ReaderError
 
 from kabi.argsfile.tree import TOO_DEEP, Node, line_of
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged, KabiError, PastLimit
 from kabi.model.limits import MAX_ALIASED_VALUES, MAX_NESTING
 
 _NULLS = ("", "~", "null", "none")
@@ -25,14 +25,14 @@ def yaml_trees(text: str) -> list[Node]:
         is_tab = repr("\t") in str(error.problem)
         cause = "a tab is used for indentation" if is_tab else error.problem
         place = line_of(text, mark.index) if mark else None
-        raise KabiError(f"invalid YAML: {cause}", place) from None
+        raise Damaged(f"invalid YAML: {cause}", place) from None
     except ReaderError as error:
         message = f"invalid YAML: it has the control character {error.character:#x}"
-        raise KabiError(message, line_of(text, error.position)) from None
+        raise Damaged(message, line_of(text, error.position)) from None
     # ruamel asserts on a %YAML version that it does not know, and lets a bad escape's ValueError through.
     except (YAMLError, AssertionError, ValueError, OverflowError) as error:
         first_line = str(error).splitlines()[0]
-        raise KabiError(f"invalid YAML: {first_line}") from None
+        raise Damaged(f"invalid YAML: {first_line}") from None
 
 
 class _Builder:
@@ -51,12 +51,15 @@ class _Builder:
         return [root for root in roots if root.value is not None]
 
     def _error(self, message: str, offset: int) -> KabiError:
-        return KabiError(message, line_of(self._text, offset))
+        return Damaged(message, line_of(self._text, offset))
+
+    def _past_limit(self, message: str, offset: int) -> KabiError:
+        return PastLimit(message, line_of(self._text, offset))
 
     def _node(self, event: Any, depth: int) -> Node:
         """Returns the node that starts with an event, and takes the rest of its events."""
         if depth > MAX_NESTING:
-            raise self._error(TOO_DEEP, event.start_mark.index)
+            raise self._past_limit(TOO_DEEP, event.start_mark.index)
         if isinstance(event, events.AliasEvent):
             return self._alias(event)
         node = _scalar(event) if isinstance(event, events.ScalarEvent) else self._collection(event, depth)
@@ -112,9 +115,9 @@ class _Builder:
             height = child.height if child in node.origins else child.height + 1
             node.height = max(node.height, height)
         if depth + node.height > MAX_NESTING:
-            raise self._error(TOO_DEEP, node.start)
+            raise self._past_limit(TOO_DEEP, node.start)
         if node.weight > MAX_ALIASED_VALUES:
-            raise self._error(_TOO_HEAVY, node.start)
+            raise self._past_limit(_TOO_HEAVY, node.start)
 
 
 def _scalar(event: Any) -> Node:

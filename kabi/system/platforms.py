@@ -6,7 +6,7 @@ import platform
 import sys
 from typing import BinaryIO
 
-from kabi.model.errors import KabiError
+from kabi.model.errors import KabiError, Unreadable
 
 # Of Linux on x86-64.
 _SYS_MEMFD_CREATE = 319
@@ -25,5 +25,5 @@ def memory_file(name: bytes) -> BinaryIO:
     libc = ctypes.CDLL(None, use_errno=True)
     descriptor = libc.syscall(_SYS_MEMFD_CREATE, name, _MFD_CLOEXEC)
     if descriptor < 0:
-        raise KabiError(f"cannot make a file in memory: {os.strerror(ctypes.get_errno())}")
+        raise Unreadable(f"cannot make a file in memory: {os.strerror(ctypes.get_errno())}")
     return os.fdopen(descriptor, "r+b")

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from kabi.abi.c.alignment import align_up
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class Struct(BaseModel):
     def unpack(cls, data: bytes) -> Self:
         """The struct at the start of the bytes."""
         if len(data) < cls.size():
-            raise KabiError(f"{cls.__name__} takes {cls.size()} bytes, but there are {len(data)}")
+            raise Damaged(f"{cls.__name__} takes {cls.size()} bytes, but there are {len(data)}")
 
         def integer_at(offset: int, width: int) -> int:
             return int.from_bytes(data[offset : offset + width], "little")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from kabi.abi.openmp import bits
 from kabi.abi.openmp.versions import VERSIONS
-from kabi.model.errors import KabiError
+from kabi.model.errors import Damaged, KabiError, PastLimit, Unsupported
 from kabi.model.launch import Arg, Launch
 from kabi.model.limits import MAX_ARGS
 from kabi.model.wording import listed
@@ -31,7 +31,7 @@ def append_slot(launch: Launch) -> Launch:
     """Converts 3 to 4, by appending the entry that dyn_ptr is written to. Up to 3, the runtime provides it."""
     args = _known_args(launch)
     if len(args) >= MAX_ARGS:
-        raise KabiError(f"with the entry for dyn_ptr it would pass kabi's limit of {MAX_ARGS:,} entries")
+        raise PastLimit(f"with the entry for dyn_ptr it would pass kabi's limit of {MAX_ARGS:,} entries")
     # A list that gives no pointers gets none here either.
     null = 0 if any(arg.ptr is not None for arg in args) else None
     slot = Arg(map_type=bits.DYN_PTR_SLOT, size=0, base=null, ptr=null)
@@ -69,9 +69,9 @@ def check_target(to: int) -> None:
 def known_version(launch: Launch) -> int:
     """The launch's label. Raises if it states none, or one that kabi does not know."""
     if launch.version is None:
-        raise KabiError("the version is not stated, and a list does not show it; give it with --from")
+        raise Unsupported("the version is not stated, and a list does not show it; give it with --from")
     if launch.version not in VERSIONS:
-        raise KabiError(f"version {launch.version} is unknown; kabi knows 0 to {max(VERSIONS)}")
+        raise Unsupported(f"version {launch.version} is unknown; kabi knows 0 to {max(VERSIONS)}")
     return launch.version
 
 
@@ -94,17 +94,17 @@ def slot_fault(launch: Launch) -> str | None:
 
 def _check_convertible(launch: Launch, label: int) -> None:
     if (launch.flags or 0) & bits.IS_CUDA:
-        raise KabiError("the is_cuda flag is set: such a launch has a ready-made record, and no list to convert")
+        raise Unsupported("the is_cuda flag is set: such a launch has a ready-made record, and no list to convert")
     args = _known_args(launch)
     if fault := slot_fault(launch):
-        raise KabiError(fault)
+        raise Damaged(fault)
     if VERSIONS[label].has_slot and args[-1].map_type is None:
-        raise KabiError("the last entry's map type is unknown, so it may not be the entry for dyn_ptr")
+        raise Unsupported("the last entry's map type is unknown, so it may not be the entry for dyn_ptr")
 
 
 def _known_args(launch: Launch) -> tuple[Arg, ...]:
     if launch.args is None:
-        raise KabiError("the entries are unknown, so there is no list to convert")
+        raise Unsupported("the entries are unknown, so there is no list to convert")
     return launch.args
 
 
