@@ -15,6 +15,7 @@ import click
 
 from kabi import __version__
 from kabi.cli.output import Status, fail
+from kabi.cli.stdout import WriteFailed, watched
 from kabi.model.errors import NO_MEMORY, KabiError, Problem
 from kabi.model.wording import offer
 
@@ -92,6 +93,9 @@ def _prepare_streams() -> None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+        # A stream that a caller has put there stays the caller's.
+        if sys.stdout is sys.__stdout__:
+            sys.stdout = watched(sys.stdout)
 
 
 def _exit_on_signal(number: int, _frame: object) -> NoReturn:
@@ -118,16 +122,23 @@ def run(words: list[str]) -> int:
         problem = _usage_problem(error)
     except KabiError as error:
         problem = error.problem
+    except WriteFailed as error:
+        problem = Problem(None, None, f"cannot write the result: {error.strerror}", "unreadable")
     except OSError as error:
-        problem = Problem(error.filename, None, f"cannot write the result: {error.strerror}")
+        problem = _system_problem(error)
     except MemoryError:
-        problem = Problem(None, None, NO_MEMORY)
+        problem = Problem(None, None, NO_MEMORY, "unreadable")
     except click.Abort:
         return Status.INTERRUPTED
     # If even this cannot be written, the status is all that is left.
     with suppress(OSError):
         fail(problem, as_json=_asks_for_json(words))
     return Status.UNUSABLE
+
+
+def _system_problem(error: OSError) -> Problem:
+    path = None if error.filename is None else str(error.filename)
+    return Problem(path, None, f"the system refused: {error.strerror or error}", "unreadable")
 
 
 def _usage_problem(error: click.UsageError) -> Problem:

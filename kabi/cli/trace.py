@@ -1,9 +1,7 @@
-import os
-
 import click
 
 from kabi.cli.output import tell
-from kabi.model.errors import KabiError
+from kabi.model.errors import Unreadable
 from kabi.model.launch import Launch
 from kabi.model.limits import DEFAULT_TRACED
 
@@ -45,10 +43,11 @@ def trace(command: tuple[str, ...], output: str | None, most: int) -> int:
     from kabi.api.trace import trace
     from kabi.render.page import Page
     from kabi.render.trace import show_trace
+    from kabi.system.files import is_writable
 
     # Found out now, and not after a long run.
-    if output and not _is_writable(output):
-        raise KabiError("it cannot be written: its folder is missing or read-only", path=output)
+    if output and not is_writable(output):
+        raise Unreadable("it cannot be written: its folder is missing or read-only", path=output)
     result = trace(command, max_launches=most)
     with Page(stderr=True) as page:
         show_trace(page, result)
@@ -57,12 +56,6 @@ def trace(command: tuple[str, ...], output: str | None, most: int) -> int:
     if result.status < 0:
         return _SIGNAL_STATUS + abs(result.status)
     return result.status
-
-
-def _is_writable(path: str) -> bool:
-    if os.path.exists(path):
-        return os.access(path, os.W_OK)
-    return os.access(os.path.dirname(path) or ".", os.W_OK)
 
 
 def _save(launches: list[Launch], output: str) -> None:

@@ -1,12 +1,14 @@
+import os
 import re
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from kabi.cli.options import json_option
 from kabi.cli.output import Status, json_text, print_json, tell
-from kabi.model.errors import KabiError
+from kabi.model.errors import KabiError, error_of, located
 from kabi.model.results import Upgrade
 from kabi.model.wording import printable
 
@@ -36,7 +38,7 @@ def upgrade(
     """Convert launches to another version of LLVM's OpenMP launch ABI.
 
     FILE is a YAML or JSON args file, the output of inspect --json or trace, a gdb print, a LIBOMPTARGET_INFO log
-    or a program; - is standard input.
+    or a program, alone or in a package; - is standard input.
     An args file comes back in its own format, with its comments and spelling.
 
     \b
@@ -46,10 +48,11 @@ def upgrade(
       kabi inspect ./axpy --json | kabi upgrade - --json
     """
     from kabi.api.upgrade import upgrade
+    from kabi.system.descriptors import is_standard_output
 
     if in_place and (output or file == "-"):
         raise click.UsageError("--in-place cannot go with -o, or with standard input.")
-    if output == "-":
+    if output and (output == "-" or is_standard_output(output)):
         output = None
     result = upgrade(file, to, from_version=from_version, verify=verify)
     statuses = {case.status for case in result.cases or ()}
@@ -80,15 +83,27 @@ def _save(result: Upgrade, file: str, output: str | None, *, in_place: bool, as_
     if output:
         write_atomically(output, json_text(result).encode() if as_json else result.text.encode(result.encoding))
     elif in_place:
-        converted = result.text.encode(result.encoding)
-        if converted != Path(file).read_bytes():
-            write_atomically(file, converted)
+        _replace(file, result.text.encode(result.encoding))
+
+
+def _replace(file: str, converted: bytes) -> None:
+    from kabi.system.descriptors import named_by
+    from kabi.system.files import write_atomically
+
+    with located(path=file):
+        if not Path(file).is_file():
+            raise KabiError("only a regular file can be replaced; use -o")
+        if converted == Path(file).read_bytes():
+            return
+    # What is to be replaced is the file behind a descriptor, and not the stream.
+    write_atomically(os.path.realpath(file) if named_by(file) else file, converted)
 
 
 def _is_same_file(file: str, output: str | None) -> bool:
     if not output or file == "-":
         return False
-    return Path(output).exists() and Path(output).samefile(file)
+    with located(path=output):
+        return Path(output).is_file() and Path(output).samefile(file)
 
 
 def _check_replaceable(result: Upgrade, file: str) -> None:
@@ -96,7 +111,7 @@ def _check_replaceable(result: Upgrade, file: str) -> None:
         raise KabiError("only an args file in YAML or JSON can be replaced; give -o another name", path=file)
     if result.problems:
         first = result.problems[0]
-        raise KabiError(f"{first.message} (the file is unchanged)", first.where, file)
+        raise error_of(replace(first, message=f"{first.message} (the file is unchanged)"))
 
 
 def _print_text(text: str) -> None:

@@ -1,4 +1,7 @@
+import io
 import re
+import zipfile
+from unittest.mock import Mock
 
 import pytest
 
@@ -63,3 +66,63 @@ def test_from_must_not_contradict_the_file(cli, write):
 
 def test_label_2_shows_both_old_kernels(cli, write):
     assert "clang 16 kernel receives  clang 18 kernel" in cli("upgrade", write(V3.replace(": 3", ": 2"))).err
+
+
+def test_dev_stdout_gets_the_file_alone(cli, write):
+    assert cli("upgrade", write(V3), "-o", "/dev/stdout").out == V4
+    assert cli("upgrade", write(V3), "-o", "/dev/stdout", "--json").json["launches"][0]["version"] == 4
+
+
+def test_a_stray_error_of_the_system_is_not_blamed_on_the_output(cli, write, monkeypatch):
+    monkeypatch.setattr("kabi.api.upgrade.upgrade", Mock(side_effect=OSError(24, "Too many open files")))
+    assert cli("upgrade", write(V3)).refusal() == "kabi: the system refused: Too many open files"
+
+
+def package(**members):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, contents in members.items():
+            archive.writestr(name, contents)
+    return data.getvalue()
+
+
+def test_a_package_is_converted_and_its_problems_name_their_members(cli, write):
+    program = AXPY_V3.read_bytes()
+    alone = cli("upgrade", AXPY_V3, "--json").json["launches"]
+    sound = cli("upgrade", write(package(app=program)), "--json")
+    assert (sound.status, sound.json["launches"]) == (0, alone)
+    partly = cli("upgrade", write(package(app=program, cut=program[:200])), "--json")
+    assert (partly.status, partly.json["launches"]) == (3, alone)
+    assert "input!cut: " in partly.err
+    assert "input!app: " in cli("upgrade", write(package(app=program)), "--from", "2").refusal()
+
+
+def test_a_package_of_which_nothing_can_be_read(cli, write):
+    program = AXPY_V3.read_bytes()
+    path = write(package(a=program[:200], b=program[:300]))
+    error = cli("upgrade", path, "--json").json["error"]
+    assert (error["path"], error["kind"]) == (f"{path}!a", "damaged")
+    assert error["message"].endswith("(and 1 more problem)")
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("version: 3\nargs: [", "damaged"),
+        ('{"version": 3, "version": 3}', "damaged"),
+        ("version: 3\nargs: [{map_type: 1, size: big}]", "damaged"),
+        ("version: 3\nargz: []", "damaged"),
+        ("version: 4\nargs: []", "damaged"),
+        ("schema: 2\nlaunches: []", "unsupported"),
+        ("version: 3\nargs: null", "unsupported"),
+        ("a letter", "unsupported"),
+        ("args: " + "[" * 40 + "]" * 40, "limit"),
+        ('{"args": ' + "[" * 40 + "]" * 40 + "}", "limit"),
+        pytest.param('{"Version": 3, "ArgTypes": [' + "0," * 65536 + "0]}", "limit", id="long array"),
+        ("# version: 3", "nothing"),
+        ("launches: []", "nothing"),
+        ("", "placeholder"),
+    ],
+)
+def test_the_kind_of_a_refusal(text, kind, cli, write):
+    assert cli("upgrade", write(text), "--to", "5", "--json").json["error"]["kind"] == kind
