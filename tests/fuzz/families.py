@@ -13,7 +13,7 @@ from unittest.mock import patch
 import kabi
 from kabi.abi.openmp.kernel_args import KernelArgsV3
 from kabi.formats import compression, offload_binary
-from kabi.formats.elf import Elf
+from kabi.formats.elf import EM_INTELGT, Elf
 from kabi.jit import trace_buffer
 from tests.argsfile.samples import REWRITES, SPELLINGS
 from tests.fuzz.oracle import run_checked
@@ -105,6 +105,8 @@ def _containers():
     offload = _section(OPENMP / "bare-clang23-O2-gfx90a.o", ".llvm.offloading")
     assert offload.startswith(offload_binary.MAGIC)
     yield offload
+    wrapper = elf(EM_INTELGT, _openmp_offload_spirv_0=(GPU / "opencl-32.spv").read_bytes())
+    yield wrapper.replace(b"._openmp", b"__openmp")
     yield elf(rodata=fatbin + compression.zstd().compress(CUBIN.read_bytes()) + small + b"\0" + offload)
     yield elf(rodata=(GPU / "opencl-32.spv").read_bytes() + (GPU / "hidden-v3.co").read_bytes())
 

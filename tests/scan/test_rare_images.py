@@ -161,3 +161,17 @@ def test_launches_that_cannot_be_followed_are_unsupported(write):
     old = sound.replace(b"__tgt_target_mapper", b"__tgt_target\0mapper")
     old = old.replace(b"__tgt_target_teams_mapper", b"__tgt_target_teams\0mapper")
     assert kinds(write(old, "old")) == ["unsupported"]
+
+
+def test_a_stripped_program_with_the_runtime_inside_is_unsupported(write):
+    sound = (OPENMP / "basic-clang22-O2-stripped").read_bytes()
+    assert kinds(write(sound)) == []
+    assert kinds(write(sound.replace(b"__tgt_", b"__xyz_"), "static")) == ["unsupported"]
+
+
+def test_without_sections_the_place_of_dyn_ptr_is_not_guessed(write):
+    whole = OPENMP / "wide-clang23-O2-gfx90a.hsaco"
+    (known,) = kernels(whole)
+    (unknown,) = kernels(write(without_sections(whole.read_bytes())))
+    assert {kernel.dyn_ptr for kernel in known} == {"last"}
+    assert {kernel.dyn_ptr for kernel in unknown} == {None}

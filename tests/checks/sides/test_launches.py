@@ -166,14 +166,14 @@ def test_what_an_image_does_not_record_is_a_caveat():
 def test_a_launch_of_an_unknown_version_is_not_judged(version):
     result = check(launch(version, LITERAL, where="f"), image("sm_80", FITS_V3))
     message = "the version is not known, so the launch of axpy, line 17 cannot be compared with its kernel"
-    assert remarks(result) == [Problem(PATH, "f", message)]
+    assert remarks(result) == [Problem(PATH, "f", message, "unsupported")]
     assert result.judged.total() == 0
 
 
 def test_without_map_types_only_dyn_ptr_is_judged():
     sent = launch(3, args=(Arg(map_type=None),), where="f")
     message = "the map types are not known, so the launch of axpy, line 17 cannot be compared with its kernel"
-    assert remarks(check(sent, image("sm_80", region(7, "first")))) == [Problem(PATH, "f", message)]
+    assert remarks(check(sent, image("sm_80", region(7, "first")))) == [Problem(PATH, "f", message, "unsupported")]
     (finding,) = check(sent, image("sm_80", region(2, "last"))).findings
     assert (finding.code, finding.sent, finding.expected) == ("dyn-ptr-position", None, None)
 
@@ -181,7 +181,7 @@ def test_without_map_types_only_dyn_ptr_is_judged():
 def test_a_launch_of_an_unknown_kernel_does_not_stop_the_others():
     program = binary(image("sm_80", FITS_V3), launches=[launch(3, kernel=None, where="f"), V3, V3])
     result = judged(launches, program)
-    assert remarks(result) == [Problem(PATH, "f", "the kernel of this launch is unknown")]
+    assert remarks(result) == [Problem(PATH, "f", "the kernel of this launch is unknown", "unsupported")]
     assert result.judged == {"launch": 2}
 
 
@@ -222,5 +222,14 @@ def test_a_program_that_was_linked_without_offloading():
     result = judged(launches, program)
     assert heads(result) == [("unregistered-entry", "error", PATH, AXPY, None)]
     assert "the program registers no entries." in messages(result)[0]
-    assert set(result.problems) == {Problem(PATH, None, "it has no device image to judge its launches against")}
+    assert set(result.problems) == {
+        Problem(PATH, None, "it has no device image to judge its launches against", "elsewhere")
+    }
     assert result.judged.total() == 0
+
+
+def test_a_kernel_is_not_missing_while_its_image_may_be_unread():
+    without_openmp = image("sm_80", kernel("by_hand", 8))
+    unread = Problem(PATH, None, "an image was not read", "unsupported")
+    assert [finding.code for finding in check(V3, without_openmp).findings] == ["missing-kernel"]
+    assert check(V3, without_openmp, problems=[unread]).findings == []
