@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from kabi.api.inspect import StrPath, question
+from kabi.formats import tile_ir
 from kabi.formats.ir import is_bitcode
 from kabi.images import FORMATS
 from kabi.model.binary import Image
@@ -59,6 +60,9 @@ def _contents(image: Image, data: memoryview | None) -> tuple[Image, bytes | Non
     if contents and image.format == "ptx":
         # Embedded text ends in NULs, which ptxas refuses.
         contents = contents.rstrip(b"\0")
+    if contents and image.format == "tile-ir":
+        # A fatbin pads what it does not compress.
+        contents = contents[: tile_ir.module(memoryview(contents)).size]
     return replace(image, kernels=None), contents
 
 

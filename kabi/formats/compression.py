@@ -5,7 +5,7 @@ from contextlib import suppress
 from types import ModuleType
 from typing import Any, Literal
 
-from kabi.model.errors import Damaged, PastLimit
+from kabi.model.errors import Damaged, KabiError, PastLimit, Unsupported
 from kabi.model.limits import MAX_DECOMPRESSED
 
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
@@ -14,6 +14,8 @@ _BLOCK = 1 << 20
 _ZSTD_FIRST_BLOCK = 256 << 10
 # The most that one byte of an LZ4 block can stand for.
 _LZ4_RATIO = 255
+# The widest window that zstd writes. Its decoder refuses one over 128 MiB unless it is told otherwise.
+_ZSTD_WINDOW_LOG = 31
 
 
 def zstd() -> ModuleType:
@@ -23,6 +25,26 @@ def zstd() -> ModuleType:
     else:
         from backports import zstd
     return zstd
+
+
+def _zstd_decoder() -> Any:
+    codec = zstd()
+    return codec.ZstdDecompressor(options={codec.DecompressionParameter.window_log_max: _ZSTD_WINDOW_LOG})
+
+
+def _refusal(method: str, data: memoryview, error: Exception) -> KabiError:
+    """Why a decoder refused the data."""
+    if method == "zstd" and _needs_dictionary(data):
+        return Unsupported("the zstd data was compressed with a dictionary, which kabi does not have")
+    cause = str(error).split(": ")[-1]
+    return Damaged(f"the {method} data is damaged ({cause})")
+
+
+def _needs_dictionary(frame: memoryview) -> bool:
+    try:
+        return bool(zstd().get_frame_info(frame).dictionary_id)
+    except zstd().ZstdError:
+        return False
 
 
 def _check_limit(size: int) -> None:
@@ -56,13 +78,12 @@ def stream(method: Literal["zstd", "zlib"], data: memoryview, size: int) -> tupl
     import zlib
 
     _check_limit(size)
-    decoder: Any = zstd().ZstdDecompressor() if method == "zstd" else zlib.decompressobj()
+    decoder: Any = _zstd_decoder() if method == "zstd" else zlib.decompressobj()
     try:
         # One byte more than is due shows a stream that holds too much.
         plain = decoder.decompress(data, size + 1)
     except (zstd().ZstdError, zlib.error) as error:
-        cause = str(error).split(": ")[-1]
-        raise Damaged(f"the {method} data is damaged ({cause})") from None
+        raise _refusal(method, data, error) from None
     if not decoder.eof and len(plain) <= size:
         raise Damaged(f"the {method} data is truncated")
     used = len(data) - len(decoder.unused_data)
@@ -81,7 +102,7 @@ def whole_frame(frame: memoryview) -> memoryview:
 def _measure(frame: memoryview) -> int:
     """How many bytes a zstd frame holds, counted without keeping them."""
     codec = zstd()
-    decoder = codec.ZstdDecompressor()
+    decoder = _zstd_decoder()
     size = 0
     # Damage ends the count; the second pass reports it.
     with suppress(codec.ZstdError):
@@ -100,7 +121,9 @@ def zstd_frame(data: memoryview, head: int) -> tuple[memoryview, memoryview]:
     codec = zstd()
     try:
         frame = data[: codec.get_frame_size(data)]
-        first_bytes = codec.ZstdDecompressor().decompress(frame[:_ZSTD_FIRST_BLOCK], head)
+        first_bytes = _zstd_decoder().decompress(frame[:_ZSTD_FIRST_BLOCK], head)
         return frame, memoryview(first_bytes)
-    except codec.ZstdError:
+    except codec.ZstdError as error:
+        if _needs_dictionary(data):
+            raise _refusal("zstd", data, error) from None
         raise Damaged("the zstd frame is truncated or damaged") from None

@@ -5,28 +5,39 @@ from struct import Struct
 from typing import NamedTuple
 
 from kabi.formats import compression
-from kabi.formats.cursor import take, unpack
-from kabi.model.errors import Damaged
+from kabi.formats.cursor import starts_with, take, unpack
+from kabi.model.errors import Damaged, Unsupported
 
 MAGIC = b"\x50\xed\x55\xba"
 _VERSION = 1
 _HEADER = Struct("<4xHHQ")
-_ENTRY = Struct("<H2xIQI4xHHI8xQ8xQ")
+_ENTRY = Struct("<H2xIQIIHHI8xQQQ")
+# A member of a concatenated entry has an entry's header, with its payload's offset in place of the header's size.
+_MEMBER = Struct("<H2xIQ4xIHHIIIQ16x")
+_MEMBER_TABLE = Struct("<II")
+_MEMBER_ALIGNMENT = 8
+# The offset and the length of an entry's options.
+_OPTIONS = Struct("<II")
 
 # The kinds of entry.
 PTX = 1
 CUBIN = 2
 LTO_IR = 8
+RELOCATABLE_PTX = 64
+TILE_IR = 128
+CONCATENATED = 256
 
 # An entry's flags.
 _LZ4 = 0x2000
 _ZSTD = 0x8000
 _ARCH_SPECIFIC = 0x100000
 _FAMILY_SPECIFIC = 0x200000
+# A cubin's options repeat its .nv.compat records. This first one gives it the suffix a, whatever the flags say.
+_ARCH_SPECIFIC_OPTIONS = b"\x00\x02\x09\x01"
 
 
 class Entry(NamedTuple):
-    """One image as the fatbin stores it. Its target is known without decompressing it."""
+    """One image as the fatbin stores it, or several as one stream. A target is known without decompressing it."""
 
     offset: int
     kind: int
@@ -36,10 +47,17 @@ class Entry(NamedTuple):
     stored: memoryview
     compressed_size: int
     plain_size: int
+    is_obfuscated: bool
+    # Of a concatenated entry: the rest of its header, which lists its members.
+    table: memoryview | None
 
     def payload(self) -> memoryview:
-        """The image's bytes, decompressed if need be."""
+        """The entry's bytes, decompressed if need be."""
+        if self.is_obfuscated:
+            raise Unsupported("the image is obfuscated, so that only NVIDIA's tools can read it")
         if not self.flags & (_LZ4 | _ZSTD):
+            if self.compressed_size and self.plain_size:
+                raise Unsupported(f"the image is compressed in a way that kabi does not know (flags {self.flags:#x})")
             return self.stored
         # Both decoders refuse the padding that follows.
         compressed = take(self.stored, 0, self.compressed_size, "the compressed image")
@@ -47,6 +65,16 @@ class Entry(NamedTuple):
             return compression.lz4_block(compressed, self.plain_size)
         plain, _ = compression.stream("zstd", compressed, self.plain_size)
         return plain
+
+
+class Member(NamedTuple):
+    """One image of a concatenated entry. Its offset is in that entry's payload."""
+
+    offset: int
+    kind: int
+    arch: str
+    version: str
+    size: int
 
 
 def size(data: memoryview) -> int:
@@ -58,6 +86,8 @@ def size(data: memoryview) -> int:
 def _bounds(data: memoryview) -> tuple[int, int]:
     """Where the header says that the entries start and end."""
     version, header_size, length = unpack(_HEADER, data, 0, "the fatbin's header")
+    if version > _VERSION:
+        raise Unsupported(f"the fatbin has version {version}, and kabi reads only version {_VERSION}")
     if version != _VERSION or header_size < _HEADER.size:
         raise Damaged(f"the fatbin has version {version} and a header of {header_size} bytes, not 1 and 16")
     return header_size, header_size + length
@@ -70,13 +100,61 @@ def entries(data: memoryview) -> Iterator[Entry]:
     while offset < end:
         # Unpacked into locals, with no record between: listing a library's targets is little more than this loop.
         fields = unpack(_ENTRY, data, offset, "a fatbin entry's header")
-        kind, header_size, padded_size, compressed_size, minor, major, sm, flags, plain_size = fields
+        kind, header_size, padded_size, compressed_size, options, minor, major, sm, flags, key, plain_size = fields
         if header_size < _ENTRY.size:
             raise Damaged(f"the entry at {offset:#x} has a header of {header_size} bytes, less than {_ENTRY.size}")
+        start = offset + header_size
+        if options and kind == CUBIN:
+            flags |= _flags_in_options(data[offset:start], options)
         arch = _arch(sm, flags)
-        stored = take(data, offset + header_size, padded_size, f"the {arch} image")
-        yield Entry(offset, kind, arch, f"{major}.{minor}", flags, stored, compressed_size, plain_size)
-        offset += header_size + padded_size
+        stored = take(data, start, padded_size, f"the {arch} image")
+        table = data[offset + _ENTRY.size : start] if kind == CONCATENATED else None
+        yield Entry(offset, kind, arch, f"{major}.{minor}", flags, stored, compressed_size, plain_size, key != 0, table)
+        offset = start + padded_size
+
+
+def members(entry: Entry) -> Iterator[Member]:
+    """The images of a concatenated entry. Those before any damage are still given."""
+    assert entry.table is not None
+    count, table_size = unpack(_MEMBER_TABLE, entry.table, 0, "the table of concatenated images")
+    table = take(entry.table, 0, table_size, "the table of concatenated images")
+    position = _MEMBER_TABLE.size
+    room = entry.plain_size or len(entry.stored)
+    for _ in range(count):
+        member, header_size = _member(table[position:])
+        # Members that shared their bytes would multiply the work.
+        room -= member.size
+        if room < 0:
+            raise Damaged("the concatenated images are larger than the entry that holds them")
+        yield member
+        position += header_size
+    if table_size - position >= _MEMBER.size:
+        raise Damaged(f"the table of concatenated images counts {count}, but has room for more")
+
+
+def _member(header: memoryview) -> tuple[Member, int]:
+    """The member whose header starts the data, and that header's length, which is not stored."""
+    what = "a concatenated image's header"
+    kind, offset, size, options, minor, major, sm, name, name_length, flags = unpack(_MEMBER, header, 0, what)
+    end = _MEMBER.size
+    # The name and the options each take one byte more than their length.
+    if name:
+        end = max(end, name + name_length + 1)
+    if options:
+        options_start, options_length = unpack(_OPTIONS, header, options, what)
+        end = max(end, options + _OPTIONS.size, options_start + options_length + 1)
+        if kind == CUBIN:
+            flags |= _flags_in_options(header, options)
+    padding = -end % _MEMBER_ALIGNMENT
+    return Member(offset, kind, _arch(sm, flags), f"{major}.{minor}", size), end + padding
+
+
+def _flags_in_options(header: memoryview, options: int) -> int:
+    """The flags that a cubin's options imply."""
+    if options + _OPTIONS.size > len(header):
+        return 0
+    start, _ = _OPTIONS.unpack_from(header, options)
+    return _ARCH_SPECIFIC if starts_with(header, _ARCH_SPECIFIC_OPTIONS, start) else 0
 
 
 def _arch(sm: int, flags: int) -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from kabi.formats import elf, ir
 from kabi.formats.cursor import starts_with
 from kabi.formats.spirv import is_spirv
+from kabi.formats.tile_ir import is_tile_ir
 from kabi.model.binary import Image, ImageFormat
 from kabi.model.errors import Problem
 
@@ -22,6 +23,8 @@ class Format(NamedTuple):
     recognises: Callable[[memoryview], object]
     # Whether a driver or a runtime compiles it as it loads it.
     is_compiled_later: bool = False
+    # False where it is not established that a driver takes it.
+    is_known_to_load: bool = True
 
 
 _E_MACHINE = slice(18, 20)
@@ -43,6 +46,7 @@ FORMATS: dict[ImageFormat, Format] = {
     "amdgpu-elf": Format("code object", "amdgpu", "co", _elf_for(elf.EM_AMDGPU)),
     "host-elf": Format("host ELF", "host_elf", "so", _is_elf),
     "spirv": Format("SPIR-V", "spirv", "spv", is_spirv, is_compiled_later=True),
+    "tile-ir": Format("Tile IR", "tile_ir", "tilebc", is_tile_ir, is_compiled_later=True, is_known_to_load=False),
     "ptx": Format("PTX", "ptx", "ptx", _PTX.match, is_compiled_later=True),
     "llvm-ir": Format("LLVM IR", "llvm_ir", "ll", ir.is_module, is_compiled_later=True),
     # Only its fatbin says what it is, and only NVIDIA's linker reads it.

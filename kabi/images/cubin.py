@@ -8,7 +8,7 @@ from kabi.formats.elf import Elf
 from kabi.images import cubin_records
 from kabi.images.kernels import KERNELS_CACHED, elf_symbol_size, is_openmp, new_kernel, with_dyn_ptr
 from kabi.model.binary import Image, Kernel
-from kabi.model.errors import Damaged, Problem
+from kabi.model.errors import Damaged, Problem, Unsupported
 
 _SHT_CUDA_INFO = 0x70000000
 _SHT_CUDA_COMPAT = 0x70000086
@@ -30,8 +30,7 @@ _PLAUSIBLE_TOOLKITS = range(11, 1000)
 
 def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
     file = Elf(data)
-    # An arch that the fatbin gave is kept, since only a fatbin's entry has the suffix f.
-    arch = image.arch or _arch(file)
+    arch = _arch(file, image.arch)
     image.toolkit = _toolkit(file)
     image.arch = arch
     image.relocatable = file.type == elf.ET_REL
@@ -41,7 +40,7 @@ def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
 def _kernels(file: Elf) -> list[Kernel]:
     tables = file.of_type(elf.SHT_SYMTAB)
     if not tables:
-        raise Damaged("the cubin has no symbol table")
+        raise Unsupported("the cubin has no symbol table, without which kabi cannot find its kernels")
     # An info section's sh_info is the section of the code that it describes.
     info_sections = {section.info: section for section in file.of_type(_SHT_CUDA_INFO)}
     names = bytes(file.strings(tables[0]))
@@ -69,11 +68,16 @@ def _kernel(symbol: bytes, launch_records: bytes) -> Kernel:
     return new_kernel(text(symbol), params, max_threads=max_threads, required_threads=required_threads)
 
 
-def _arch(file: Elf) -> str:
+def _arch(file: Elf, stated: str | None) -> str:
+    """The cubin's target. Only its container can state the suffix f, but a tile cubin's leaves out the suffix a."""
     shift = _NEW_SM_SHIFT if file.abi_version >= _NEW_ABI else 0
     number = (file.flags >> shift) & _SM_MASK
-    suffix = "a" if _is_arch_specific(file) else ""
-    return f"sm_{number}{suffix}"
+    processor = f"sm_{number}"
+    if stated and stated not in (processor, f"{processor}f"):
+        return stated
+    if _is_arch_specific(file):
+        return f"{processor}a"
+    return stated or processor
 
 
 def _is_arch_specific(file: Elf) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from kabi.images.kernels import KERNELS_CACHED
 from kabi.model.binary import Param
-from kabi.model.errors import Damaged
+from kabi.model.errors import Damaged, Unsupported
 
 _HEADER_SIZE = 4
 _FORMAT_EMPTY = 1
@@ -33,6 +33,8 @@ _SPACE_SHIFT = 8
 _SPACE_MASK = 0xF
 _V2_SIZE_MASK = 0xFFFF
 _V2_SPACE_SHIFT = 24
+# The offset of a texture, sampler or surface reference, which takes no room.
+_NO_OFFSET = 0xFFFF
 
 _COMPAT_ARCH_SPECIFIC = 9
 _ARCH_SPECIFIC_RECORD = bytes([_FORMAT_BYTE, _COMPAT_ARCH_SPECIFIC, 1])
@@ -95,8 +97,10 @@ def _record_end(records: bytes, offset: int) -> int:
     end = offset + _HEADER_SIZE
     if format == _FORMAT_SIZED:
         end += int.from_bytes(records[offset + 2 : end], "little")
-    if not _FORMAT_EMPTY <= format <= _FORMAT_SIZED or end > len(records):
-        raise Damaged(f"the .nv.info record at {offset:#x} has an unknown format, or runs past its section")
+    if format < _FORMAT_EMPTY or end > len(records):
+        raise Damaged(f"the .nv.info record at {offset:#x} has no format, or runs past its section")
+    if format > _FORMAT_SIZED:
+        raise Unsupported(f"the .nv.info record at {offset:#x} has format {format}, which kabi does not know")
     return end
 
 
@@ -139,5 +143,7 @@ def _param(attribute: int, offset: int, word: int) -> Param:
     else:
         size = word & _V2_SIZE_MASK
         space = word >> _V2_SPACE_SHIFT
+    if offset == _NO_OFFSET and not size:
+        return Param(None, 0)
     # Only a pointer has an address space, but a pointer need not have one.
     return Param(offset, size, "ptr" if space and size else None)

@@ -9,7 +9,7 @@ from kabi.abi.vendors import constant_bank
 from kabi.formats.cursor import text
 from kabi.images.kernels import KERNELS_CACHED
 from kabi.model.binary import Param
-from kabi.model.errors import Damaged
+from kabi.model.errors import Damaged, Unsupported
 
 # Hexadecimal, binary, octal or decimal.
 _DIGITS = r"0[xX][0-9a-fA-F]{1,16}|0[bB][01]{1,32}|0[0-7]{0,18}|[1-9]\d{0,17}"
@@ -26,6 +26,7 @@ _PARAM = re.compile(
     """,
     re.VERBOSE,
 )
+_ANY_PARAM = re.compile(r"\s*+\.(?:param|reg)\b[\w\s.:$%<>()*+\[\]-]++")
 _LONGEST_QUOTED = 80
 
 
@@ -53,7 +54,9 @@ def _declared(declaration: str) -> _Declared:
     match = _PARAM.fullmatch(declaration)
     if match is None:
         quoted = " ".join(declaration.split())[:_LONGEST_QUOTED]
-        raise Damaged(f"cannot read the parameter {quoted!r}")
+        # A later PTX may declare a parameter in a new way, but hardly with other characters.
+        error = Unsupported if _ANY_PARAM.fullmatch(declaration) else Damaged
+        raise error(f"cannot read the parameter {quoted!r}")
     width = int(match["bits"] or 0) // 8
     if match["pair"]:
         width *= 2

@@ -13,7 +13,9 @@ from kabi.model.launch import Launch
 
 DynPtr = Literal["first", "last", "none"]
 Role = Literal["calls", "declares", "defines"]
-ImageFormat = Literal["cubin", "ptx", "lto-ir", "amdgpu-elf", "spirv", "llvm-ir", "host-elf"]
+ImageFormat = Literal["cubin", "ptx", "lto-ir", "amdgpu-elf", "spirv", "llvm-ir", "host-elf", "tile-ir"]
+# What nvcc --enable-tile emits for a file without tile kernels. Nothing launches it.
+FILLER_KERNEL = "__$dummy_kernel"
 
 
 @dataclass(slots=True, frozen=True)
@@ -118,6 +120,8 @@ class Image:
     runtime_functions: list[RuntimeFunction] | None = field(default=None, metadata=OPTIONAL)
     # Whether it lies in a section that is only input to a device link, and that no driver loads.
     awaits_link: bool = field(default=False, metadata=PRIVATE, repr=False)
+    # Whether it is an object's unlinked code, kept beside the code that was linked from it.
+    is_spare: bool = field(default=False, metadata=PRIVATE, repr=False)
 
 
 @dataclass(slots=True, frozen=True)
@@ -190,12 +194,13 @@ class Inspection:
 
 
 _NVCC_PREFIXES = {"ptx": "compute_", "lto-ir": "lto_"}
+_FOR_ANY_GPU = {"spirv": "SPIR-V", "tile-ir": "Tile IR"}
 
 
 def target_name(image: Image) -> str:
     """The name of an image's target. PTX and LTO-IR are named as nvcc's options name them."""
-    if image.format == "spirv":
-        return "SPIR-V"
+    if image.format in _FOR_ANY_GPU:
+        return _FOR_ANY_GPU[image.format]
     name = image.arch or "?"
     if image.format in _NVCC_PREFIXES:
         return name.replace("sm_", _NVCC_PREFIXES[image.format])

@@ -232,6 +232,10 @@ FAMILIES = {
             ("check", FILE, "-k", "*", "--call", "ptr, int"),
         ],
     ),
+    "nvidia": Family(
+        lambda: _files("nvidia/*.fatbin", "nvidia/*.tilebc"),
+        [*INSPECT, CHECK, ("extract", FILE, "-o", FOLDER), ("diff", FILE, FILE)],
+    ),
     "ir": Family(
         lambda: [*_files("*/*.ll", "*/*.bc", "openmp/*-lto.o"), *_extracted(".bc")],
         [*INSPECT, CHECK, ("upgrade", FILE), ("check", DATA / "device/generation-b.ll", "--device-lib", FILE)],

@@ -6,12 +6,13 @@ from itertools import takewhile
 from kabi.abi.c.alignment import place
 
 # For a range of SMs, the start of the parameters in constant bank 0. It is the address that is aligned, not the
-# offset, so past 16-byte alignment the offsets depend on the GPU. Before sm_70 they are laid out as if from 0.
+# offset, so past 16-byte alignment the offsets depend on the GPU. Before sm_70, and from sm_100 on,
+# they are laid out as if from 0.
 _BASES = {
     range(70): 0,
     range(70, 90): 0x160,
     range(90, 91): 0x210,
-    range(100, 122): 0x380,
+    range(100, 122): 0,
 }
 PORTABLE_ALIGNMENT = 16
 

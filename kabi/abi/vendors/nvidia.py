@@ -14,6 +14,8 @@ _TEGRA = frozenset(gpu.sm for gpu in GPUS if gpu.is_tegra)
 # CUDA 13 renamed sm_101 to sm_110, and its PTX assembles under either name.
 _RENAMED_IN_PTX = {101: 110}
 _EXACT_GPU = "a"
+# Tile IR names no GPU, and is compiled for any from this SM on.
+_FIRST_WITH_TILES = 80
 _NOTE_BY_SUFFIX = {
     "": "PTX is compiled by the driver, which must be as new as the toolkit.",
     "a": "The suffix a means features of exactly this GPU, so neither its cubin nor its PTX runs on any other.",
@@ -49,6 +51,8 @@ class Nvidia(Vendor):
     def fits(self, target: Target, format: ImageFormat, gpu: Target) -> bool:
         built_for = _sm(target)
         runs_on = _sm(gpu)
+        if format == "tile-ir":
+            return runs_on >= _FIRST_WITH_TILES
         if format == "ptx":
             if not target.suffix and built_for <= runs_on:
                 return True

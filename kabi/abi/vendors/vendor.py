@@ -31,6 +31,8 @@ class Code(NamedTuple):
     format: ImageFormat
     # Whether the driver compiles it as it loads it.
     is_compiled_later: bool
+    # False where the code suits a GPU, but it is not established that a driver takes it.
+    is_known_to_load: bool = True
 
     def loads_on(self, gpu: Target) -> bool:
         return self.target.vendor is gpu.vendor and gpu.vendor.fits(self.target, self.format, gpu)

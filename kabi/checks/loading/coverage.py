@@ -6,6 +6,8 @@ from kabi.checks.loading.library import outcome_on
 from kabi.checks.loading.load_findings import findings_of
 from kabi.checks.loading.units import Library, libraries_in
 from kabi.checks.request import Codes, Request
+from kabi.images import FORMATS
+from kabi.model.binary import Image
 from kabi.model.errors import Problem
 from kabi.model.findings import VERDICTS, Check, Coverage, FileVerdict, Verdict
 from kabi.model.wording import listed
@@ -38,7 +40,7 @@ def judge(request: Request, result: Check) -> None:
         result.coverage.append(Coverage(name, str(gpu), _overall(files), files))
     if not libraries:
         path = request.selected[0].path if request.selected else None
-        result.problems.append(Problem(path, None, "there are no GPU kernels to judge"))
+        result.problems.append(Problem(path, None, "there are no GPU kernels to judge", "nothing"))
 
 
 def _overall(files: list[FileVerdict]) -> Verdict:
@@ -55,14 +57,15 @@ def _judge_library(library: Library, gpu: Target, driver: Driver | None, result:
     """Returns the library's verdict, and adds its findings, problems and caveats to `result`."""
     if library.is_damaged:
         return "unknown"
-    if any(unit.kernels and not unit.loadable for unit in library.units):
-        result.problems.append(Problem(library.path, None, "some of its kernels are in images that name no GPU"))
+    if any(unit.may_have_kernels and not unit.loadable for unit in library.units):
+        message = "some of its kernels are in images that name no GPU"
+        result.problems.append(Problem(library.path, None, message, "unsupported"))
         return "unknown"
     outcomes = {mode: outcome_on(library, mode, driver) for mode in gpu.vendor.modes(gpu)}
     working = [mode for mode, outcome in outcomes.items() if outcome.verdict not in ("partial", "none")]
     if 0 < len(working) < len(outcomes):
         message = f"it loads on {gpu} only as {listed(working, 'or')}; {gpu.vendor.modes_advice}"
-        result.problems.append(Problem(library.path, None, message))
+        result.problems.append(Problem(library.path, None, message, "unsupported"))
         return "unknown"
     worst = max(outcomes.values(), key=lambda outcome: VERDICTS.index(outcome.verdict))
     result.findings += findings_of(library, gpu, driver, worst)
@@ -70,4 +73,17 @@ def _judge_library(library: Library, gpu: Target, driver: Driver | None, result:
         images = [image for unit in library.units for image in unit.images]
         if caveat := driver.caveat(images):
             result.caveats.append(f"{library.path}: {caveat}")
+    if worst.long_shots:
+        result.problems.append(_undecided(library, worst.long_shots[0], gpu))
+        return max(worst.verdict, "unknown", key=VERDICTS.index)
     return worst.verdict
+
+
+def _undecided(library: Library, image: Image, gpu: Target) -> Problem:
+    title = FORMATS[image.format].title
+    code = f"relocatable {title}" if image.is_spare else title
+    message = (
+        f"on {gpu} some of its code is there only as {code}, and kabi cannot tell whether the driver takes that; "
+        f"to be sure, build it with {gpu.vendor.build_flag(gpu)}"
+    )
+    return Problem(library.path, image.where, message, "unsupported")

@@ -15,6 +15,7 @@ from kabi.model.findings import Verdict
 class Outcome(NamedTuple):
     """What becomes of a library on one GPU."""
 
+    # Of the units that could be judged.
     verdict: Verdict
     # By symbol, the name of each kernel that will not load.
     lost: dict[str, str]
@@ -22,6 +23,8 @@ class Outcome(NamedTuple):
     failing: list[Unit]
     # The driver that would load every image that fits, if the given one is too old.
     needed_driver: Version | None
+    # For each unit that got no verdict, the image that the driver may or may not take.
+    long_shots: list[Image]
 
 
 @dataclass
@@ -53,11 +56,22 @@ def outcome_on(library: Library, gpu: Target, driver: Driver | None) -> Outcome:
     """Judges a library on a GPU whose modes are all set. `driver` is of the GPU's vendor."""
     # Units for another vendor's GPUs are no fault in a library that has some for this one.
     own = [unit for unit in library.units if any(target.vendor is gpu.vendor for target in unit.targets)]
-    loads = [_load(library, unit, gpu, driver) for unit in own or library.units]
+    loads = []
+    long_shots = []
+    for unit in own or library.units:
+        load = _load(library, unit, gpu, driver)
+        long_shot = unit.long_shot(gpu)
+        if long_shot and not load.chosen:
+            long_shots.append(long_shot)
+        else:
+            loads.append(load)
     lost = {symbol: name for load in loads for symbol, name in load.lost.items()}
     failing = [load.unit for load in loads if not load.chosen]
     needed_driver = max((load.needed_driver for load in loads if load.needed_driver), default=None)
-    return Outcome(_verdict(loads, failing, gpu), lost, failing, needed_driver)
+    verdict = _verdict(loads, failing, gpu) if loads else "unknown"
+    if long_shots and verdict == "none":
+        verdict = "partial"
+    return Outcome(verdict, lost, failing, needed_driver, long_shots)
 
 
 def _verdict(loads: list[_Load], failing: list[Unit], gpu: Target) -> Verdict:

@@ -14,7 +14,7 @@ _MOST_NAMED = 3
 
 def findings_of(library: Library, gpu: Target, driver: Driver | None, outcome: Outcome) -> Iterator[Finding]:
     """One finding if the driver is too old, and one if kernels have no image."""
-    if outcome.verdict in ("native", "jit"):
+    if outcome.verdict in ("native", "jit", "unknown"):
         return
     symbols = tuple(outcome.lost)
     only_symbol = symbols[0] if len(symbols) == 1 else None
@@ -44,7 +44,7 @@ def findings_of(library: Library, gpu: Target, driver: Driver | None, outcome: O
 def _which_kernels(lost: dict[str, str], total: int) -> str:
     """Counts the lost kernels, and names a few."""
     if not lost:
-        return "its code"
+        return "some of its code" if total else "its code"
     names = list(dict.fromkeys(bare_names(name)[-1] for name in lost.values()))
     if len(names) > _MOST_NAMED:
         names = [*names[:_MOST_NAMED], "others"]

@@ -7,7 +7,7 @@ from functools import cached_property
 from kabi.abi.vendors import registry
 from kabi.abi.vendors.vendor import Code, Target
 from kabi.images import FORMATS
-from kabi.model.binary import Binary, Image
+from kabi.model.binary import FILLER_KERNEL, Binary, Image
 
 
 @dataclass
@@ -19,7 +19,18 @@ class Unit:
     @cached_property
     def kernels(self) -> dict[str, str]:
         """By symbol, the name of each kernel that any of the images has."""
-        return {kernel.symbol: kernel.name for image in self.images for kernel in image.kernels or ()}
+        # A spare image still has the kernels that the link dropped as unused.
+        images = [image for image in self.images if not image.is_spare] or self.images
+        names = {kernel.symbol: kernel.name for image in images for kernel in image.kernels or ()}
+        names.pop(FILLER_KERNEL, None)
+        return names
+
+    @property
+    def may_have_kernels(self) -> bool:
+        """Whether it has kernels, or only code whose kernels cannot be listed and that a driver may yet compile."""
+        if any(image.kernels is not None for image in self.images):
+            return bool(self.kernels)
+        return not self.is_only_lto
 
     @cached_property
     def loadable(self) -> dict[Code, Image]:
@@ -27,7 +38,9 @@ class Unit:
         found: dict[Code, Image] = {}
         for image in self.images:
             if target := registry.target_of(image):
-                code = Code(target, image.format, FORMATS[image.format].is_compiled_later)
+                format = FORMATS[image.format]
+                is_known_to_load = format.is_known_to_load and not image.is_spare
+                code = Code(target, image.format, format.is_compiled_later, is_known_to_load)
                 found.setdefault(code, image)
         return found
 
@@ -45,11 +58,18 @@ class Unit:
 
     def choice(self, gpu: Target) -> Image | None:
         """The image that the driver picks for the GPU, if any fits."""
-        fitting = [code for code in self.loadable if code.loads_on(gpu)]
+        fitting = [code for code in self.loadable if code.is_known_to_load and code.loads_on(gpu)]
         if not fitting:
             return None
         best = max(fitting, key=lambda code: gpu.vendor.rank(code, gpu))
         return self.loadable[best]
+
+    def long_shot(self, gpu: Target) -> Image | None:
+        """An image that suits the GPU, but that the driver is not known to take."""
+        for code, image in self.loadable.items():
+            if not code.is_known_to_load and code.loads_on(gpu):
+                return image
+        return None
 
 
 @dataclass
@@ -75,7 +95,7 @@ def libraries_in(files: Sequence[Binary]) -> Iterable[Library]:
 def _library(path: str, members: list[Binary]) -> Library:
     is_damaged = any(member.problems for member in members)
     units = [unit for member in members for unit in _units_of(member)]
-    with_kernels = [unit for unit in units if unit.kernels]
+    with_kernels = [unit for unit in units if unit.may_have_kernels]
     linked = [unit for unit in with_kernels if not unit.awaits_link]
     if linked and len(members) == 1:
         objects = [unit for unit in units if unit.awaits_link]

@@ -117,7 +117,7 @@ def test_a_damaged_library_is_unknown_and_not_counted_as_judged():
 def test_kernels_without_a_target_are_unknown():
     result = judged(binary(unit("sm_90"), [Image("llvm-ir", None, kernels=kernels_named("k"))]), gpus="H100")
     assert result.coverage[0].verdict == "unknown"
-    assert result.problems == [Problem("lib.so", None, "some of its kernels are in images that name no GPU")]
+    assert result.problems == [Problem("lib.so", None, "some of its kernels are in images that name no GPU", "unsupported")]
 
 
 def test_a_verdict_that_depends_on_an_unnamed_mode_is_unknown():
@@ -127,7 +127,7 @@ def test_a_verdict_that_depends_on_an_unnamed_mode_is_unknown():
         "it loads on gfx90a only as gfx90a:sramecc+:xnack- or gfx90a:sramecc-:xnack-; "
         "name the GPU with its modes, as rocminfo does"
     )
-    assert result.problems == [Problem("lib.so", None, message)]
+    assert result.problems == [Problem("lib.so", None, message, "unsupported")]
 
 
 def test_a_mode_that_loads_in_part_does_not_work():
@@ -143,7 +143,7 @@ def test_if_every_mode_works_the_worst_of_them_counts():
 def test_no_kernels_is_no_pass(files, path):
     result = judged(*files, gpus="H100")
     assert result.coverage[0].verdict == "unknown"
-    assert result.problems == [Problem(path, None, "there are no GPU kernels to judge")]
+    assert result.problems == [Problem(path, None, "there are no GPU kernels to judge", "nothing")]
 
 
 def test_without_a_gpu_nothing_is_judged():
