@@ -6,7 +6,10 @@ import pytest
 from llvmlite import binding
 
 import kabi
-from tests.support import OPENMP
+from kabi.formats import ir
+from kabi.formats.ir.bitcode import reader as bitcode_reader
+from kabi.formats.ir.text import reader as text_reader
+from tests.support import DATA, OPENMP
 
 KERNELS = """
 target datalayout = "e-i64:64-i128:128-v16:16-v32:32-n16:32:64"
@@ -79,3 +82,43 @@ def test_types_nested_through_names(write):
     assert facts(write(nested_through_names(names=6, braces=10))).kernels == [(None, "k", None, [(0, 1)])]
     with pytest.raises(kabi.KabiError, match="nested more than 64 deep"):
         kabi.inspect(write(nested_through_names(names=60, braces=60)))
+
+
+@pytest.mark.parametrize("name", ["llvm4.bc", "llvm4.ll"])
+def test_a_module_from_before_llvm_5(name):
+    path = DATA / "ir" / name
+    assert facts(path).kernels == [(None, "walk", None, [(0, 1), (8, 24), (32, 8)])]
+    module = ir.read(memoryview(path.read_bytes()))
+    assert module.variables["count"].type.spelling == "i32"
+    (block,) = module.functions["helper"].body()
+    assert [instruction.opcode for instruction in block] == ["write", "store", "branch"]
+
+
+def read_whole(content):
+    for function in ir.read(memoryview(content)).functions.values():
+        if function.body:
+            function.body()
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "where"),
+    [
+        ("define void @f() {\n  store i32 0\n}", "damaged", "line 2"),
+        ("define void @f([x x i8] %p) {\n}", "damaged", "line 1"),
+        ("%t = type { %t }\ndeclare void @f(%t)", "damaged", "line 2"),
+        ("define void @f() {\n  cleanupret from %p unwind to caller\n}", "unsupported", "line 2"),
+        ("define void @f() { ret void }", "unsupported", "line 1"),
+        ("declare void @f(" + "{" * 70 + "}" * 70 + ")", "limit", "line 1"),
+    ],
+)
+def test_each_refusal_has_its_kind_and_place(text, kind, where):
+    with pytest.raises(kabi.KabiError) as raised:
+        read_whole(text.encode())
+    assert (raised.value.problem.kind, raised.value.problem.where) == (kind, where)
+
+
+@pytest.mark.parametrize(("reader", "name"), [(bitcode_reader, "llvm4.bc"), (text_reader, "llvm4.ll")])
+def test_a_bug_of_ours_is_not_called_damage(reader, name, monkeypatch):
+    monkeypatch.setattr(reader, "Function", lambda *_, **__: [][0])
+    with pytest.raises(IndexError):
+        read_whole((DATA / "ir" / name).read_bytes())

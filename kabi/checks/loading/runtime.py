@@ -9,7 +9,7 @@ from kabi.abi.vendors import registry
 from kabi.checks.request import Codes, Request, Runtime
 from kabi.checks.sides.openmp_kernels import copies_of, kernels_by_target, target_of
 from kabi.model.binary import Binary, DynPtr, Image
-from kabi.model.errors import KabiError, collected
+from kabi.model.errors import Unsupported, collected
 from kabi.model.findings import Check, Finding, JudgedRuntime
 from kabi.model.launch import Launch
 from kabi.model.results import Table
@@ -50,7 +50,7 @@ def _judge_binary(binary: Binary, launches: Sequence[Launch], runtime: Runtime |
         return
     result.runtimes.append(JudgedRuntime(binary.path, needed, runtime.path, runtime.soname, runtime.release))
     if runtime.release not in RELEASES:
-        raise KabiError(f"libomptarget {runtime.release} was never measured; kabi has rules for {listed(RELEASES)}")
+        raise Unsupported(f"libomptarget {runtime.release} was never measured; kabi has rules for {listed(RELEASES)}")
     if caveat := _loading_caveat(needed, runtime):
         result.caveats.append(f"{binary.path}: {caveat}")
 

@@ -10,6 +10,7 @@ from kabi.model.errors import Damaged, PastLimit, Unsupported
 Kind = Literal["int", "float", "pointer", "array", "vector", "struct", "function", "void", "opaque"]
 MAX_DEPTH = 64
 _ADDRESS_RANGE = 1 << 64
+_SPIRV_NON_HANDLES = ("spirv.Type", "spirv.Padding", "spirv.IntegralConstant", "spirv.Literal")
 _FLOAT_SPELLINGS = {32: "float", 64: "double"}
 # Entries of a data layout, such as p3:32 and i64:64: an address space's bits, and an integer's alignment in bits.
 _POINTER_ENTRY = r"(?:^|-)p(\d{0,8}):(\d{1,4})"
@@ -59,6 +60,12 @@ OPAQUE = Type("opaque")
 POINTER = Type("pointer")
 I1 = Type("int", bits=1)
 I8 = Type("int", bits=8)
+
+
+def target_type(name: str) -> Type:
+    """The type that `target("name")` stands for. SPIR-V's images, samplers and other handles are pointers."""
+    is_handle = name.startswith("spirv.") and name not in _SPIRV_NON_HANDLES
+    return POINTER if is_handle else OPAQUE
 
 
 class DataLayout:

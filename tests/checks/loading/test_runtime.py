@@ -145,7 +145,7 @@ def test_without_a_runtime_nothing_is_judged(needed, reason):
 
 def test_a_release_that_was_never_measured_is_no_pass():
     message = "libomptarget 20 was never measured; kabi has rules for 14, 15, 16, 18, 19, 21, 22 and 23"
-    assert remarks(check(program(3, "first"), 20)) == [Problem(PATH, None, message)]
+    assert remarks(check(program(3, "first"), 20)) == [Problem(PATH, None, message, "unsupported")]
 
 
 def test_launches_of_unknown_versions_are_passed_over():

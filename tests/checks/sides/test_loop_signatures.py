@@ -104,6 +104,8 @@ def test_a_call_with_nothing_to_hold_it_to_is_not_judged():
 def test_compiled_code_gets_no_answer():
     compiled = binary(image("gfx90a"))
     message = "it has no LLVM IR, and in compiled code the static loop functions are inlined and cannot be compared"
-    assert remarks(judged(device_runtime, compiled, device_libs={"lib": [C]})) == [Problem(PATH, None, message)]
+    assert remarks(judged(device_runtime, compiled, device_libs={"lib": [C]})) == [
+        Problem(PATH, None, message, "unsupported")
+    ]
     assert remarks(judged(device_runtime, compiled)) == []
     assert remarks(judged(device_runtime, binary(), device_libs={"lib": [C]})) == []

@@ -55,6 +55,7 @@ TYPE_NAMED_STRUCT = 20
 TYPE_FUNCTION = 21
 TYPE_BFLOAT = 23
 TYPE_OPAQUE_POINTER = 25
+TYPE_OF_TARGET = 26
 TYPE_BYTE = 27
 
 # The record of an attribute list before LLVM 3.3, which had no groups.

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from kabi.formats.ir.bitcode import codes
 from kabi.formats.ir.bitcode.bitstream import Record
-from kabi.formats.ir.bitcode.fields import entry, first, leading
-from kabi.formats.ir.types import MAX_DEPTH, OPAQUE, VOID, Type
+from kabi.formats.ir.bitcode.fields import characters, entry, first, leading
+from kabi.formats.ir.types import MAX_DEPTH, OPAQUE, VOID, Type, target_type
 from kabi.model.errors import Damaged, PastLimit
 
 _FLOAT_BITS = {
@@ -17,15 +17,23 @@ _FLOAT_BITS = {
     codes.TYPE_FP128: 128,
     codes.TYPE_PPC_FP128: 128,
 }
-_DEFINE_NO_TYPE = (codes.TYPE_COUNT, codes.TYPE_STRUCT_NAME)
 
 
 class TypeTable:
     """The types by their ids. Each is built on first use, since a named struct may be used before it is defined."""
 
     def __init__(self, records: Iterable[Record] = ()) -> None:
-        self._records = [record for record in records if record.code not in _DEFINE_NO_TYPE]
+        self._records: list[Record] = []
         self._built: dict[int, Type] = {}
+        # A name comes before the type that has it.
+        name: list[int] = []
+        for record in records:
+            if record.code == codes.TYPE_STRUCT_NAME:
+                name = record.fields
+            elif record.code != codes.TYPE_COUNT:
+                if record.code == codes.TYPE_OF_TARGET:
+                    self._built[len(self._records)] = target_type(characters(name))
+                self._records.append(record)
 
     def get(self, id: int, holders: tuple[int, ...] = ()) -> Type:
         """The type with this id. `holders` are the types that are being built around it."""

@@ -14,7 +14,7 @@ from kabi.formats.ir.text.tokens import (
     number,
     tokens,
 )
-from kabi.formats.ir.types import MAX_DEPTH, OPAQUE, POINTER, VOID, Type
+from kabi.formats.ir.types import MAX_DEPTH, OPAQUE, POINTER, VOID, Type, target_type
 from kabi.model.errors import Damaged, PastLimit
 
 _KEYWORD_TYPES = {
@@ -97,6 +97,8 @@ class Types:
             # As in [4 x i32].
             element, _ = self.parse(words[3:-1])
             return Type("array" if word == "[" else "vector", count=number(words, 1, "a length"), elements=(element,))
+        if word == "target":
+            return target_type(name_of(nth(words, 2, "the name of a target type")))
         if word[0] == "%":
             return self._named_type(name_of(word))
         if _is_integer(word):
