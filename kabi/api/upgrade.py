@@ -12,6 +12,7 @@ from kabi.argsfile import fresh, reader, writer
 from kabi.argsfile.reader import ArgsFile
 from kabi.argsfile.schema import Fault, read_launch
 from kabi.images.names import launch_title
+from kabi.model.binary import Form
 from kabi.model.errors import Damaged, KabiError, Problem, error_of, located
 from kabi.model.launch import Launch
 from kabi.model.results import Upgrade
@@ -26,6 +27,9 @@ _LACKING = {
     "gdb": "the map types are missing: print them with `p/x *args->ArgTypes@args->NumArgs`, and keep that line",
 }
 _NO_LAUNCH = Problem(None, None, "it holds no OpenMP launch to convert", "nothing")
+_NO_LAUNCH_PACKED = replace(
+    _NO_LAUNCH, message=f"{_NO_LAUNCH.message}; an args file is read only once it has been unpacked"
+)
 _RELEASED = "no released LLVM emits version 4; LLVM 23 wants --to 5"
 
 
@@ -120,6 +124,8 @@ def _read(path: str) -> _Source:
         problems = [replace(problem, path=path) for problem in file.problems]
         return _Source(file.launches, problems, [path] * len(file.launches), file)
     binaries = inspect_bytes(path, data, Question(targets_only=True))
+    if all(binary.form is Form.COLLECTION and not binary.problems for binary in binaries):
+        raise error_of(_NO_LAUNCH_PACKED)
     return _Source(
         launches=[launch for binary in binaries for launch in binary.launches],
         problems=[problem for binary in binaries for problem in binary.problems],

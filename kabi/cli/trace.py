@@ -47,7 +47,9 @@ def trace(command: tuple[str, ...], output: str | None, most: int) -> int:
 
     # Found out now, and not after a long run.
     if output and not is_writable(output):
-        raise Unreadable("it cannot be written: its folder is missing or read-only", path=output)
+        raise Unreadable(
+            "it cannot be written: it is read-only or closed, or its folder is missing or read-only", path=output
+        )
     result = trace(command, max_launches=most)
     with Page(stderr=True) as page:
         show_trace(page, result)

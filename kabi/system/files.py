@@ -31,6 +31,9 @@ def write_atomically(path: str, data: Bytes) -> None:
 
 
 def _write(path: str, data: Bytes) -> None:
+    # Resolving the path would drop the slash, and write a file of the folder's name.
+    if path.endswith("/"):
+        raise Unreadable("this names a folder; give the name of a file", path=path)
     descriptor = descriptors.named_by(path)
     if descriptor is None:
         replace_file(_followed(path), data)
@@ -57,6 +60,8 @@ def is_writable(path: str) -> bool:
         return descriptors.is_open_for_writing(descriptor.number)
     if os.access(path, os.F_OK):
         return os.access(path, os.W_OK)
+    if path.endswith("/"):
+        return False
     folder = Path(os.path.realpath(path)).parent
     return os.access(folder, os.W_OK) and folder.is_dir()
 

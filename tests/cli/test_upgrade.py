@@ -126,3 +126,7 @@ def test_a_package_of_which_nothing_can_be_read(cli, write):
 )
 def test_the_kind_of_a_refusal(text, kind, cli, write):
     assert cli("upgrade", write(text), "--to", "5", "--json").json["error"]["kind"] == kind
+
+
+def test_a_packed_args_file_is_not_called_empty(cli, write):
+    assert cli("upgrade", write(package(launch=V3))).refusal().endswith("once it has been unpacked")

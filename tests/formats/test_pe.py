@@ -49,3 +49,9 @@ def test_an_object_for_link_time_code_generation_is_not_passed_over():
 def test_a_member_of_an_import_library_is_no_object():
     header = struct.pack("<HHHHIIHH", 0, 0xFFFF, 0, 0x8664, 0, 48, 0, 0)
     assert not pe.is_object(memoryview(header + b"cuLaunchKernel\0nvcuda.dll\0".ljust(48, b"\0")))
+
+
+@pytest.mark.parametrize(("triple", "is_windows"), [("x86_64-pc-windows-msvc19", True), ("x86_64-pc-linux-gnu", False)])
+def test_a_hosts_ir_names_its_system(triple, is_windows, write):
+    (file,) = kabi.inspect(write(f'target triple = "{triple}"\n')).files
+    assert file.is_windows == is_windows

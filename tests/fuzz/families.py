@@ -16,6 +16,7 @@ from kabi.formats import compression, offload_binary
 from kabi.formats.elf import EM_INTELGT, Elf
 from kabi.jit import trace_buffer
 from tests.argsfile.samples import REWRITES, SPELLINGS
+from tests.formats.test_pe import big_object
 from tests.fuzz.oracle import run_checked
 from tests.scan import packages
 from tests.support import ARGS, DATA, FIELD, GPU, MISMATCH, OPENMP, binaries_with_truth
@@ -102,6 +103,7 @@ def _containers():
     for name in ("windows-cuda.zip", "windows-hip.zip"):
         with zipfile.ZipFile(FIELD / name) as archive:
             yield from map(archive.read, archive.namelist())
+    yield bytes(big_object(contents=fatbin))
     offload = _section(OPENMP / "bare-clang23-O2-gfx90a.o", ".llvm.offloading")
     assert offload.startswith(offload_binary.MAGIC)
     yield offload

@@ -145,3 +145,12 @@ def test_a_link_into_a_missing_folder_is_not_writable(tmp_path):
     assert not is_writable(str(link))
     (tmp_path / "missing").mkdir()
     assert is_writable(str(link))
+
+
+@pytest.mark.parametrize("name", ["old", "absent"])
+def test_a_name_with_a_slash_is_no_file(name, write, tmp_path):
+    write(b"old", "old")
+    assert not is_writable(f"{tmp_path}/{name}/")
+    with pytest.raises(KabiError, match="names a folder"):
+        write_atomically(f"{tmp_path}/{name}/", b"new")
+    assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"old"]

@@ -69,6 +69,7 @@ def _parsed(data: memoryview, binary: Binary) -> "Module":
     encoding = "bitcode" if ir.is_bitcode(data) else "IR"
     binary.kind = f"{module.processor} LLVM {encoding}".strip()
     binary.producers = module.producers
+    binary.is_windows = "-windows" in module.triple
     return module
 
 
