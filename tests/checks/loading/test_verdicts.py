@@ -117,7 +117,9 @@ def test_a_damaged_library_is_unknown_and_not_counted_as_judged():
 def test_kernels_without_a_target_are_unknown():
     result = judged(binary(unit("sm_90"), [Image("llvm-ir", None, kernels=kernels_named("k"))]), gpus="H100")
     assert result.coverage[0].verdict == "unknown"
-    assert result.problems == [Problem("lib.so", None, "some of its kernels are in images that name no GPU", "unsupported")]
+    assert result.problems == [
+        Problem("lib.so", None, "some of its kernels are in images that name no GPU", "unsupported")
+    ]
 
 
 def test_a_verdict_that_depends_on_an_unnamed_mode_is_unknown():
