@@ -54,7 +54,7 @@ def check(
         raise KabiError("--call needs -k, to say which kernel")
     types = None if call is None else split_call(call)
 
-    question = Question(deep=deep, follows_loaders=True, image_debug=True, host_debug=True)
+    question = Question(deep=deep, follows_loaders=True, host_debug=True)
     inspection = inspect_all([os.fspath(each) for each in (path, *more)], question)
     files = inspection.files
     result = Check(problems=inspection.problems, error=inspection.error)

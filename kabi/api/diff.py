@@ -2,7 +2,8 @@
 
 import os
 
-from kabi.api.inspect import StrPath, inspect_all
+from kabi.api.inspect import StrPath
+from kabi.api.releases import inspect_releases
 from kabi.checks.changes.diff import compare
 from kabi.checks.changes.files import libraries_by_name, paired_libraries
 from kabi.model.findings import Diff, by_severity
@@ -13,9 +14,8 @@ def diff(old: StrPath, new: StrPath, *, deep: bool = False) -> Diff:
     """Compares the kernels and targets of two files, wheels or directories."""
     old = os.fspath(old)
     new = os.fspath(new)
-    question = Question(deep=deep, follows_loaders=True, image_debug=True)
-    before = inspect_all([old], question)
-    after = inspect_all([new], question)
+    question = Question(deep=deep, follows_loaders=True)
+    before, after = inspect_releases(old, new, question)
 
     result = Diff(problems=before.problems + after.problems)
     old_libraries = libraries_by_name(old, before.files)

@@ -47,7 +47,7 @@ def _needs_dictionary(frame: memoryview) -> bool:
         return False
 
 
-def _check_limit(size: int) -> None:
+def check_limit(size: int) -> None:
     if size > MAX_DECOMPRESSED:
         raise PastLimit(f"it decompresses to {size:,} bytes or more, and kabi's limit is {MAX_DECOMPRESSED >> 30} GiB")
 
@@ -64,7 +64,7 @@ def lz4_block(data: memoryview, size: int) -> memoryview:
     """The `size` bytes that an LZ4 block holds."""
     import lz4.block
 
-    _check_limit(size)
+    check_limit(size)
     if size > _LZ4_RATIO * len(data):
         raise Damaged(f"{len(data):,} bytes of LZ4 data cannot hold {size:,}")
     try:
@@ -77,7 +77,7 @@ def stream(method: Literal["zstd", "zlib"], data: memoryview, size: int) -> tupl
     """The `size` bytes held by the stream that starts the data, and how many bytes of the data it took."""
     import zlib
 
-    _check_limit(size)
+    check_limit(size)
     decoder: Any = _zstd_decoder() if method == "zstd" else zlib.decompressobj()
     try:
         # One byte more than is due shows a stream that holds too much.
@@ -109,7 +109,7 @@ def _measure(frame: memoryview) -> int:
         block = decoder.decompress(frame, _BLOCK)
         while block:
             size += len(block)
-            _check_limit(size)
+            check_limit(size)
             if decoder.eof:
                 break
             block = decoder.decompress(b"", _BLOCK)

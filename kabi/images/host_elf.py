@@ -25,7 +25,7 @@ def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
     producers = file.comments()
     signatures: Signatures = {}
     if file.named(".debug_info"):
-        from kabi.formats.dwarf import parameter_names
+        from kabi.formats.dwarf.functions import parameter_names
 
         bodies = [symbol + kernel_names.DEBUG_BODY_SUFFIX for symbol in symbols]
         with collected(problems):

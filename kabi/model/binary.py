@@ -102,6 +102,8 @@ class DebugInfo(NamedTuple):
 
     functions: dict[str, tuple[DebugType | None, ...]]
     structs: dict[str, DebugType]
+    # Why some or all of it could not be read.
+    unread: str | None = None
 
 
 @dataclass(slots=True)
@@ -122,6 +124,8 @@ class Image:
     awaits_link: bool = field(default=False, metadata=PRIVATE, repr=False)
     # Whether it is an object's unlinked code, kept beside the code that was linked from it.
     is_spare: bool = field(default=False, metadata=PRIVATE, repr=False)
+    # Equal for images that are alike. Only `diff` takes it, and only of an image with DWARF.
+    fingerprint: bytes | None = field(default=None, metadata=PRIVATE, repr=False)
 
 
 @dataclass(slots=True, frozen=True)

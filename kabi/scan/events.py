@@ -48,8 +48,15 @@ class Listed(NamedTuple):
     listing: "Listing"
 
 
+class Mentioned(NamedTuple):
+    """The kernels and types of an image that its host file's DWARF may describe. It goes no further than that file."""
+
+    symbols: set[str]
+    type_names: set[str]
+
+
 class WentTooDeep(NamedTuple):
     """Follows the problem of a node that lay too deep, so that the nodes around it can count those."""
 
 
-Event = Begun | Unread | Digested[Any] | Problem | Seen | Listed | WentTooDeep
+Event = Begun | Unread | Digested[Any] | Problem | Seen | Listed | Mentioned | WentTooDeep

@@ -33,8 +33,10 @@ class Question:
     deep: bool = False
     # Whether a file that imports a module loader has its data searched, as under `deep`.
     follows_loaders: bool = False
-    # Whether to read the DWARF of images, and of the host files that hold them.
+    # Whether to read kernels' structs from the DWARF of images: of all, or of those with these fingerprints.
     image_debug: bool = False
+    debug_of: frozenset[bytes] | None = None
+    # Whether to read what a host file's DWARF says of its kernels.
     host_debug: bool = False
     # Whether an input that is no binary is read as an args file.
     takes_args_file: bool = True

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from kabi import images
 from kabi.model.binary import Image
 from kabi.model.errors import Problem, collected
-from kabi.scan.debug import add_image_debug
+from kabi.scan.debug import ImageDebug, mentioned_by
 from kabi.scan.events import Begun, Digest, Digested, Event, Unread
 from kabi.scan.node import FoundImage
 from kabi.scan.question import Question, Seen
@@ -14,13 +14,14 @@ from kabi.scan.question import Question, Seen
 Digester = Callable[[Image, memoryview | None], Digest]
 
 
-def read_image(found: FoundImage, question: Question, digest: Digester[object]) -> Iterator[Event]:
+def read_image(found: FoundImage, question: Question, digest: Digester[object], debug: ImageDebug) -> Iterator[Event]:
     image = found.image
     faults: list[Problem] = []
     data = None
     if _needs_reading(image, question):
         with collected(faults):
-            data = _read(found, question, faults)
+            data = _read(found, faults)
+            debug.add(image, data)
     problems = [fault.at(image.where, found.place.path) for fault in faults]
     if found.whole_file:
         if problems and data is None:
@@ -32,6 +33,8 @@ def read_image(found: FoundImage, question: Question, digest: Digester[object]) 
     is_wanted = question.narrow_image(image, seen, is_damaged=bool(problems))
     if question.narrows:
         yield seen
+    if is_wanted and debug.serves_host:
+        yield mentioned_by(image)
     if is_wanted:
         yield Digested(digest(image, data))
 
@@ -46,12 +49,10 @@ def _needs_reading(image: Image, question: Question) -> bool:
     return wants_kernels and question.wants(image.arch)
 
 
-def _read(found: FoundImage, question: Question, faults: list[Problem]) -> memoryview:
+def _read(found: FoundImage, faults: list[Problem]) -> memoryview:
     data = found.load()
     if found.read:
         found.read(found.image, faults)
     else:
         images.read(data, found.image, faults)
-    if question.image_debug:
-        add_image_debug(found.image, data)
     return data

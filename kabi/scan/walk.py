@@ -6,8 +6,8 @@ from kabi.model.binary import Binary, Form
 from kabi.model.errors import KabiError, PastLimit, Problem, Unreadable, located
 from kabi.model.limits import MAX_CONTAINER_DEPTH
 from kabi.scan import workers
-from kabi.scan.debug import add_host_debug
-from kabi.scan.events import Begun, Event, Unread, WentTooDeep
+from kabi.scan.debug import HostDebug, ImageDebug
+from kabi.scan.events import Begun, Event, Mentioned, Unread, WentTooDeep
 from kabi.scan.kinds import Context, Kind, Reading
 from kabi.scan.node import FoundImage, HeldBack, Item, Node, NoDeviceCode, Otherwise, Setting
 from kabi.scan.progress import Progress
@@ -25,10 +25,11 @@ Task = Node | FoundImage | HeldBack | Event
 class Walk:
     """Turns nodes into one flat stream of events, which is the same whether or not workers had a part in it."""
 
-    def __init__(self, context: Context, digest: Digester[object]) -> None:
+    def __init__(self, context: Context, digest: Digester[object], *, serves_host: bool = False) -> None:
         self._context = context
         self._question = context.question
         self._digest = digest
+        self._debug = ImageDebug(context.question, serves_host=serves_host)
 
     def visit(self, node: Node, progress: Progress) -> Iterator[Event]:
         has_begun = False
@@ -48,8 +49,7 @@ class Walk:
             events = self._one_by_one(self._tasks(node, kind), progress)
         else:
             tasks = list(self._tasks(node, kind))
-            self._add_host_debug(node, tasks)
-            events = self._shared_out(node, tasks, progress)
+            events = self._with_host_debug(node, tasks, progress)
         is_empty = True
         too_deep = 0
         is_inner = node.place.depth > 0 or node.setting is Setting.PAYLOAD
@@ -98,9 +98,21 @@ class Walk:
         except KabiError as error:
             yield _failure(node, error)
 
-    def _add_host_debug(self, node: Node, tasks: Sequence[Task]) -> None:
+    def _with_host_debug(self, node: Node, tasks: Sequence[Task], progress: Progress) -> Iterator[Event]:
+        """Runs the tasks and then, for a host file with DWARF, reads what that says of the kernels that they found."""
+        host = None
         if self._question.host_debug and len(tasks) > 1 and isinstance(tasks[0], Begun):
-            add_host_debug(tasks[0].binary, node.content.whole())
+            host = HostDebug.of(tasks[0].binary, node.content.whole())
+        if host is None:
+            yield from self._shared_out(node, tasks, progress)
+            return
+        walk = Walk(self._context, self._digest, serves_host=True)
+        for event in walk._shared_out(node, tasks, progress.part(0, 1, 2)):
+            if isinstance(event, Mentioned):
+                host.want(event)
+            else:
+                yield event
+        host.read(progress.part(1, 1, 2))
 
     def _one_by_one(self, tasks: Iterable[Task], progress: Progress) -> Iterator[Event]:
         for task in tasks:
@@ -143,7 +155,7 @@ class Walk:
         if isinstance(task, Node):
             yield from self.visit(task, progress)
         elif isinstance(task, FoundImage):
-            yield from read_image(task, self._question, self._digest)
+            yield from read_image(task, self._question, self._digest, self._debug)
         elif isinstance(task, HeldBack):
             yield from self._held_back(task, progress)
         else:

@@ -110,6 +110,6 @@ def test_a_comment_of_many_slashes_in_a_data_section(write):
 
 
 def test_a_bug_in_the_dwarf_walk_is_not_called_damage(monkeypatch):
-    monkeypatch.setattr("kabi.formats.dwarf_types._size", lambda entry: 1 / 0)
+    monkeypatch.setattr("kabi.formats.dwarf.search.parameters_of", lambda entry: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        kabi.check(FIELD / "moved-v1.cubin")
+        kabi.diff(FIELD / "moved-v1.cubin", FIELD / "moved-v2.cubin")

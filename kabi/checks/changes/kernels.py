@@ -48,6 +48,16 @@ def successors(before: dict[str, Copies], after: dict[str, Copies]) -> dict[str,
     return pairs
 
 
+def compared_copies(old: Copies, new: Copies) -> list[tuple[Copy, Copy]]:
+    """The copies on each target that both releases have or, if they share none, the first copy of each."""
+    shared = [(copy, new.by_target[target]) for target, copy in old.by_target.items() if target in new.by_target]
+    return shared or [(_first_copy(old), _first_copy(new))]
+
+
+def _first_copy(copies: Copies) -> Copy:
+    return next(iter(copies.by_target.values()))
+
+
 def has_signature(name: str) -> bool:
     """Whether a kernel's name is a demangled one, which ends with the types of its parameters."""
     return name.endswith(")")

@@ -1,9 +1,9 @@
 """How one kernel's layout differs between two releases, in words."""
 
 from kabi.abi.c import caller_types
-from kabi.checks.changes.kernels import Copies, Copy, has_signature
+from kabi.checks.changes.kernels import Copies, compared_copies, has_signature
 from kabi.checks.changes.parameters import Likeness, changed_count, changed_fields, spelled
-from kabi.model.binary import DebugType, Image, Kernel
+from kabi.model.binary import DebugType, Image, Kernel, target_name
 from kabi.model.wording import PLACE_WORDS
 
 _CHANGES_NAMED = 3
@@ -19,14 +19,12 @@ def layout_change(old: Copies, new: Copies, caveats: list[str]) -> str | None:
 
     What could not be compared is added to `caveats`.
     """
-    sides = [(copy, new.by_target[target]) for target, copy in old.by_target.items() if target in new.by_target]
-    same_target = bool(sides)
-    if not same_target:
-        sides = [(_first_copy(old), _first_copy(new))]
-
+    same_target = not old.by_target.keys().isdisjoint(new.by_target)
     accounts: list[tuple[int, list[str]]] = []
     compared: set[tuple[int, int]] = set()
-    for (was, old_image), (now, new_image) in sides:
+    for (was, old_image), (now, new_image) in compared_copies(old, new):
+        if old_image.fingerprint and old_image.fingerprint == new_image.fingerprint:
+            continue
         # Targets with one layout share one Kernel object. Only its DWARF makes a second look worth the time.
         identity = (id(was), id(now))
         if identity in compared and not old_image.debug:
@@ -39,10 +37,6 @@ def layout_change(old: Copies, new: Copies, caveats: list[str]) -> str | None:
     # The image that knows most types tells it best.
     _, changes = max(accounts)
     return _sentence(changes)
-
-
-def _first_copy(copies: Copies) -> Copy:
-    return next(iter(copies.by_target.values()))
 
 
 def _typed_count(kernel: Kernel) -> int:
@@ -85,8 +79,19 @@ def _differences(
         elif has_dwarf:
             changes += changed_fields(index, old_structs[index], new_structs[index])
         elif caller_types.kind_in_image(before.type) is None:
-            caveats.append(_NO_TYPES)
+            caveats.append(_why_not_compared(old, new))
     return changes
+
+
+def _why_not_compared(old: Image, new: Image) -> str:
+    """Why the fields of a parameter that may be a struct were not compared."""
+    for release, image in (("old", old), ("new", new)):
+        if image.debug and image.debug.unread:
+            return (
+                f"the debug information of the {release} release's {target_name(image)} image could not be read "
+                f"({image.debug.unread}), so some structs' fields were not compared"
+            )
+    return _NO_TYPES
 
 
 def _changed_value_count(was: int | None, now: int | None) -> list[str]:

@@ -24,10 +24,12 @@ def judge(request: Request, result: Check) -> None:
 
 
 def _judge_binary(binary: Binary, host: DebugInfo, result: Check) -> None:
+    _note_unread(host, binary.path, result)
     compared: set[tuple[str, int]] = set()
     # Targets on which a kernel has the same fault share a finding.
     targets_by_fault: dict[tuple[str, str], list[str]] = defaultdict(list)
     for image in binary.images:
+        _note_unread(image.debug, f"the {target_name(image)} image in {binary.path}", result)
         for kernel in image.kernels or ():
             for index, struct, device_size in _host_structs(host, image, kernel):
                 compared.add((kernel.symbol, index))
@@ -45,6 +47,14 @@ def _judge_binary(binary: Binary, host: DebugInfo, result: Check) -> None:
             "Look for a member under #if, a long double, or empty base classes."
         )
         result.findings.append(Finding("host-device-size", "error", message, binary.path, symbol))
+
+
+def _note_unread(debug: DebugInfo | None, owner: str, result: Check) -> None:
+    if debug and debug.unread:
+        result.caveats.append(
+            f"the debug information of {owner} could not be read ({debug.unread}), "
+            "so the sizes of some structs may not have been compared"
+        )
 
 
 def _host_structs(host: DebugInfo, image: Image, kernel: Kernel) -> Iterator[tuple[int, DebugType, int]]:
