@@ -175,3 +175,11 @@ def test_without_sections_the_place_of_dyn_ptr_is_not_guessed(write):
     (unknown,) = kernels(write(without_sections(whole.read_bytes())))
     assert {kernel.dyn_ptr for kernel in known} == {"last"}
     assert {kernel.dyn_ptr for kernel in unknown} == {None}
+
+
+def test_a_second_module_of_bitcode_is_not_passed_over(write):
+    module = (OPENMP / "basic-clang23-O2-gfx90a-device.bc").read_bytes()
+    assert kinds(write(module)) == []
+    magic_size = 4
+    with pytest.raises(Unsupported, match="several modules"):
+        kabi.inspect(write(module + module[magic_size:]))

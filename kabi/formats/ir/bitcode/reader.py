@@ -52,6 +52,9 @@ def read(data: memoryview) -> Module:
         data = take(data, offset, size, "the wrapped bitcode")
     blocks: dict[int, Block] = {}
     for block in top_level(data):
+        # A split LTO unit has a second module too, but only for its vtables.
+        if block.id == codes.BLOCK_MODULE and block.id in blocks and _has_code(block):
+            raise Unsupported("the bitcode holds several modules; part them with llvm-modextract")
         blocks.setdefault(block.id, block)
     if codes.BLOCK_MODULE not in blocks:
         raise Damaged("truncated or damaged bitcode: it has no module")
@@ -64,6 +67,10 @@ def read(data: memoryview) -> Module:
             writers = islice(blocks[codes.BLOCK_IDENTIFICATION].records(), 1)
             module.producers = [characters(writer.fields) for writer in writers]
     return module
+
+
+def _has_code(module: Block) -> bool:
+    return any(isinstance(item, Block) and item.id == codes.BLOCK_FUNCTION for item in module)
 
 
 def _version(items: list[Record | Block]) -> int:
