@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from kabi.model.binary import Binary, Entry, Hidden, Image, Inspection, Kernel, Param, RuntimeFunction
     from kabi.model.codec import to_json
     from kabi.model.errors import KabiError, Problem
-    from kabi.model.findings import Check, Coverage, Diff, FileVerdict, Finding, JudgedRuntime
+    from kabi.model.findings import Check, Counts, Coverage, Diff, FileVerdict, Finding, JudgedRuntime
     from kabi.model.grid import Grid, LoopPlan, ThreadWork
     from kabi.model.launch import Arg, Launch
     from kabi.model.results import Case, Explanation, ExtractedFile, Extraction, Selftest, Topic, Trace, Upgrade
@@ -30,6 +30,7 @@ __all__ = [
     "Binary",
     "Case",
     "Check",
+    "Counts",
     "Coverage",
     "Diff",
     "Entry",

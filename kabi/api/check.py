@@ -8,8 +8,8 @@ from kabi.abi.vendors import registry
 from kabi.abi.vendors.vendor import Target
 from kabi.api.inspect import StrPath, inspect, inspect_all
 from kabi.api.libraries import Paths, as_list, read_device_library, read_runtime
-from kabi.checks import scope
-from kabi.checks.ignoring import with_ignored
+from kabi.checks import accounting, scope
+from kabi.checks.ignoring import is_accepted, with_accepted, with_ignored, without_accepted
 from kabi.checks.loading.runtime import needed_runtime
 from kabi.checks.registry import CHECKS
 from kabi.checks.request import Request, Runtime
@@ -42,7 +42,8 @@ def check(
     to the kernels that `kernel` matches.
     `runtime` is a libomptarget or its release; without it, the one that the loader would pick. The launches of the
     args file `args` take the place of the program's own. `device_libs` are device runtimes, as bitcode.
-    A finding whose code, path or kernel matches a glob in `ignore` becomes a note.
+    A finding whose code, path or kernel matches a glob in `ignore` becomes a note, and a problem whose path
+    matches is marked `ignored`. Having nothing to judge is a problem.
     """
     libraries = {name: _definitions(name) for name in as_list(device_libs)}
     chosen_runtime = None if runtime is None else read_runtime(runtime)
@@ -55,12 +56,14 @@ def check(
     types = None if call is None else split_call(call)
 
     question = Question(deep=deep, follows_loaders=True, host_debug=True)
-    inspection = inspect_all([os.fspath(each) for each in (path, *more)], question)
-    files = inspection.files
+    paths = [os.fspath(each) for each in (path, *more)]
+    inspection = inspect_all(paths, question)
+    patterns = _one_or_many(ignore)
+    files = without_accepted(inspection.files, patterns)
     result = Check(problems=inspection.problems, error=inspection.error)
     args_file = None if args is None else _args_file(os.fspath(args), result)
     pattern = None if kernel is None else KernelPattern(kernel)
-    wanted = scope.matching(files, pattern)
+    wanted = scope.matching(inspection.files, pattern)
     request = Request(
         selected=files if wanted is None else [scope.narrowed(file, wanted) for file in files],
         launches=scope.launches_to_judge(files, args_file, wanted, result),
@@ -73,15 +76,14 @@ def check(
     for checker in CHECKS:
         checker.judge(request, result)
 
-    if not (result.judged.total() or result.problems or result.findings):
-        if chosen_runtime or args_file:
-            result.problems.append(Problem(os.fspath(path), None, "it has no OpenMP launch or kernel to judge"))
-        else:
-            result.caveats.append(_nothing_judged(files))
-    patterns = _one_or_many(ignore)
+    result.counts = accounting.counts(request, result)
+    result.problems = with_accepted([accounting.with_kind(problem) for problem in result.problems], patterns)
+    if reason := accounting.why_nothing(request, result, asks_about_openmp=bool(chosen_runtime or args_file)):
+        result.problems += with_accepted([Problem(each, None, reason, "nothing") for each in paths], patterns)
+    if result.error and is_accepted(result.error, patterns):
+        result.error = None
     result.findings = by_severity(with_ignored(finding, patterns) for finding in result.findings)
     result.caveats = list(dict.fromkeys(result.caveats))
-    result.problems = list(dict.fromkeys(result.problems))
     return result
 
 
@@ -92,13 +94,6 @@ def _one_or_many(texts: str | Iterable[str]) -> list[str]:
 def _gpus_by_name(gpus: str | Iterable[str]) -> dict[str, Target]:
     names = [name for text in _one_or_many(gpus) for name in registry.names_in(text)]
     return {name: registry.gpu_named(name) for name in names}
-
-
-def _nothing_judged(files: list[Binary]) -> str:
-    caveat = "nothing was found that these options can judge"
-    if any(file.images for file in files):
-        caveat += "; --gpu tells whether its kernels load, and --call whether a call fits"
-    return caveat
 
 
 def _definitions(path: str) -> list[RuntimeFunction]:

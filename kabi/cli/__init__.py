@@ -69,7 +69,7 @@ def kabi() -> None:
       kabi explain v3 v4             two versions side by side
 
     Exit status: 0 done, 1 a fault was found, 2 bad usage or an unreadable input, 3 part of the input
-    could not be read.
+    could not be read, or there was nothing to judge.
     """
 
 

@@ -2,12 +2,22 @@
 
 import click
 
-from kabi.cli.options import deep_option, device_lib_option, gpu_names, json_option, kernel_option, offering
+from kabi.cli.options import (
+    PACKAGES_HELP,
+    deep_option,
+    device_lib_option,
+    gpu_names,
+    ignore_option,
+    json_option,
+    kernel_option,
+    offering,
+    strict_option,
+)
 from kabi.cli.output import Status, present, tell
 from kabi.cli.progress import progress_bar
 
 
-@click.command(short_help="Judge whether a binary will load and get the right arguments.")
+@click.command(short_help="Judge whether a binary will load and get the right arguments.", epilog=PACKAGES_HELP)
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False))
 @click.option(
     "--gpu",
@@ -33,10 +43,8 @@ from kabi.cli.progress import progress_bar
 )
 @kernel_option
 @device_lib_option
-@click.option(
-    "--ignore", multiple=True, metavar="PATTERN", help="Make a note of findings whose code, path or kernel matches."
-)
-@click.option("--strict", is_flag=True, help="Let a warning fail the check too.")
+@ignore_option
+@strict_option
 @click.option("--all", "everything", is_flag=True, help="Show every finding.")
 @deep_option
 @json_option
@@ -56,6 +64,9 @@ def check(
     as_json: bool,
 ) -> Status:
     """Judge whether it will load, and get the right arguments, without running it.
+
+    PATH is a binary, a directory or a package. The exit status is 1 for a fault, and 3 if part of the input
+    was not judged or there was nothing to judge.
 
     Each OpenMP launch is held to its kernel and its offload entry, and the program to its runtime.
     With --device-lib, calls to the static loop functions in LLVM IR are compared with their definitions.
@@ -92,4 +103,4 @@ def check(
         return Status.FAULT
     if result.error:
         return Status.UNUSABLE
-    return Status.INCOMPLETE if result.problems else Status.DONE
+    return Status.DONE if result.is_complete else Status.INCOMPLETE

@@ -2,12 +2,12 @@
 
 import click
 
-from kabi.cli.options import arch_option, deep_option, json_option, kernel_option
+from kabi.cli.options import PACKAGES_HELP, arch_option, deep_option, json_option, kernel_option
 from kabi.cli.output import Status, present, tell
 from kabi.cli.progress import progress_bar
 
 
-@click.command(short_help="Write a binary's device images as files.")
+@click.command(short_help="Write a binary's device images as files.", epilog=PACKAGES_HELP)
 @click.argument("path", type=click.Path(readable=False))
 @click.option("-o", "--output", metavar="DIR", required=True, type=click.Path(file_okay=False), help="Where to write.")
 @kernel_option
@@ -17,7 +17,8 @@ from kabi.cli.progress import progress_bar
 def extract(path: str, output: str, kernel: str | None, arch: tuple[str, ...], deep: bool, as_json: bool) -> Status:
     """Write the device images in PATH as files that the vendors' tools accept.
 
-    Each is decompressed, and named BINARY.NUMBER.TARGET.SUFFIX. With -k, the images that hold a matching kernel
+    PATH is a binary, a directory or a package.
+    Each image is decompressed, and named BINARY.NUMBER.TARGET.SUFFIX. With -k, the images that hold a matching kernel
     are written whole.
 
     \b

@@ -2,13 +2,13 @@ import sys
 
 import click
 
-from kabi.cli.options import arch_option, deep_option, json_option, kernel_option
+from kabi.cli.options import PACKAGES_HELP, arch_option, deep_option, json_option, kernel_option
 from kabi.cli.output import Status, print_json, tell
 from kabi.cli.progress import progress_bar
 from kabi.model.errors import Problem
 
 
-@click.command(short_help="Show the kernels and launches in a binary.")
+@click.command(short_help="Show the kernels and launches in a binary.", epilog=PACKAGES_HELP)
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False))
 @kernel_option
 @arch_option
@@ -33,7 +33,7 @@ def inspect(
 ) -> Status:
     """Show what is in a binary, and which argument sits where.
 
-    PATH is a program, a library, an object, a bare device image, LLVM IR, an archive, a wheel or zip, a directory
+    PATH is a program, a library, an object, a bare device image, LLVM IR, a package, a directory
     or an args file; - is standard input. Nothing in it is run, and nothing is unpacked to disk.
 
     \b

@@ -4,6 +4,11 @@ from collections.abc import Callable, Iterable
 
 import click
 
+PACKAGES_HELP = (
+    "A package is a wheel or zip, a static library, a tar (plain, gzip, bzip2, xz or zstd), one compressed file, "
+    "a conda package, a .deb, an .rpm, or a saved Docker or OCI container image. Packages may nest."
+)
+
 
 def offering(words: Callable[[], Iterable[str]]) -> Callable[[click.Context, click.Parameter, str], list[str]]:
     """Completion from words that are looked up only when a shell asks."""
@@ -40,6 +45,13 @@ arch_option = click.option(
     help="Only images for this target; may be repeated.",
 )
 deep_option = click.option("--deep", is_flag=True, help="Also search data sections for images.")
+ignore_option = click.option(
+    "--ignore",
+    multiple=True,
+    metavar="PATTERN",
+    help="Make a note of findings whose code, path or kernel matches this glob, and accept problems on such a path.",
+)
+strict_option = click.option("--strict", is_flag=True, help="Let a warning fail too.")
 device_lib_option = click.option(
     "--device-lib",
     "device_libs",

@@ -49,14 +49,29 @@ def present(result: object, as_json: bool, show: Callable[[Page], None]) -> None
 def tell(messages: Sequence[Problem | str], prefix: str = "") -> None:
     """Prints the first few messages on stderr, after all that stdout has been given."""
     sys.stdout.flush()
-    for message in messages[:_MESSAGES_SHOWN]:
-        click.echo(printable(f"kabi: {prefix}{message}"), err=True)
+    # Problems that were accepted must not crowd out one that sets the exit status.
+    for message in sorted(messages, key=_is_ignored)[:_MESSAGES_SHOWN]:
+        click.echo(printable(f"kabi: {prefix}{_worded(message)}"), err=True)
     if len(messages) > _MESSAGES_SHOWN:
         click.echo(f"kabi: and {len(messages) - _MESSAGES_SHOWN:,} more (--json lists them)", err=True)
 
 
+def _is_ignored(message: Problem | str) -> bool:
+    return isinstance(message, Problem) and bool(message.ignored)
+
+
+def _worded(message: Problem | str) -> str:
+    """A message as it is shown. A problem ends with its kind, and says if it was accepted."""
+    if isinstance(message, str) or message.kind is None:
+        return str(message)
+    mark = ", ignored" if message.ignored else ""
+    return f"{message} [{message.kind}{mark}]"
+
+
 def fail(problem: Problem, *, as_json: bool) -> None:
     """Reports why a command could not be done. Under --json, that is still one object on stdout."""
-    click.echo(printable(f"kabi: {problem}"), err=True)
+    # The system refuses writes too, and "unreadable" would misname those.
+    text = str(problem) if problem.kind == "unreadable" else _worded(problem)
+    click.echo(printable(f"kabi: {text}"), err=True)
     if as_json:
         print_json({"error": problem})

@@ -1,7 +1,7 @@
 """How a record's fields become JSON keys. The streamed JSON and the schemas follow `keys_of`, as `plain` does."""
 
 from collections.abc import Mapping
-from dataclasses import fields, is_dataclass
+from dataclasses import Field, fields, is_dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -18,10 +18,16 @@ ADDRESS = OPTIONAL | {"address": True}
 PRIVATE = {"private": True}
 
 
+def written_as(name: str) -> dict[str, str]:
+    """The metadata of a field whose key is not its own name."""
+    return {"name": name}
+
+
 class Key(NamedTuple):
     """A field that is part of the JSON."""
 
     name: str
+    attribute: str
     optional: bool = False
     may_be_unknown: bool = False
     address: bool = False
@@ -30,7 +36,11 @@ class Key(NamedTuple):
 @cache
 def keys_of(record: type) -> tuple[Key, ...]:
     """The JSON keys of a dataclass, in the order of its fields."""
-    return tuple(Key(field.name, **field.metadata) for field in fields(record) if field.metadata != PRIVATE)
+    return tuple(_key(field) for field in fields(record) if field.metadata != PRIVATE)
+
+
+def _key(field: Field[Any]) -> Key:
+    return Key(name=field.name, attribute=field.name)._replace(**field.metadata)
 
 
 def plain(value: Any) -> Any:
@@ -46,10 +56,10 @@ def plain(value: Any) -> Any:
 
 def _plain_record(record: Any) -> dict[str, Any]:
     members: dict[str, Any] = {}
-    for name, optional, may_be_unknown, address in keys_of(record.__class__):
-        value = getattr(record, name)
+    for name, attribute, optional, may_be_unknown, address in keys_of(record.__class__):
+        value = getattr(record, attribute)
         if value is None:
-            if not optional or (may_be_unknown and name in record.unknown):
+            if not optional or (may_be_unknown and attribute in record.unknown):
                 members[name] = None
         elif address:
             members[name] = hex(value)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-from kabi.model.codec import OPTIONAL, PRIVATE
+from kabi.model.codec import OPTIONAL, PRIVATE, written_as
 from kabi.model.errors import Problem
 
 Severity = Literal["error", "warning", "note"]
@@ -61,6 +61,16 @@ class Coverage:
     files: list[FileVerdict]
 
 
+@dataclass(slots=True, frozen=True)
+class Counts:
+    """What a check looked at. A static library is one file, and a kernel counts once in each file."""
+
+    files: int = 0
+    images: int = 0
+    kernels: int = 0
+    launches: int = 0
+
+
 @dataclass(slots=True)
 class Check:
     """The result of `check`. A problem is a question without an answer; a caveat is what cannot be seen."""
@@ -73,11 +83,16 @@ class Check:
     error: Problem | None = field(default=None, metadata=OPTIONAL)
     # How many things of each kind were compared.
     judged: Counter[str] = field(default_factory=Counter, metadata=PRIVATE, repr=False)
+    counts: Counts = field(default=Counts(), metadata=written_as("judged"))
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether there is no problem, other than those that `ignore` accepted."""
+        return all(problem.ignored for problem in self.problems)
 
     def fails(self, strict: bool = False) -> bool:
         """Whether there is an error or, if `strict`, a warning."""
-        failing = ("error", "warning") if strict else ("error",)
-        return any(finding.severity in failing for finding in self.findings)
+        return _fail(self.findings, strict=strict)
 
 
 @dataclass(slots=True)
@@ -92,7 +107,21 @@ class Diff:
     @property
     def breaks(self) -> bool:
         """Whether a caller of the old release may fail on the new one."""
-        return any(finding.severity == "error" for finding in self.findings)
+        return self.fails()
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether there is no problem, other than those that `ignore` accepted."""
+        return all(problem.ignored for problem in self.problems)
+
+    def fails(self, strict: bool = False) -> bool:
+        """Whether there is an error or, if `strict`, a warning."""
+        return _fail(self.findings, strict=strict)
+
+
+def _fail(findings: list[Finding], *, strict: bool) -> bool:
+    failing = ("error", "warning") if strict else ("error",)
+    return any(finding.severity in failing for finding in findings)
 
 
 def by_severity(findings: Iterable[Finding]) -> list[Finding]:

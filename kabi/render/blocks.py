@@ -70,7 +70,7 @@ def blocks(result: Inspection, problems: list[Problem]) -> Iterator[Block]:
             layouts = list(_known_layouts(listing))
             if listing.variants and not layouts:
                 message = f"no image gives the offsets of {listing.name[:_LONGEST_NAME_IN_PROBLEM]}"
-                problems.append(Problem(file.path, None, message))
+                problems.append(Problem(file.path, None, message, "unsupported"))
             for variant, fields in layouts:
                 targets = in_order(variant.copies)
                 telling_target = targets[0] if len(layouts) > 1 else ""

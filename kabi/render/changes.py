@@ -5,7 +5,7 @@ from collections import Counter
 from kabi.images.names import readable_name
 from kabi.model.findings import Diff, Finding
 from kabi.model.wording import counted
-from kabi.render.findings import severity_label
+from kabi.render.findings import ignored_problems, severity_label
 from kabi.render.names import clipped, shortened
 from kabi.render.page import Page, Styled, bad, bold, dim, good, warn
 
@@ -19,7 +19,8 @@ def show_diff(page: Page, result: Diff, *, everything: bool) -> None:
     """Shows the verdict, then each change with the kernels that it touches."""
     counts = Counter(finding.code for finding in result.findings)
     tally = ", ".join(f"{count:,} {code}" for code, count in counts.items())
-    page.line(_verdict(result), tally, dim(f"{counted(result.compared, 'kernel')} compared"))
+    compared = f"{counted(result.compared, 'kernel')} compared" if result.compared else ""
+    page.line(_verdict(result), tally, dim(compared), ignored_problems(result.problems))
     has_one_file = len({finding.path for finding in result.findings}) == 1
     groups = _grouped(result.findings)
     shown = groups if everything else groups[:_GROUPS_SHOWN]
@@ -36,8 +37,12 @@ def show_diff(page: Page, result: Diff, *, everything: bool) -> None:
 def _verdict(result: Diff) -> Styled:
     if result.breaks:
         return bad("the ABI is broken")
-    if result.problems:
-        return warn("no break found, but part was unreadable")
+    if result.fails(strict=True):
+        return warn("the ABI may be broken")
+    if not result.compared and not result.findings:
+        return warn("nothing was compared")
+    if not result.is_complete:
+        return warn("no break found, but part of the input was not compared")
     return good("no break found")
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from itertools import zip_longest
 
+from kabi.model.errors import Problem
 from kabi.model.findings import Check, Finding, JudgedRuntime
 from kabi.model.wording import counted, listed
 from kabi.render.coverage import show_coverage
@@ -18,9 +19,7 @@ _STYLES = {"error": bad, "warning": warn, "note": dim}
 def show_check(page: Page, result: Check, *, everything: bool) -> None:
     """Shows the verdict for each GPU, what was judged and against which runtime, and the findings."""
     show_coverage(page, result.coverage, everything=everything)
-    judged = [counted(count, noun, _PLURALS.get(noun)) for noun, count in result.judged.items() if count]
-    scope = f"judged {listed(judged)}" if judged else ""
-    page.line(*_verdict(result), dim(scope))
+    page.line(*_verdict(result), dim(_scope(result)), ignored_problems(result.problems))
     # Binaries that use one runtime in one way share a line.
     runtimes = {(each.release, each.library, each.soname, each.needed): each for each in result.runtimes}
     for runtime in runtimes.values():
@@ -41,13 +40,27 @@ def severity_label(finding: Finding) -> Styled:
     return _STYLES[finding.severity](finding.severity)
 
 
+def ignored_problems(problems: list[Problem]) -> Styled:
+    """Says how many problems `--ignore` accepted. It is empty if there are none."""
+    count = sum(1 for problem in problems if problem.ignored)
+    return dim(f"{counted(count, 'problem')} ignored" if count else "")
+
+
+def _scope(result: Check) -> str:
+    """Says what was judged."""
+    phrases = {noun: counted(count, noun, _PLURALS.get(noun)) for noun, count in result.judged.items() if count}
+    if "library" in phrases:
+        phrases["library"] += f", {counted(result.counts.kernels, 'kernel')}"
+    return f"judged {listed(phrases.values())}" if phrases else ""
+
+
 def _verdict(result: Check) -> list[Styled]:
     if result.findings:
         counts = Counter(finding.severity for finding in result.findings)
         return [_STYLES[severity](counted(count, severity)) for severity, count in counts.items()]
     if not any(result.judged.values()):
         return [warn("nothing was judged")]
-    if result.problems:
+    if not result.is_complete:
         return [warn("no fault found, but part of the input was not judged")]
     return [good("no fault found")]
 

@@ -29,10 +29,12 @@ def members_encoder(record: type, without: Collection[str] = ()) -> Encoder:
     """The function that writes a dataclass's keys and values, with no braces around them."""
     annotations: dict[str, Any] = {field.name: field.type for field in fields(record)}
     keys = [key for key in keys_of(record) if key.name not in without]
-    encoders = {f"encode_{key.name}": _address if key.address else encoder_for(annotations[key.name]) for key in keys}
+    encoders: dict[str, Encoder] = {}
+    for key in keys:
+        encoders[f"encode_{key.name}"] = _address if key.address else encoder_for(annotations[key.attribute])
     lines = ["def members(record):"]
     for key in keys:
-        lines.append(f"    value = record.{key.name}")
+        lines.append(f"    value = record.{key.attribute}")
         lines.append(f"    member_{key.name} = {_member_source(key)}")
     members = "".join(f"{{member_{key.name}}}" for key in keys)
     # Each member starts with a comma, since any of them may be the first that is present.
@@ -47,7 +49,7 @@ def _member_source(key: Key) -> str:
     present = f"""f',"{key.name}":{{encode_{key.name}(value)}}'"""
     null = repr(f',"{key.name}":null')
     if key.may_be_unknown:
-        absent = f"({null} if {key.name!r} in record.unknown else '')"
+        absent = f"({null} if {key.attribute!r} in record.unknown else '')"
     elif key.optional:
         absent = "''"
     else:

@@ -69,7 +69,7 @@ class _Definitions:
     def record(self, record: type) -> Schema:
         annotations = {field.name: field.type for field in fields(record)}
         keys = keys_of(record)
-        properties = {key.name: self._key(key, annotations[key.name]) for key in keys}
+        properties = {key.name: self._key(key, annotations[key.attribute]) for key in keys}
         return _object(properties, required=[key.name for key in keys if not key.optional])
 
     def _key(self, key: Key, annotation: Any) -> Schema:

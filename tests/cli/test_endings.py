@@ -129,7 +129,9 @@ def test_an_unreadable_file_does_not_hide_the_others(write, tmp_path):
     prefix = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
     done = subprocess.run([*prefix, *KABI, "inspect", tmp_path], capture_output=True, text=True)
     (tmp_path / "closed").chmod(0o700)
-    assert done.stderr.splitlines() == [f"kabi: {tmp_path / name}: Permission denied" for name in ("secret", "closed")]
+    assert done.stderr.splitlines() == [
+        f"kabi: {tmp_path / name}: Permission denied [unreadable]" for name in ("secret", "closed")
+    ]
     assert (done.returncode, "short_tail" in done.stdout) == (3, True)
 
 

@@ -93,5 +93,5 @@ def test_a_truncated_file(name, cli, write):
 
 def test_one_bad_path_does_not_hide_the_rest(cli):
     outcome = cli("inspect", "--json", "missing", AXPY_V3)
-    assert outcome.refusal() == "kabi: missing: No such file or directory"
+    assert outcome.refusal() == "kabi: missing: No such file or directory [unreadable]"
     assert [len(file["images"]) for file in outcome.json["files"]] == [0, 2]

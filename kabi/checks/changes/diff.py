@@ -2,11 +2,12 @@
 
 from kabi.checks.changes.kernels import Copies, kernels_by_symbol, successors
 from kabi.checks.changes.layout_changes import layout_change
+from kabi.checks.changes.unread import may_hide_kernels, note_unread_images, read_targets, undecided
 from kabi.checks.request import Codes
 from kabi.images.names import bare_names
 from kabi.model.binary import Binary, in_order, target_name
 from kabi.model.findings import Diff, Finding
-from kabi.model.wording import listed
+from kabi.model.wording import counted, listed
 
 CODES: Codes = {
     "layout-changed": (
@@ -31,6 +32,8 @@ def compare(old: Binary, new: Binary, result: Diff) -> None:
     What is absent from a damaged binary may be in the part that could not be read. So nothing is called removed
     from a damaged new release, and nothing is called added to a damaged old one.
     """
+    note_unread_images(old, result)
+    note_unread_images(new, result)
     _compare_targets(old, new, result)
     _compare_kernels(old, new, result)
 
@@ -43,8 +46,13 @@ def _targets(binary: Binary) -> dict[str, str | None]:
 def _compare_targets(old: Binary, new: Binary, result: Diff) -> None:
     had = _targets(old)
     has = _targets(new)
-    if not new.problems:
-        for target in in_order(had.keys() - has.keys()):
+    dropped = in_order(had.keys() - has.keys())
+    if dropped and new.problems:
+        # Where no image is left, the problem about its kernels says enough.
+        if has:
+            result.problems.append(undecided(new, listed(dropped)))
+    else:
+        for target in dropped:
             message = (
                 f"It no longer has {target}. "
                 "GPUs that relied on that image may fail to load it; kabi check --gpu tells."
@@ -63,7 +71,9 @@ def _compare_kernels(old: Binary, new: Binary, result: Diff) -> None:
     paired = set(pairs.values())
     added = [symbol for symbol in after if symbol not in paired]
     added_names = {_own_name(after[symbol]) for symbol in added}
-    new_targets = set(_targets(new))
+    new_targets = read_targets(new)
+    may_be_unread = may_hide_kernels(new, old)
+    undecided_count = 0
 
     for symbol, was in before.items():
         removal = None
@@ -76,10 +86,14 @@ def _compare_kernels(old: Binary, new: Binary, result: Diff) -> None:
                 removal = _partial_removal(was, now, new_targets)
         else:
             removal = _removal(was, added_names)
-        if removal and not new.problems:
+        if removal and may_be_unread:
+            undecided_count += 1
+        elif removal:
             result.findings.append(Finding("kernel-removed", "error", removal, new.path, symbol))
 
-    if not old.problems:
+    if undecided_count:
+        result.problems.append(undecided(new, counted(undecided_count, "kernel")))
+    if not may_hide_kernels(old, new):
         for symbol in added:
             result.findings.append(Finding("kernel-added", "note", "The kernel is new.", new.path, symbol))
 

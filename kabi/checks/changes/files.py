@@ -1,10 +1,13 @@
 """Which binary of a new release is which of the old one."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from kabi.checks.changes.pairing import unique_pairs
 from kabi.model.binary import Binary
+from kabi.model.errors import Problem
 
 # The hash that auditwheel adds to a library's name, or one number of a version.
 _HASH_OR_NUMBER = re.compile(r"-[0-9a-f]{8}\b|[-.]?v?\d+")
@@ -16,19 +19,25 @@ def libraries_by_name(root: str, files: Iterable[Binary]) -> dict[str, Binary]:
     An archive is one library, whichever member a kernel is in.
     """
     libraries: dict[str, Binary] = {}
+    unit_counts: Counter[str] = Counter()
     for file in files:
         if not file.images and not file.problems:
             continue
         path = file.archive or file.path
         name = path.removeprefix(root).lstrip("!/")
         library = libraries.setdefault(name, Binary(path))
-        library.images += file.images
+        # Each member numbers its own units.
+        first_unit = unit_counts[name]
+        library.images += [replace(image, unit=first_unit + image.unit) for image in file.images]
+        unit_counts[name] += max((image.unit + 1 for image in file.images), default=0)
         library.problems += file.problems
     return libraries
 
 
 def paired_libraries(old: dict[str, Binary], new: dict[str, Binary]) -> Iterator[tuple[Binary, Binary]]:
     """Each library with its successor. One that only one release has is paired with an empty binary.
+
+    That binary has the problems of whatever was not read and may hold the library.
 
     Libraries pair by path, then by the path without versions and hashes, then by the file's own name.
     """
@@ -46,10 +55,29 @@ def paired_libraries(old: dict[str, Binary], new: dict[str, Binary]) -> Iterator
         new_keys = {name: key(name) for name in after}
         for old_name, new_name in unique_pairs(old_keys, new_keys).items():
             yield before.pop(old_name), after.pop(new_name)
-    for removed in before.values():
-        yield removed, Binary(removed.path)
-    for added in after.values():
-        yield Binary(added.path), added
+    for name, removed in before.items():
+        yield removed, Binary(removed.path, problems=_hiding(name, new, unpaired=after))
+    for name, added in after.items():
+        yield Binary(added.path, problems=_hiding(name, old, unpaired=before)), added
+
+
+def _hiding(name: str, release: dict[str, Binary], unpaired: dict[str, Binary]) -> list[Problem]:
+    """The problems of a release that may be why it seems to lack a library.
+
+    They are those of a package or folder around the library's place, and of unread files that only this release has.
+    """
+    problems = []
+    for other_name, other in release.items():
+        if not other.images and (other_name in unpaired or _lies_in(name, other_name)):
+            problems += other.problems
+    return problems
+
+
+def _lies_in(name: str, outer: str) -> bool:
+    if not outer:
+        return True
+    outer = _unversioned(outer)
+    return _unversioned(name).startswith((f"{outer}!", f"{outer}/"))
 
 
 def _as_it_is(name: str) -> str:

@@ -38,9 +38,6 @@ def judge(request: Request, result: Check) -> None:
         driver = request.driver_for(gpu)
         files = [FileVerdict(library.path, _judge_library(library, gpu, driver, result)) for library in libraries]
         result.coverage.append(Coverage(name, str(gpu), _overall(files), files))
-    if not libraries:
-        path = request.selected[0].path if request.selected else None
-        result.problems.append(Problem(path, None, "there are no GPU kernels to judge", "nothing"))
 
 
 def _overall(files: list[FileVerdict]) -> Verdict:

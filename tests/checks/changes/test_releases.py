@@ -28,7 +28,7 @@ def codes(result):
 
 
 def test_equal_releases():
-    library = binary(image("sm_80", A, B), image("sm_90", A), image("sm_90", kernels=None))
+    library = binary(image("sm_80", A, B), image("sm_90", A))
     result = Diff(compared=1)
     compare(library, library, result)
     assert remarks(result) == []
@@ -133,7 +133,7 @@ def test_the_members_of_an_archive_are_one_library():
         binary(path="fx.whl/cut.so", problems=[DAMAGE]),
     ]
     assert libraries_by_name("fx.whl", files) == {
-        "Xa/libk.a": binary(first, second, path="fx.whl!Xa/libk.a", problems=[DAMAGE]),
+        "Xa/libk.a": binary(first, image("sm_90", B, unit=1), path="fx.whl!Xa/libk.a", problems=[DAMAGE]),
         "cut.so": binary(path="fx.whl/cut.so", problems=[DAMAGE]),
     }
 

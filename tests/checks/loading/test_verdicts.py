@@ -141,11 +141,9 @@ def test_if_every_mode_works_the_worst_of_them_counts():
     assert verdict(unit("gfx900:xnack+ amdgcnspirv"), gpu="gfx900") == "jit"
 
 
-@pytest.mark.parametrize(("files", "path"), [([binary()], "lib.so"), ([], None)])
-def test_no_kernels_is_no_pass(files, path):
-    result = judged(*files, gpus="H100")
-    assert result.coverage[0].verdict == "unknown"
-    assert result.problems == [Problem(path, None, "there are no GPU kernels to judge", "nothing")]
+@pytest.mark.parametrize("files", [[binary()], []])
+def test_no_kernels_is_no_pass(files):
+    assert judged(*files, gpus="H100").coverage[0].verdict == "unknown"
 
 
 def test_without_a_gpu_nothing_is_judged():
