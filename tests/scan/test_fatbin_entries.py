@@ -150,3 +150,8 @@ INPUTS = {
 def test_only_bytes_that_contradict_their_format_are_damaged(read, name):
     data, kind = INPUTS[name]
     assert kinds(read(data)) == ([kind] if kind else [])
+
+
+def test_tile_ir_is_found_in_data_and_its_magic_alone_is_not(read):
+    library = writers.elf(writers.EM_X86_64, rodata=b"pad" + TILE_IR + TILE_IR[:8] + bytes(64))
+    assert [image.format for image in read(library).images] == ["tile-ir"]

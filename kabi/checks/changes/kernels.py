@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from kabi.checks.changes.pairing import unique_pairs
 from kabi.formats.demangle import parameter_list
-from kabi.model.binary import Binary, Image, Kernel, target_name
+from kabi.model.binary import FILLER_KERNEL, Binary, Image, Kernel, target_name
 
 # A kernel and the image that holds it. It is a plain tuple since a library can have a million.
 Copy = tuple[Kernel, Image]
@@ -28,6 +28,7 @@ def kernels_by_symbol(binary: Binary) -> dict[str, Copies]:
             if kernel.symbol not in found:
                 found[kernel.symbol] = Copies(kernel.name, {})
             found[kernel.symbol].by_target.setdefault(target, (kernel, image))
+    found.pop(FILLER_KERNEL, None)
     return found
 
 

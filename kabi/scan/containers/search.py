@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from kabi import images
-from kabi.formats import compression, elf, spirv
+from kabi.formats import compression, elf, spirv, tile_ir
 from kabi.formats.cursor import contains, find_any, starts_with, take
 from kabi.formats.elf import Elf
 from kabi.model.errors import KabiError, Unsupported
@@ -18,7 +18,7 @@ from kabi.scan.place import Place
 
 _PTX_MAGIC = b".version "
 _GCC_PREAMBLE = b"// BEGIN PREAMBLE"
-_IMAGE_MAGICS = (elf.MAGIC, spirv.MAGIC, compression.ZSTD_MAGIC, _GCC_PREAMBLE, _PTX_MAGIC)
+_IMAGE_MAGICS = (elf.MAGIC, spirv.MAGIC, tile_ir.MAGIC, compression.ZSTD_MAGIC, _GCC_PREAMBLE, _PTX_MAGIC)
 # No pattern runs on over the next candidate, or a section full of them would take quadratic time.
 # They are compiled when first used, since most runs search nothing.
 _PTX_HEADER = rb"\.version \d+\.\d+\s+\.target sm_\d+"
@@ -83,6 +83,9 @@ def _image_size(data: memoryview) -> int:
         return _elf_size(data)
     if starts_with(data, spirv.MAGIC):
         return spirv.embedded_size(data) if _has_kernels(data) else 0
+    if starts_with(data, tile_ir.MAGIC):
+        module = tile_ir.module(data)
+        return module.size if module.sections else 0
     if starts_with(data, compression.ZSTD_MAGIC):
         frame, head = compression.zstd_frame(data, _FRAME_HEAD)
         return len(frame) if images.identify(head) in _COMPRESSED_FORMATS else 0
