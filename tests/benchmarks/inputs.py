@@ -93,3 +93,20 @@ def llvm_tool(name):
         if path := shutil.which(name + release):
             return path
     raise Unavailable(f"{name} from LLVM 21 or later is not installed")
+
+
+def hip_library(debug_flag):
+    """A library of 8 units with 100 kernels each, for 3 targets."""
+
+    def build(scratch):
+        clang = llvm_tool("clang++")
+        source = str(Path(__file__).with_name("templates.hip"))
+        options = ["-x", "hip", "-nogpulib", "-nogpuinc", "-std=c++17", "-fPIC", "-O2", debug_flag]
+        targets = "--offload-arch=gfx90a,gfx942,gfx1100"
+        objects = [f"{unit}.o" for unit in range(8)]
+        for unit, name in enumerate(objects):
+            _run(clang, *options, targets, f"-DUNIT={unit}", "-c", source, "-o", name, cwd=scratch)
+        _run(clang, "-shared", *objects, "-o", "library.so", cwd=scratch)
+        return scratch / "library.so"
+
+    return _cached(f"libtemplates{debug_flag}.so", build)
