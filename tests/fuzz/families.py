@@ -13,9 +13,11 @@ from unittest.mock import patch
 import kabi
 from kabi.abi.openmp.kernel_args import KernelArgsV3
 from kabi.formats import compression, offload_binary
+from kabi.formats.dwarf.sections import USED, sections_of
 from kabi.formats.elf import EM_INTELGT, Elf
 from kabi.jit import trace_buffer
 from tests.argsfile.samples import REWRITES, SPELLINGS
+from tests.formats import dwarf_samples
 from tests.formats.test_pe import big_object
 from tests.fuzz.oracle import run_checked
 from tests.scan import packages
@@ -180,6 +182,22 @@ def _object_with(data):
     return launching(machines[mark % len(machines)], data[1:])
 
 
+_NEXT_SECTION = b"<next>"
+
+
+def _dwarf_entries():
+    """The sections of each flavour of DWARF, joined, so that every mutation falls in one of them."""
+    for name in dwarf_samples.FLAVOURS:
+        sections = sections_of(memoryview(dwarf_samples.sample(name)))
+        yield _NEXT_SECTION.join(b"".join(sections.contents[each]) for each in USED)
+
+
+def _host_with_dwarf(data):
+    """An object with those sections, and with kernels that have the names of the samples' functions."""
+    sections = {f"debug_{name}": part for name, part in zip(USED, data.split(_NEXT_SECTION), strict=False)}
+    return elf(nv_fatbin=dwarf_samples.FATBIN, **sections)
+
+
 def _args():
     texts = (*SPELLINGS.values(), *(text for pair in REWRITES.values() for text in pair))
     yield from (text if isinstance(text, bytes) else text.encode() for text in texts)
@@ -251,6 +269,7 @@ FAMILIES = {
         ],
         [("check", FILE), ("diff", FIELD / "moved-v1.cubin", FILE)],
     ),
+    "dwarf-entries": Family(_dwarf_entries, [("check", FILE)], _host_with_dwarf),
     "names": Family(
         _symbols,
         [*INSPECT, ("inspect", FILE, "--emit", "ctypes"), ("inspect", FILE, "-k", "z*"), ("diff", FILE, FILE)],

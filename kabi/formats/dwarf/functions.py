@@ -28,7 +28,7 @@ def _symbol(function: Entry) -> str | None:
 
 
 def parameters_of(function: Entry) -> Iterator[Entry]:
-    return (child for child in function.children() if child.tag == codes.TAG_FORMAL_PARAMETER)
+    return map(function.unit.entry, function.unit.parameters.get(function.offset, ()))
 
 
 def parameter_names(elf: memoryview, symbols: Container[str]) -> dict[str, list[str | None]]:

@@ -30,14 +30,22 @@ class _Member(NamedTuple):
 
 
 class Structs:
-    """Describes the structs of one file, each of them once."""
+    """Describes the structs of one unit, each of them once."""
 
     def __init__(self) -> None:
-        self._described: dict[tuple[Unit, int, Unit, int], DebugType] = {}
+        self._described: dict[tuple[Unit, int], DebugType | None] = {}
         self._members: dict[tuple[Unit, int], list[_Member]] = {}
 
     def behind(self, entry: Entry | None) -> DebugType | None:
         """The struct that a type is, behind any aliases. None for another type, and for one that is only declared."""
+        if entry is None:
+            return None
+        key = (entry.unit, entry.offset)
+        if key not in self._described:
+            self._described[key] = self._describe(entry)
+        return self._described[key]
+
+    def _describe(self, entry: Entry) -> DebugType | None:
         struct, typedef = resolved(entry)
         if struct is None or struct.tag not in codes.STRUCT_TAGS:
             return None
@@ -46,12 +54,9 @@ class Structs:
             return None
         # As in C++, a struct without a name takes that of its typedef.
         namer = typedef if typedef and not _declaration(struct).has(codes.AT_NAME) else struct
-        key = (struct.unit, struct.offset, namer.unit, namer.offset)
-        if key not in self._described:
-            found = islice(self._fields(struct, prefix="", base=0, depth=0), _MOST_FIELDS)
-            fields = {field.name: (field.offset, field.size) for field in found if field is not None}
-            self._described[key] = DebugType(qualified_name(namer), size, fields)
-        return self._described[key]
+        found = islice(self._fields(struct, prefix="", base=0, depth=0), _MOST_FIELDS)
+        fields = {field.name: (field.offset, field.size) for field in found if field is not None}
+        return DebugType(qualified_name(namer), size, fields)
 
     def _fields(self, struct: Entry, prefix: str, base: int, depth: int) -> Iterator[_Field | None]:
         """A struct's fields, with those of nested structs and base classes.

@@ -17,8 +17,13 @@ _VERSIONS = range(2, 6)
 _DWARF64 = 0xFFFFFFFF
 _SIGNATURE_SIZE = 8
 _SUPPLEMENT = "part of it is in a supplementary file, as dwz leaves it"
-# The entries that can be found by name, or whose names qualify others.
-_OUTLINED = codes.STRUCT_TAGS | {codes.TAG_SUBPROGRAM, codes.TAG_NAMESPACE, codes.TAG_TYPEDEF}
+# The entries that can be found by name, those whose names qualify others, and parameters.
+_OUTLINED = codes.STRUCT_TAGS | {
+    codes.TAG_SUBPROGRAM,
+    codes.TAG_NAMESPACE,
+    codes.TAG_TYPEDEF,
+    codes.TAG_FORMAL_PARAMETER,
+}
 
 
 class Dwarf:
@@ -117,7 +122,7 @@ class Unit:
 
     @cached_property
     def outline(self) -> dict[int, dict[int, int]]:
-        """By tag, the offset of each function, struct, typedef and namespace, and that of its parent.
+        """By tag, the offset of each entry that a search may want, and that of its parent.
 
         This loop is all that most entries cost, so it calls as little as it can.
         """
@@ -168,9 +173,18 @@ class Unit:
         for tag in tags:
             yield from map(self.entry, self.outline[tag])
 
+    @cached_property
+    def parameters(self) -> dict[int, list[int]]:
+        """The offsets of each function's parameters, by that of the function. This spares a walk through its body."""
+        parameters: dict[int, list[int]] = {}
+        for offset, parent in self.outline[codes.TAG_FORMAL_PARAMETER].items():
+            parameters.setdefault(parent, []).append(offset)
+        return parameters
+
     def forget_outline(self) -> None:
         """Frees the outline, since those of a large library would fill the memory."""
         self.__dict__.pop("outline", None)
+        self.__dict__.pop("parameters", None)
 
     def indexed_string_offset(self, index: int) -> int:
         size = self.encoding.offset_size
