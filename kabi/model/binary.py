@@ -95,6 +95,8 @@ class DebugType(NamedTuple):
     name: str
     size: int
     fields: dict[str, tuple[int, int | None]]
+    # False for a lambda, whose name only says where it stands.
+    is_named: bool = True
 
 
 class DebugInfo(NamedTuple):

@@ -72,5 +72,12 @@ def _host_structs(host: DebugInfo, image: Image, kernel: Kernel) -> Iterator[tup
             described = on_device[index] if len(on_device) == len(params) else None
             name = described.name if described else param.type
             struct = host.structs.get(name or "")
+            if struct and described and not _may_be_the_same(struct, described):
+                continue
         if struct and param.size is not None:
             yield index, struct, param.size
+
+
+def _may_be_the_same(on_host: DebugType, on_device: DebugType) -> bool:
+    """A lambda is known by its line, which one in another file may share. So it must also share a capture."""
+    return on_device.is_named or not on_host.fields.keys().isdisjoint(on_device.fields)

@@ -56,7 +56,7 @@ class Structs:
         namer = typedef if typedef and not _declaration(struct).has(codes.AT_NAME) else struct
         found = islice(self._fields(struct, prefix="", base=0, depth=0), _MOST_FIELDS)
         fields = {field.name: (field.offset, field.size) for field in found if field is not None}
-        return DebugType(qualified_name(namer), size, fields)
+        return DebugType(qualified_name(namer), size, fields, is_named=_declaration(namer).has(codes.AT_NAME))
 
     def _fields(self, struct: Entry, prefix: str, base: int, depth: int) -> Iterator[_Field | None]:
         """A struct's fields, with those of nested structs and base classes.

@@ -56,3 +56,11 @@ def test_only_the_targets_that_differ_are_named():
     (message,) = messages(result)
     assert "and 8 on sm_90 sm_100. " in message
     assert result.judged == {"by-value struct": 3}
+
+
+@pytest.mark.parametrize(("capture", "count"), [("scale", 1), ("other", 0)])
+def test_lambdas_of_one_line_must_share_a_capture(capture, count):
+    name = "(unnamed class at line 7)"
+    host = DebugInfo({}, {name: DebugType(name, 24, {capture: (0, 8)}, is_named=False)})
+    device = DebugInfo({"k": (None, DebugType(name, 8, {"scale": (0, 8)}, is_named=False))}, {})
+    assert len(check(host, 8, device).findings) == count
