@@ -18,7 +18,8 @@ def rocsparse_diff():
 
 def check_with_dwarf():
     """One HIP library, built with -g and without."""
-    return f"{KABI} check {quoted(inputs.hip_library('-g'))}", f"{KABI} check {quoted(inputs.hip_library('-g0'))}"
+    check = f"{KABI} check --gpu gfx942"
+    return f"{check} {quoted(inputs.hip_library('-g'))}", f"{check} {quoted(inputs.hip_library('-g0'))}"
 
 
 def run():
