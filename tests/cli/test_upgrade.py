@@ -129,4 +129,4 @@ def test_the_kind_of_a_refusal(text, kind, cli, write):
 
 
 def test_a_packed_args_file_is_not_called_empty(cli, write):
-    assert cli("upgrade", write(package(launch=V3))).refusal().endswith("once it has been unpacked")
+    assert cli("upgrade", write(package(launch=V3))).refusal().endswith("been unpacked [nothing]")
