@@ -46,6 +46,17 @@ class Hidden:
 
 
 @dataclass(slots=True, frozen=True)
+class Resources:
+    """What compiled code takes: registers and stack bytes for each thread, and static shared bytes for each block."""
+
+    registers: int | None
+    shared: int | None
+    # None also where the file calls it unbounded.
+    stack: int | None
+    scalar_registers: int | None = field(default=None, metadata=OPTIONAL)
+
+
+@dataclass(slots=True, frozen=True)
 class Kernel:
     """One kernel of one image. None is a fact that the image does not establish."""
 
@@ -62,6 +73,8 @@ class Kernel:
     slots: int | None = field(default=None, metadata=OPTIONAL_OR_UNKNOWN)
     # The optional fields that apply to the kernel, but whose value is not known.
     unknown: frozenset[str] = field(default=frozenset(), metadata=PRIVATE, repr=False)
+    cluster: tuple[int, int, int] | None = field(default=None, metadata=OPTIONAL)
+    resources: Resources | None = field(default=None, metadata=OPTIONAL_OR_UNKNOWN)
 
     @property
     def takes_one_pointer(self) -> bool:

@@ -12,6 +12,16 @@ Severity = Literal["error", "warning", "note"]
 Verdict = Literal["native", "jit", "selective", "unknown", "partial", "none"]
 # Best first.
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+LimitKind = Literal["threads", "registers", "shared", "required-block", "cluster", "grid", "parameters"]
+
+
+@dataclass(slots=True, frozen=True)
+class Limit:
+    """The limit that a launch passes. For `registers` the figures are threads a block; for `shared`, dynamic bytes."""
+
+    what: LimitKind
+    asked: int | tuple[int, int, int]
+    allowed: int | tuple[int, int, int]
 
 
 @dataclass(slots=True, frozen=True)
@@ -30,6 +40,7 @@ class Finding:
     cause: str | None = field(default=None, metadata=OPTIONAL)
     # Every symbol that it is about, where that can be thousands.
     kernels: tuple[str, ...] = field(default=(), metadata=PRIVATE, repr=False)
+    limit: Limit | None = field(default=None, metadata=OPTIONAL)
 
 
 @dataclass(slots=True, frozen=True)
