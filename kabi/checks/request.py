@@ -1,8 +1,9 @@
 """What every check is given."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import NamedTuple, TypeVar, cast
 
 from kabi.abi.vendors.vendor import Driver, Target
 from kabi.model.binary import Binary, RuntimeFunction
@@ -11,6 +12,7 @@ from kabi.model.results import Table
 
 # For each code that a check reports: what is wrong, what happens, and what to do.
 Codes = dict[str, tuple[str | Table, ...]]
+_Answer = TypeVar("_Answer")
 
 
 class Runtime(NamedTuple):
@@ -39,3 +41,14 @@ class Request:
     def driver_for(self, gpu: Target) -> Driver | None:
         """The driver that the user named, if it is of the GPU's vendor."""
         return self.driver if type(self.driver) is gpu.vendor.driver_type else None
+
+    def once(self, work: Callable[..., _Answer], *arguments: Hashable) -> _Answer:
+        """Returns `work(self, *arguments)`, which runs only once however many checks ask."""
+        key = (work, *arguments)
+        if key not in self._answers:
+            self._answers[key] = work(self, *arguments)
+        return cast("_Answer", self._answers[key])
+
+    @cached_property
+    def _answers(self) -> dict[Hashable, object]:
+        return {}

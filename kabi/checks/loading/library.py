@@ -86,7 +86,7 @@ def _verdict(loads: list[_Load], failing: list[Unit], gpu: Target) -> Verdict:
 
 
 def _load(library: Library, unit: Unit, gpu: Target, driver: Driver | None) -> _Load:
-    chosen = _chosen(library, unit, gpu)
+    chosen = chosen_images(library, unit, gpu)
     if driver:
         needs = filter(None, map(driver.needed_by, chosen))
         newest = max(needs, default=driver.version)
@@ -96,7 +96,7 @@ def _load(library: Library, unit: Unit, gpu: Target, driver: Driver | None) -> _
     return _Load(unit, chosen, needed_driver=None, served=served)
 
 
-def _chosen(library: Library, unit: Unit, gpu: Target) -> list[Image]:
+def chosen_images(library: Library, unit: Unit, gpu: Target) -> list[Image]:
     """The unit's image for the GPU or, failing that, those from which the driver links it again."""
     if image := unit.choice(gpu):
         return [image]
