@@ -4,6 +4,8 @@ import re
 from itertools import product
 
 from kabi.abi.vendors.amd_gpus import GENERIC_NUMBERS, GPUS
+from kabi.abi.vendors.amd_limits import LIMITS
+from kabi.abi.vendors.limits import Limits
 from kabi.abi.vendors.vendor import Code, Description, Target, Vendor
 from kabi.model.binary import ImageFormat
 
@@ -46,6 +48,9 @@ class Amd(Vendor):
         """The processor's own code, then its generic target's, then SPIR-V; among equals, the most features."""
         is_own = code.target.processor == gpu.processor
         return not code.is_compiled_later, is_own, len(code.target.features)
+
+    def limits(self, gpu: Target) -> Limits | None:
+        return LIMITS.get(gpu.processor)
 
     def build_flag(self, gpu: Target) -> str:
         return f"--offload-arch={gpu.processor}"

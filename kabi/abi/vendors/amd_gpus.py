@@ -12,15 +12,17 @@ class Gpu(NamedTuple):
     generic: str | None = None
     # The features that it can have on or off.
     modes: tuple[str, ...] = ()
+    # The most LDS of a block. None if it is not known.
+    shared_kib: int | None = 64
 
 
 _XNACK = ("xnack",)
 _BOTH = ("sramecc", "xnack")
 
 GPUS = (
-    Gpu("gfx600", 0x20),
-    Gpu("gfx601", 0x21),
-    Gpu("gfx602", 0x3A),
+    Gpu("gfx600", 0x20, shared_kib=32),
+    Gpu("gfx601", 0x21, shared_kib=32),
+    Gpu("gfx602", 0x3A, shared_kib=32),
     Gpu("gfx700", 0x22),
     Gpu("gfx701", 0x23),
     Gpu("gfx702", 0x24),
@@ -43,7 +45,7 @@ GPUS = (
     Gpu("gfx940", 0x40, modes=_BOTH),
     Gpu("gfx941", 0x4B, modes=_BOTH),
     Gpu("gfx942", 0x4C, "MI300A, MI300X, MI325X", generic="gfx9-4-generic", modes=_BOTH),
-    Gpu("gfx950", 0x4F, "MI350X, MI355X", generic="gfx9-4-generic", modes=_BOTH),
+    Gpu("gfx950", 0x4F, "MI350X, MI355X", generic="gfx9-4-generic", modes=_BOTH, shared_kib=160),
     Gpu("gfx1010", 0x33, generic="gfx10-1-generic", modes=_XNACK),
     Gpu("gfx1011", 0x34, generic="gfx10-1-generic", modes=_XNACK),
     Gpu("gfx1012", 0x35, generic="gfx10-1-generic", modes=_XNACK),
@@ -69,9 +71,9 @@ GPUS = (
     Gpu("gfx1172", 0x5C, generic="gfx11-7-generic"),
     Gpu("gfx1200", 0x48, "RX 9060", generic="gfx12-generic"),
     Gpu("gfx1201", 0x4E, "RX 9070", generic="gfx12-generic"),
-    Gpu("gfx1250", 0x49, generic="gfx12-5-generic", modes=_BOTH),
-    Gpu("gfx1251", 0x5A, generic="gfx12-5-generic", modes=_BOTH),
-    Gpu("gfx1310", 0x50, generic="gfx13-generic"),
+    Gpu("gfx1250", 0x49, generic="gfx12-5-generic", modes=_BOTH, shared_kib=320),
+    Gpu("gfx1251", 0x5A, generic="gfx12-5-generic", modes=_BOTH, shared_kib=320),
+    Gpu("gfx1310", 0x50, generic="gfx13-generic", shared_kib=None),
 )
 # The low byte of `e_flags` for each generic target.
 GENERIC_NUMBERS = {

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from kabi.abi.vendors.limits import Limits
 from kabi.abi.vendors.nvidia_drivers import CudaDriver
 from kabi.abi.vendors.nvidia_gpus import GPUS
+from kabi.abi.vendors.nvidia_limits import LIMITS, largest_block
 from kabi.abi.vendors.vendor import Code, Description, Target, Vendor
-from kabi.model.binary import Image, ImageFormat
+from kabi.model.binary import Image, ImageFormat, Resources
 
 _TARGET = re.compile(r"(?:sm|compute)[-_ ]?(?P<sm>\d{2,3})(?P<suffix>[af]?)")
 _COMPUTE_CAPABILITY = re.compile(r"(?P<sm>\d{1,2}\.\d)(?P<suffix>[af]?)")
@@ -72,6 +74,15 @@ class Nvidia(Vendor):
 
     def is_for_newer_gpus(self, target: Target, gpu: Target) -> bool:
         return _sm(target) > _sm(gpu)
+
+    def limits(self, gpu: Target) -> Limits | None:
+        return LIMITS.get(gpu.processor)
+
+    def largest_block(self, target: Target, resources: Resources) -> int | None:
+        limits = self.limits(target)
+        if limits is None or limits.registers is None or resources.registers is None:
+            return None
+        return largest_block(resources.registers, limits.registers)
 
     def build_flag(self, gpu: Target) -> str:
         return f"-gencode arch=compute_{_sm(gpu)}{gpu.suffix},code={gpu}"

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Protocol, Self
 
-from kabi.model.binary import Image, ImageFormat, in_order, target_name
+from kabi.abi.vendors.limits import Limits
+from kabi.model.binary import Image, ImageFormat, Resources, in_order, target_name
 
 Version = tuple[int, int]
 
@@ -141,6 +142,16 @@ class Vendor(ABC):
     def is_for_newer_gpus(self, target: Target, gpu: Target) -> bool:
         """Whether code for the target can be taken for a feature that came after this GPU."""
         return False
+
+    # Launching
+
+    def limits(self, gpu: Target) -> Limits | None:
+        """What a launch on the GPU may ask for, or None if kabi does not know."""
+        return None
+
+    def largest_block(self, target: Target, resources: Resources) -> int | None:
+        """The most threads that a kernel's registers allow in a block. None if unknown, or if they set no limit."""
+        return None
 
     # Wording
 
