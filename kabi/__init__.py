@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from kabi.api.selftest import selftest
     from kabi.api.trace import trace
     from kabi.api.upgrade import upgrade
-    from kabi.model.binary import Binary, Entry, Hidden, Image, Inspection, Kernel, Param, RuntimeFunction
+    from kabi.model.binary import Binary, Entry, Hidden, Image, Inspection, Kernel, Param, Resources, RuntimeFunction
     from kabi.model.codec import to_json
     from kabi.model.errors import KabiError, Problem
     from kabi.model.findings import Check, Counts, Coverage, Diff, FileVerdict, Finding, JudgedRuntime
@@ -50,6 +50,7 @@ __all__ = [
     "LoopPlan",
     "Param",
     "Problem",
+    "Resources",
     "RuntimeFunction",
     "Selftest",
     "ThreadWork",

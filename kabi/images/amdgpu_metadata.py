@@ -13,10 +13,12 @@ from typing import Any
 import msgpack
 
 from kabi.images.kernels import KERNELS_CACHED, new_kernel
-from kabi.model.binary import Hidden, Kernel, Param
+from kabi.model.binary import Hidden, Kernel, Param, Resources
 from kabi.model.errors import Damaged
 
 _TYPES_BY_KIND = {"by_value": None, "global_buffer": "ptr", "dynamic_shared_pointer": "local ptr"}
+_RESOURCE_KEYS = (b".vgpr_count", b".group_segment_fixed_size", b".private_segment_fixed_size", b".sgpr_count")
+_shared_resources = lru_cache(maxsize=KERNELS_CACHED)(Resources)
 
 
 def read_kernels(note: bytes, on_target: Callable[[bytes], None] | None) -> list[Kernel]:
@@ -76,9 +78,20 @@ def _checked_kernel(fields: dict[bytes, Any]) -> Kernel:
     max_threads = fields.get(b".max_flat_workgroup_size")
     if max_threads is not None:
         _valid(max_threads, int, ".max_flat_workgroup_size")
-    required = fields.get(b".reqd_workgroup_size")
-    required_threads = _required_threads(required) if required else None
-    return _kernel(fields[b".args"], descriptor, segment_size, max_threads, required_threads)
+    required_threads = _extents(fields, b".reqd_workgroup_size")
+    cluster = _extents(fields, b".cluster_dims")
+    resources = _checked_resources(fields)
+    return _kernel(fields[b".args"], descriptor, segment_size, max_threads, required_threads, cluster, resources)
+
+
+def _checked_resources(fields: dict[bytes, Any]) -> Resources:
+    counts = [fields.get(key) for key in _RESOURCE_KEYS]
+    for key, count in zip(_RESOURCE_KEYS, counts, strict=True):
+        if count is not None:
+            _valid(count, int, key.decode())
+    registers, shared, fixed_stack, scalar_registers = counts
+    stack = None if fields.get(b".uses_dynamic_stack") else fixed_stack
+    return _shared_resources(registers, shared, stack, scalar_registers)
 
 
 @lru_cache(maxsize=KERNELS_CACHED)
@@ -88,6 +101,8 @@ def _kernel(
     segment_size: int,
     max_threads: int | None,
     required_threads: tuple[int, ...] | None,
+    cluster: tuple[int, ...] | None,
+    resources: Resources,
 ) -> Kernel:
     symbol = descriptor.decode(errors="backslashreplace").removesuffix(".kd")
     params: tuple[Param, ...] | None = ()
@@ -98,14 +113,24 @@ def _kernel(
         # GCC gives the segment's size and does not say what is in it.
         params = hidden = None
     return new_kernel(
-        symbol, params, hidden, segment_size=segment_size, max_threads=max_threads, required_threads=required_threads
+        symbol,
+        params,
+        hidden,
+        segment_size=segment_size,
+        max_threads=max_threads,
+        required_threads=required_threads,
+        cluster=cluster,
+        resources=resources,
     )
 
 
-def _required_threads(recorded: Any) -> tuple[int, ...] | None:
-    """The block size that a kernel demands. Zeros mean that it demands none."""
-    _valid(recorded, tuple, ".reqd_workgroup_size")
-    sizes = tuple(_valid(size, int, ".reqd_workgroup_size") for size in recorded)
+def _extents(fields: dict[bytes, Any], key: bytes) -> tuple[int, ...] | None:
+    """The block or cluster size that a kernel demands. Zeros mean that it demands none."""
+    recorded = fields.get(key)
+    if not recorded:
+        return None
+    name = key.decode()
+    sizes = tuple(_valid(size, int, name) for size in _valid(recorded, tuple, name))
     return sizes if len(sizes) == 3 and all(sizes) else None
 
 

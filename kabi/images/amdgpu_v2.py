@@ -13,6 +13,13 @@ from kabi.model.errors import Damaged, Unsupported
 _WORD_BOUNDARY = re.compile(r"(?<!^)(?=[A-Z])")
 # Every size in the note fits in 64 bits, with room left to add them up.
 _NUMBER = re.compile(r"[0-9]{1,12}")
+# The keys of CodeProps, and their later names. A count of 0 may be left out.
+_RESOURCE_KEYS = {
+    "NumVGPRs": ".vgpr_count",
+    "NumSGPRs": ".sgpr_count",
+    "GroupSegmentFixedSize": ".group_segment_fixed_size",
+    "PrivateSegmentFixedSize": ".private_segment_fixed_size",
+}
 
 
 def as_msgpack(note: bytes) -> bytes:
@@ -47,6 +54,8 @@ def _kernel(kernel: dict[str, Any]) -> dict[str, Any]:
         ".kernarg_segment_size": _number(properties.get("KernargSegmentSize"), "KernargSegmentSize"),
         ".max_flat_workgroup_size": max_threads or None,
         ".reqd_workgroup_size": [_number(size, "ReqdWorkGroupSize") for size in required],
+        ".uses_dynamic_stack": properties.get("IsDynamicCallStack") == "true",
+        **{key: _number(properties.get(old_key, "0"), old_key) for old_key, key in _RESOURCE_KEYS.items()},
     }
 
 

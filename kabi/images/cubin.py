@@ -6,12 +6,15 @@ from kabi.formats import elf
 from kabi.formats.cursor import text
 from kabi.formats.elf import Elf
 from kabi.images import cubin_records
+from kabi.images.cubin_resources import ResourceTable
 from kabi.images.kernels import KERNELS_CACHED, elf_symbol_size, is_openmp, new_kernel, with_dyn_ptr
-from kabi.model.binary import Image, Kernel
+from kabi.model.binary import Image, Kernel, Resources
 from kabi.model.errors import Damaged, Problem, Unsupported
 
 _SHT_CUDA_INFO = 0x70000000
 _SHT_CUDA_COMPAT = 0x70000086
+# The sh_info of the `.nv.info` section that describes the whole module.
+_WHOLE_MODULE = 0
 # The bit of st_other that marks a kernel.
 _STO_ENTRY = 0x10
 
@@ -44,9 +47,11 @@ def _kernels(file: Elf) -> list[Kernel]:
     # An info section's sh_info is the section of the code that it describes.
     info_sections = {section.info: section for section in file.of_type(_SHT_CUDA_INFO)}
     names = bytes(file.strings(tables[0]))
+    module_info = info_sections.get(_WHOLE_MODULE)
+    resources = ResourceTable(file, _sm(file), bytes(file.contents(module_info)) if module_info else b"")
     kernels = []
     # Most symbols are not kernels, so raw rows save decoding their names.
-    for name_start, info, other, code_section, _, _ in file.symbol_rows(tables[0]):
+    for index, (name_start, info, other, code_section, _, _) in enumerate(file.symbol_rows(tables[0])):
         if not other & _STO_ENTRY:
             continue
         if elf.symbol_type(info) != elf.STT_FUNC or code_section == elf.SHN_UNDEF:
@@ -55,7 +60,8 @@ def _kernels(file: Elf) -> list[Kernel]:
         if name_end < 0 or code_section not in info_sections:
             raise Damaged(f"the kernel in section {code_section} has no name, or no .nv.info section")
         records = bytes(file.contents(info_sections[code_section]))
-        kernel = _kernel(names[name_start:name_end], cubin_records.launch_records(records))
+        launch_records = cubin_records.launch_records(records)
+        kernel = _kernel(names[name_start:name_end], launch_records, resources.of(index, code_section))
         if is_openmp(kernel):
             kernel = with_dyn_ptr(kernel, elf_symbol_size(file))
         kernels.append(kernel)
@@ -63,16 +69,26 @@ def _kernels(file: Elf) -> list[Kernel]:
 
 
 @lru_cache(maxsize=KERNELS_CACHED)
-def _kernel(symbol: bytes, launch_records: bytes) -> Kernel:
-    params, max_threads, required_threads = cubin_records.layout(launch_records)
-    return new_kernel(text(symbol), params, max_threads=max_threads, required_threads=required_threads)
+def _kernel(symbol: bytes, launch_records: bytes, resources: Resources) -> Kernel:
+    params, max_threads, required_threads, cluster = cubin_records.layout(launch_records)
+    return new_kernel(
+        text(symbol),
+        params,
+        max_threads=max_threads,
+        required_threads=required_threads,
+        cluster=cluster,
+        resources=resources,
+    )
+
+
+def _sm(file: Elf) -> int:
+    shift = _NEW_SM_SHIFT if file.abi_version >= _NEW_ABI else 0
+    return (file.flags >> shift) & _SM_MASK
 
 
 def _arch(file: Elf, stated: str | None) -> str:
     """The cubin's target. Only its container can state the suffix f, but a tile cubin's leaves out the suffix a."""
-    shift = _NEW_SM_SHIFT if file.abi_version >= _NEW_ABI else 0
-    number = (file.flags >> shift) & _SM_MASK
-    processor = f"sm_{number}"
+    processor = f"sm_{_sm(file)}"
     if stated and stated not in (processor, f"{processor}f"):
         return stated
     if _is_arch_specific(file):

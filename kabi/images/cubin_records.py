@@ -22,10 +22,17 @@ _UNSIZED_FORMATS = bytes([_FORMAT_EMPTY, _FORMAT_BYTE, _FORMAT_SHORT])
 _MAX_THREADS = 0x05
 _REQUIRED_THREADS = 0x10
 _KPARAM_INFO = 0x17
+_CLUSTER = 0x3D
 _KPARAM_INFO_V2 = 0x45
-_LAUNCH_ATTRIBUTES = bytes([_MAX_THREADS, _REQUIRED_THREADS, _KPARAM_INFO, _KPARAM_INFO_V2])
+_LAUNCH_ATTRIBUTES = bytes([_MAX_THREADS, _REQUIRED_THREADS, _CLUSTER, _KPARAM_INFO, _KPARAM_INFO_V2])
 # A record with one of those attributes: the attribute, and three words.
 _LAUNCH_RECORD = Struct("<xB2xIII")
+
+_FRAME_SIZE = 0x11
+_MIN_STACK_SIZE = 0x12
+_REGISTER_COUNT = 0x2F
+# A module's record about one function: the header as one word, the index of the symbol, and the value.
+_FUNCTION_RECORD = Struct("<III")
 
 # The last word of a parameter's record holds its size and its address space, in one of two ways.
 _SIZE_SHIFT = 18
@@ -46,10 +53,11 @@ class Layout(NamedTuple):
     params: tuple[Param, ...]
     max_threads: int | None
     required_threads: tuple[int, int, int] | None
+    cluster: tuple[int, int, int] | None
 
 
-def _next_run_pattern() -> re.Pattern[bytes]:
-    """A pattern that steps over other records, whole, and captures the next run of launch records.
+def _next_run_pattern(wanted_attributes: bytes, record: Struct) -> re.Pattern[bytes]:
+    """A pattern that steps over other records, whole, and captures the next run of the wanted ones.
 
     With the cache on `layout`, it takes under half the time of a loop over the records. It must be anchored at
     a record, since a search could match inside one. It stops short at a record of an unusual size.
@@ -58,24 +66,45 @@ def _next_run_pattern() -> re.Pattern[bytes]:
     def size_and_bytes(size: int) -> bytes:
         return re.escape(size.to_bytes(2, "little")) + b".{%d}" % size
 
-    attributes = re.escape(_LAUNCH_ATTRIBUTES)
+    attributes = re.escape(wanted_attributes)
     usual_sizes = b"|".join(size_and_bytes(size) for size in range(4, 68, 4))
     unsized = b"[%s]..." % _UNSIZED_FORMATS
     other = b"%c[^%s](?:%s)" % (_FORMAT_SIZED, attributes, usual_sizes)
-    launch = b"%c[%s]%s" % (_FORMAT_SIZED, attributes, size_and_bytes(_LAUNCH_RECORD.size - _HEADER_SIZE))
-    return re.compile(b"(?:%s|%s)*+((?:%s)*+)" % (unsized, other, launch), re.S)
+    wanted = b"%c[%s]%s" % (_FORMAT_SIZED, attributes, size_and_bytes(record.size - _HEADER_SIZE))
+    return re.compile(b"(?:%s|%s)*+((?:%s)*+)" % (unsized, other, wanted), re.S)
 
 
-_NEXT_RUN = _next_run_pattern()
+def _function_header(attribute: int) -> int:
+    size = _FUNCTION_RECORD.size - _HEADER_SIZE
+    return int.from_bytes([_FORMAT_SIZED, attribute, size, 0], "little")
+
+
+_NEXT_LAUNCH_RUN = _next_run_pattern(_LAUNCH_ATTRIBUTES, _LAUNCH_RECORD)
+# Frame sizes stand between the others. Taking them too makes one long run of what would be one for each function.
+_NEXT_FUNCTION_RUN = _next_run_pattern(bytes([_FRAME_SIZE, _MIN_STACK_SIZE, _REGISTER_COUNT]), _FUNCTION_RECORD)
+_REGISTERS_HEADER = _function_header(_REGISTER_COUNT)
+_STACK_HEADER = _function_header(_MIN_STACK_SIZE)
 
 
 def launch_records(records: bytes) -> bytes:
     """Those of a kernel's records that describe its launch, back to back."""
+    return _captured(_NEXT_LAUNCH_RUN, records)
+
+
+def registers_and_stacks(module_records: bytes) -> tuple[dict[int, int], dict[int, int]]:
+    """Each function's registers, and its stack with that of all it calls, by the index of its symbol."""
+    rows = list(_FUNCTION_RECORD.iter_unpack(_captured(_NEXT_FUNCTION_RUN, module_records)))
+    registers = {symbol: value for header, symbol, value in rows if header == _REGISTERS_HEADER}
+    stacks = {symbol: value for header, symbol, value in rows if header == _STACK_HEADER}
+    return registers, stacks
+
+
+def _captured(next_run: re.Pattern[bytes], records: bytes) -> bytes:
     wanted = b""
     offset = 0
     end = len(records)
     while offset < end:
-        run = _NEXT_RUN.match(records, offset)
+        run = next_run.match(records, offset)
         assert run
         found = run[1]
         wanted += found
@@ -120,11 +149,14 @@ def layout(records: bytes) -> Layout:
     numbered = []
     max_threads = None
     required_threads = None
+    cluster = None
     for attribute, first, second, third in _LAUNCH_RECORD.iter_unpack(records):
         if attribute == _MAX_THREADS:
             max_threads = first * second * third
         elif attribute == _REQUIRED_THREADS:
             required_threads = (first, second, third)
+        elif attribute == _CLUSTER:
+            cluster = (first, second, third)
         else:
             offset, ordinal = divmod(second, 1 << 16)
             numbered.append((ordinal, _param(attribute, offset, third)))
@@ -133,7 +165,7 @@ def layout(records: bytes) -> Layout:
     if by_ordinal.keys() != set(ordinals):
         raise Damaged("a kernel's parameter records skip or repeat an ordinal")
     params = tuple(by_ordinal[ordinal] for ordinal in ordinals)
-    return Layout(params, max_threads, required_threads)
+    return Layout(params, max_threads, required_threads, cluster)
 
 
 def _param(attribute: int, offset: int, word: int) -> Param:

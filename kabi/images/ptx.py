@@ -23,6 +23,8 @@ _ENTRY = re.compile(rb'\.entry\b(?P<head>(?:[^{;/"]++|"[^"\n]*+"\s*+;?|%s)*+)(?P
 _HEAD = re.compile(rb"\s*+(?P<name>[\w$%]++)\s*+(?:\((?P<params>[^)]*+)\))?(?P<directives>[^()]*+)")
 _VARIABLE = re.compile(rb"\.[bus](?P<bits>8|16|32|64)\s+(?P<name>[\w$]+)\s*+(?:\[(?P<count>\d{1,9})\])?\s*[=;]")
 _TOOLKIT = re.compile(rb"Cuda compilation tools, release (\d{1,4}\.\d{1,4})")
+# Only the assembler decides them.
+_UNKNOWN = frozenset({"resources"})
 
 
 def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
@@ -81,7 +83,10 @@ def _kernel(source: bytes, start: int, end: int, sm: int) -> Kernel | None:
     largest_block = ptx_declarations.block_size(text(directives), "maxntid")
     required_block = ptx_declarations.block_size(text(directives), "reqntid")
     max_threads = prod(largest_block) if largest_block else None
-    return new_kernel(text(name), params, max_threads=max_threads, required_threads=required_block)
+    cluster = ptx_declarations.block_size(text(directives), "reqnctapercluster")
+    return new_kernel(
+        text(name), params, max_threads=max_threads, required_threads=required_block, cluster=cluster, unknown=_UNKNOWN
+    )
 
 
 def _variable_sizes(source: bytes) -> dict[str, int]:
