@@ -197,6 +197,13 @@ class Binary:
     form: Form = field(default=Form.HOST, metadata=PRIVATE, repr=False)
     # Whether the host code is for Windows, where some C types have other sizes.
     is_windows: bool = field(default=False, metadata=PRIVATE, repr=False)
+    # The path of the innermost archive that it lies in, or else of the directory that was named.
+    package: str | None = field(default=None, metadata=PRIVATE, repr=False)
+    soname: str | None = field(default=None, metadata=PRIVATE, repr=False)
+    # The processor of an ELF file's host code, as a triple names it.
+    host_processor: str | None = field(default=None, metadata=PRIVATE, repr=False)
+    # The C++ symbols among the strings of the host's read-only data. Only `check --gpu` reads them.
+    spelled_symbols: frozenset[str] = field(default=frozenset(), metadata=PRIVATE, repr=False)
 
 
 @dataclass(slots=True)

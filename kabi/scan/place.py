@@ -1,5 +1,6 @@
 """Where some bytes lie: a chain of typed steps down from an input. It becomes text only when it is shown."""
 
+from itertools import takewhile
 from typing import NamedTuple
 
 from kabi.formats.cursor import at
@@ -82,6 +83,14 @@ class Place(NamedTuple):
             if member.is_in_library:
                 return Place(self.file, self.members[:index]).path
         return None
+
+    @property
+    def package(self) -> str | None:
+        """The path of the innermost archive around this file. A static library is a file, and no package."""
+        outside_libraries = list(takewhile(lambda member: not member.is_in_library, self.members))
+        if not outside_libraries:
+            return None
+        return Place(self.file, tuple(outside_libraries[:-1])).path
 
     @property
     def where(self) -> str | None:

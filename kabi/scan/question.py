@@ -40,6 +40,8 @@ class Question:
     host_debug: bool = False
     # Whether an input that is no binary is read as an args file.
     takes_args_file: bool = True
+    # Whether to read which symbols a host file with device code spells out.
+    host_strings: bool = False
 
     @property
     def narrows(self) -> bool:

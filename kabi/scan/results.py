@@ -79,9 +79,12 @@ class Scan(Generic[Digest]):
     def _events(self) -> Iterator[Event]:
         progress = Progress(listener.get())
         for index, node in enumerate(self._inputs):
+            folder = node.place.path if node.setting is Setting.FOLDER else None
             for event in self._walk.visit(node, progress.part(index, 1, len(self._inputs))):
                 if isinstance(event, Unread) and event.is_whole and event.place == node.place:
                     self._note_unreadable(event.problem)
+                if isinstance(event, Begun):
+                    event.binary.package = event.place.package or folder
                 yield event
 
     def _note_unreadable(self, problem: Problem) -> None:

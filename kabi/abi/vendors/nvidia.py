@@ -15,6 +15,10 @@ _COMPUTE_CAPABILITY = re.compile(r"(?P<sm>\d{1,2}\.\d)(?P<suffix>[af]?)")
 _TEGRA = frozenset(gpu.sm for gpu in GPUS if gpu.is_tegra)
 # CUDA 13 renamed sm_101 to sm_110, and its PTX assembles under either name.
 _RENAMED_IN_PTX = {101: 110}
+# Thor and GB10 share a package with an Arm processor, as a Tegra does.
+_BESIDE_ARM = _TEGRA | {110, 121}
+# These have the SM of a card that fits any host, so only the name tells.
+_GRACE_SUPERCHIP = re.compile(r"\bG[HB][23]00\b", re.IGNORECASE)
 _EXACT_GPU = "a"
 # Tile IR names no GPU, and is compiled for any from this SM on.
 _FIRST_WITH_TILES = 80
@@ -84,6 +88,13 @@ class Nvidia(Vendor):
             return None
         return largest_block(resources.registers, limits.registers)
 
+    def is_specialised(self, target: Target, gpu: Target) -> bool:
+        return bool(target.suffix) and _generations(target).isdisjoint(_generations(gpu))
+
+    def host_processor(self, gpu: Target, name: str) -> str | None:
+        is_beside_arm = _sm(gpu) in _BESIDE_ARM or _GRACE_SUPERCHIP.search(name)
+        return "aarch64" if is_beside_arm else None
+
     def build_flag(self, gpu: Target) -> str:
         return f"-gencode arch=compute_{_sm(gpu)}{gpu.suffix},code={gpu}"
 
@@ -118,6 +129,12 @@ def _sm(target: Target) -> int:
 
 def _major(sm: int) -> int:
     return sm // 10
+
+
+def _generations(target: Target) -> set[int]:
+    """The major version of an SM, under each name that it has had."""
+    sm = _sm(target)
+    return {_major(sm), _major(_RENAMED_IN_PTX.get(sm, sm))}
 
 
 def _spaced(targets: Iterable[Target]) -> str:

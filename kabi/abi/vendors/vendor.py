@@ -153,6 +153,14 @@ class Vendor(ABC):
         """The most threads that a kernel's registers allow in a block. None if unknown, or if they set no limit."""
         return None
 
+    def is_specialised(self, target: Target, gpu: Target) -> bool:
+        """Whether the target asks for the features of one generation, and the GPU is of another."""
+        return False
+
+    def host_processor(self, gpu: Target, name: str) -> str | None:
+        """The processor that the GPU is built together with, if any. `name` is the GPU as the user typed it."""
+        return None
+
     # Wording
 
     @abstractmethod

@@ -8,6 +8,7 @@ from kabi.formats.elf import Elf
 from kabi.host.openmp.entry_points import ENTRY_SECTIONS, imports_a_launch
 from kabi.model.binary import Binary, Form
 from kabi.model.errors import Problem, collected
+from kabi.scan.binaries.host_strings import spelled_symbols
 from kabi.scan.binaries.record import begin, whole_file
 from kabi.scan.binaries.sections import MODULE_LOADERS, SYCL_UNREAD, Section, Sections
 from kabi.scan.containers import intel
@@ -29,6 +30,7 @@ def read(node: Node, context: Context) -> Outcome:
         binary, label = begin(node, "ELF file for an Intel GPU", Form.DEVICE)
         return Read(binary, intel.images(file, node.place, label))
     binary, label = begin(node, _kind(file))
+    binary.host_processor = file.processor
     if not file.sections:
         return _without_sections(file, node, binary, label)
     with collected(binary.problems, path=binary.path):
@@ -37,6 +39,8 @@ def read(node: Node, context: Context) -> Outcome:
         _read_launches(file, binary)
     if not binary.launches and not file.named(*context.table.sections) and _defines_kernels(file):
         return whole_file(node, binary, "host-elf")
+    if context.question.host_strings and file.named(*context.table.sections):
+        binary.spelled_symbols = spelled_symbols(file.data, _sections(file))
     imports_loader = False
     with collected(binary.problems, path=binary.path):
         imports_loader = context.question.follows_loaders and _imports_loader(file)
@@ -64,6 +68,7 @@ def _without_sections(file: Elf, node: Node, binary: Binary, label: Label) -> Re
 def _read_linkage(file: Elf, binary: Binary) -> None:
     binary.producers = compilers(file.comments())
     binary.needed = file.dynamic_strings("needed")
+    binary.soname = next(iter(file.dynamic_strings("soname")), None)
     binary.rpath = ":".join(file.dynamic_strings("rpath")) or None
     binary.runpath = ":".join(file.dynamic_strings("runpath")) or None
 
