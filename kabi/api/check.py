@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from kabi.abi.openmp import runtimes
 from kabi.abi.vendors import registry
-from kabi.abi.vendors.vendor import Target
+from kabi.abi.vendors.vendor import Driver, Target
 from kabi.api.inspect import StrPath, inspect, inspect_all
 from kabi.api.libraries import Paths, as_list, read_device_library, read_runtime
 from kabi.checks import accounting, scope
@@ -27,7 +27,7 @@ def check(
     path: StrPath,
     *more: StrPath,
     gpus: str | Iterable[str] = (),
-    driver: str | None = None,
+    driver: str | Iterable[str] | None = None,
     call: str | None = None,
     runtime: StrPath | int | None = None,
     args: StrPath | None = None,
@@ -38,8 +38,8 @@ def check(
 ) -> Check:
     """Judges each path without running it: its OpenMP launches against their kernels, and against a runtime.
 
-    `gpus` are targets or product names, and `driver` a CUDA version. `call` lists the types that a caller passes
-    to the kernels that `kernel` matches.
+    `gpus` are targets or product names, and `driver` names one driver, or one for each vendor.
+    `call` lists the types that a caller passes to the kernels that `kernel` matches.
     `runtime` is a libomptarget or its release; without it, the one that the loader would pick. The launches of the
     args file `args` take the place of the program's own. `device_libs` are device runtimes, as bitcode.
     A finding whose code, path or kernel matches a glob in `ignore` becomes a note, and a problem whose path
@@ -48,8 +48,8 @@ def check(
     libraries = {name: _definitions(name) for name in as_list(device_libs)}
     chosen_runtime = None if runtime is None else read_runtime(runtime)
     named_gpus = _gpus_by_name(gpus)
-    named_driver = None if driver is None else registry.driver_named(str(driver))
-    if named_driver and not named_gpus:
+    drivers = _drivers(driver)
+    if drivers and not named_gpus:
         raise KabiError("--driver needs --gpu")
     if call is not None and kernel is None:
         raise KabiError("--call needs -k, to say which kernel")
@@ -68,7 +68,7 @@ def check(
         selected=files if wanted is None else [scope.narrowed(file, wanted) for file in files],
         launches=scope.launches_to_judge(files, args_file, wanted, result),
         gpus=named_gpus,
-        driver=named_driver,
+        drivers=drivers,
         call=types,
         device_libs=libraries,
         runtime_of=lambda binary: chosen_runtime or _loaders_choice(binary),
@@ -94,6 +94,14 @@ def _one_or_many(texts: str | Iterable[str]) -> list[str]:
 def _gpus_by_name(gpus: str | Iterable[str]) -> dict[str, Target]:
     names = [name for text in _one_or_many(gpus) for name in registry.names_in(text)]
     return {name: registry.gpu_named(name) for name in names}
+
+
+def _drivers(driver: str | Iterable[str] | None) -> list[Driver]:
+    if driver is None:
+        return []
+    # A caller may pass a version as a number.
+    names = _one_or_many(driver) if isinstance(driver, Iterable) else [driver]
+    return registry.drivers_named(map(str, names))
 
 
 def _definitions(path: str) -> list[RuntimeFunction]:

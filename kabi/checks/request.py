@@ -33,14 +33,15 @@ class Request:
     launches: Sequence[tuple[Binary, Sequence[Launch]]]
     # By the names that the user typed.
     gpus: Mapping[str, Target]
-    driver: Driver | None
+    # At most one for each vendor.
+    drivers: Sequence[Driver]
     call: Sequence[str] | None
     device_libs: Mapping[str, Sequence[RuntimeFunction]]
     runtime_of: Callable[[Binary], Runtime | None]
 
     def driver_for(self, gpu: Target) -> Driver | None:
-        """The driver that the user named, if it is of the GPU's vendor."""
-        return self.driver if type(self.driver) is gpu.vendor.driver_type else None
+        """The driver that the user named for the GPU's vendor."""
+        return next((driver for driver in self.drivers if type(driver) is gpu.vendor.driver_type), None)
 
     def once(self, work: Callable[..., _Answer], *arguments: Hashable) -> _Answer:
         """Returns `work(self, *arguments)`, which runs only once however many checks ask."""

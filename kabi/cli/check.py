@@ -27,7 +27,9 @@ from kabi.cli.progress import progress_bar
     shell_complete=offering(gpu_names),
     help="A target or product that it must run on. Repeat it, or use commas.",
 )
-@click.option("--driver", metavar="CUDA", help="The CUDA version that the NVIDIA driver knows, such as 12.4.")
+@click.option(
+    "--driver", multiple=True, metavar="VERSION", help="The driver, once for each vendor: 12.4, 550.54.14 or rocm-6.2."
+)
 @click.option("--call", metavar="TYPES", help="The types that a caller passes to the kernel of -k, in C or NumPy.")
 @click.option(
     "--runtime",
@@ -51,7 +53,7 @@ from kabi.cli.progress import progress_bar
 def check(
     paths: tuple[str, ...],
     gpus: tuple[str, ...],
-    driver: str | None,
+    driver: tuple[str, ...],
     call: str | None,
     runtime: str | None,
     args: str | None,

@@ -51,6 +51,10 @@ class Entry(NamedTuple):
     # Of a concatenated entry: the rest of its header, which lists its members.
     table: memoryview | None
 
+    @property
+    def is_zstd(self) -> bool:
+        return bool(self.flags & _ZSTD)
+
     def payload(self) -> memoryview:
         """The entry's bytes, decompressed if need be."""
         if self.is_obfuscated:

@@ -141,6 +141,8 @@ class Image:
     is_spare: bool = field(default=False, metadata=PRIVATE, repr=False)
     # Equal for images that are alike. Only `diff` takes it, and only of an image with DWARF.
     fingerprint: bytes | None = field(default=None, metadata=PRIVATE, repr=False)
+    # Whether a fatbin holds it compressed with zstd, which older drivers cannot undo.
+    is_zstd_entry: bool = field(default=False, metadata=PRIVATE, repr=False)
 
 
 @dataclass(slots=True, frozen=True)

@@ -69,7 +69,7 @@ def judged(check, *binaries, call=None, device_libs=None, runtime_of=None):
         selected=binaries,
         launches=[(each, each.launches) for each in binaries],
         gpus={},
-        driver=None,
+        drivers=(),
         call=call,
         device_libs=device_libs or {},
         runtime_of=runtime_of,

@@ -3,6 +3,7 @@
 import re
 from itertools import product
 
+from kabi.abi.vendors.amd_drivers import RocmDriver
 from kabi.abi.vendors.amd_gpus import GENERIC_NUMBERS, GPUS
 from kabi.abi.vendors.amd_limits import LIMITS
 from kabi.abi.vendors.limits import Limits
@@ -22,6 +23,7 @@ class Amd(Vendor):
     variant_words = ("xtx", "xt", "gre")
     launch_error = "invalid device function"
     modes_advice = "name the GPU with its modes, as rocminfo does"
+    driver_type = RocmDriver
 
     def parse(self, text: str) -> Target | None:
         if not _TARGET_ID.fullmatch(text):

@@ -14,6 +14,8 @@ class Gpu(NamedTuple):
     modes: tuple[str, ...] = ()
     # The most LDS of a block. None if it is not known.
     shared_kib: int | None = 64
+    # The first ROCm release that AMD lists it for.
+    first_rocm: tuple[int, int] | None = None
 
 
 _XNACK = ("xnack",)
@@ -44,8 +46,8 @@ GPUS = (
     Gpu("gfx90c", 0x32, generic="gfx9-generic", modes=_XNACK),
     Gpu("gfx940", 0x40, modes=_BOTH),
     Gpu("gfx941", 0x4B, modes=_BOTH),
-    Gpu("gfx942", 0x4C, "MI300A, MI300X, MI325X", generic="gfx9-4-generic", modes=_BOTH),
-    Gpu("gfx950", 0x4F, "MI350X, MI355X", generic="gfx9-4-generic", modes=_BOTH, shared_kib=160),
+    Gpu("gfx942", 0x4C, "MI300A, MI300X, MI325X", generic="gfx9-4-generic", modes=_BOTH, first_rocm=(6, 0)),
+    Gpu("gfx950", 0x4F, "MI350X, MI355X", generic="gfx9-4-generic", modes=_BOTH, shared_kib=160, first_rocm=(7, 0)),
     Gpu("gfx1010", 0x33, generic="gfx10-1-generic", modes=_XNACK),
     Gpu("gfx1011", 0x34, generic="gfx10-1-generic", modes=_XNACK),
     Gpu("gfx1012", 0x35, generic="gfx10-1-generic", modes=_XNACK),
@@ -61,16 +63,16 @@ GPUS = (
     Gpu("gfx1101", 0x46, "RX 7700 XT, RX 7800 XT, W7700, V710", generic="gfx11-generic"),
     Gpu("gfx1102", 0x47, "RX 7600", generic="gfx11-generic"),
     Gpu("gfx1103", 0x44, generic="gfx11-generic"),
-    Gpu("gfx1150", 0x43, "Radeon 890M", generic="gfx11-generic"),
-    Gpu("gfx1151", 0x4A, "Radeon 8060S", generic="gfx11-generic"),
+    Gpu("gfx1150", 0x43, "Radeon 890M", generic="gfx11-generic", first_rocm=(6, 4)),
+    Gpu("gfx1151", 0x4A, "Radeon 8060S", generic="gfx11-generic", first_rocm=(6, 4)),
     Gpu("gfx1152", 0x55, "Radeon 860M", generic="gfx11-generic"),
     Gpu("gfx1153", 0x58, generic="gfx11-generic"),
     Gpu("gfx1154", 0x57, generic="gfx11-generic"),
     Gpu("gfx1170", 0x5D, generic="gfx11-7-generic"),
     Gpu("gfx1171", 0x5E, generic="gfx11-7-generic"),
     Gpu("gfx1172", 0x5C, generic="gfx11-7-generic"),
-    Gpu("gfx1200", 0x48, "RX 9060", generic="gfx12-generic"),
-    Gpu("gfx1201", 0x4E, "RX 9070", generic="gfx12-generic"),
+    Gpu("gfx1200", 0x48, "RX 9060", generic="gfx12-generic", first_rocm=(6, 4)),
+    Gpu("gfx1201", 0x4E, "RX 9070", generic="gfx12-generic", first_rocm=(6, 4)),
     Gpu("gfx1250", 0x49, generic="gfx12-5-generic", modes=_BOTH, shared_kib=320),
     Gpu("gfx1251", 0x5A, generic="gfx12-5-generic", modes=_BOTH, shared_kib=320),
     Gpu("gfx1310", 0x50, generic="gfx13-generic", shared_kib=None),

@@ -1,6 +1,7 @@
 """Every vendor, and the search for the one that owns a name, an image or a driver."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 
 from kabi.abi.vendors.amd import Amd
@@ -95,6 +96,17 @@ def driver_named(text: str) -> Driver:
             return driver
     hints = "; or ".join(driver_type.hint for driver_type in driver_types())
     raise KabiError(f"{text!r} is no driver that kabi knows; {hints}")
+
+
+def drivers_named(texts: Iterable[str]) -> list[Driver]:
+    """The drivers that the values of --driver name: at most one for each vendor."""
+    by_type: dict[type[Driver], Driver] = {}
+    for text in texts:
+        for driver in map(driver_named, text.split(",")):
+            earlier = by_type.setdefault(type(driver), driver)
+            if earlier != driver:
+                raise KabiError(f"--driver names both {earlier} and {driver}; give one for each vendor")
+    return list(by_type.values())
 
 
 def launch_errors() -> str:

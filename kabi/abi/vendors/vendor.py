@@ -1,7 +1,7 @@
 """What kabi asks of a GPU vendor. A method with a body here suits a vendor that has no such rule."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Protocol, Self
 
@@ -9,6 +9,17 @@ from kabi.abi.vendors.limits import Limits
 from kabi.model.binary import Image, ImageFormat, Resources, in_order, target_name
 
 Version = tuple[int, int]
+
+
+def version_of(text: str) -> Version:
+    """The major and minor numbers of "12", "12.4" or "12.4.1"."""
+    major, minor, *_ = f"{text}.0".split(".")
+    return int(major), int(minor)
+
+
+def dotted(version: Version) -> str:
+    major, minor = version
+    return f"{major}.{minor}"
 
 
 class Target(NamedTuple):
@@ -57,11 +68,31 @@ class GpuRow(Protocol):
         """The products that have this processor, with ", " between them."""
 
 
+@dataclass(frozen=True, order=True)
+class Need:
+    """One reason why a driver must be at least of some version."""
+
+    version: Version
+    # What needs it, worded as the subject of "needs".
+    subject: str
+    # What an older driver says.
+    error: str
+    # What helps other than a newer driver, worded to follow "or ".
+    remedy: str = ""
+    # The symbols of the kernels that fail without it, if not the whole image does.
+    only_kernels: frozenset[str] = frozenset()
+
+    def stops(self, symbol: str) -> bool:
+        return not self.only_kernels or symbol in self.only_kernels
+
+
 @dataclass(frozen=True)
 class Driver(ABC):
     """A driver that the user names. Each vendor whose drivers kabi judges has a subclass."""
 
     version: Version
+    # True for a driver that came after kabi's table, so that `version` is only the least that it can be.
+    may_be_newer: bool = False
 
     # How to name one, for a user whose --driver was not understood.
     hint: ClassVar[str]
@@ -75,12 +106,35 @@ class Driver(ABC):
         """The driver that lower-case `text` names, if it is one of this vendor's."""
 
     @abstractmethod
-    def needed_by(self, image: Image) -> Version | None:
-        """The oldest version that loads the image, or None if the image does not say."""
+    def release(self, version: Version) -> str:
+        """What a user installs to have the version, worded to follow "needs "."""
 
     @abstractmethod
-    def too_old(self, needed: Version, gpu: Target) -> str:
-        """The cause and the remedy, worded to follow "will not load: "."""
+    def needs_of_image(self, image: Image, gpu: Target) -> Iterator[Need]:
+        """What the image asks of any driver, as far as it says."""
+
+    def needs_of_gpu(self, gpu: Target) -> Iterator[Need]:
+        """What the GPU asks of any driver."""
+        return iter(())
+
+    def unmet(self, images: Sequence[Image], gpu: Target) -> list[Need]:
+        """The needs of the GPU and the images that this driver is known not to meet."""
+        if self.may_be_newer:
+            return []
+        needs = [*self.needs_of_gpu(gpu), *(need for image in images for need in self.needs_of_image(image, gpu))]
+        return [need for need in needs if need.version > self.version]
+
+    def too_old(self, needed: Need, gpu: Target) -> str:
+        """The cause and the remedy, worded to follow "will not load: ". A subclass's `str` names this driver."""
+        alternative = f", or {needed.remedy}" if needed.remedy else ""
+        return (
+            f'{needed.subject} needs {self.release(needed.version)}, and under {self} fails with "{needed.error}". '
+            f"Update the driver{alternative}."
+        )
+
+    def doubt_about(self, gpu: Target) -> str | None:
+        """A caveat on this driver with the GPU, whatever the images."""
+        return None
 
     def caveat(self, images: Sequence[Image]) -> str | None:
         """What these images leave unsaid about the driver that they need."""

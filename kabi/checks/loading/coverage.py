@@ -2,6 +2,7 @@
 
 from kabi.abi.vendors import registry
 from kabi.abi.vendors.vendor import Driver, Target
+from kabi.checks.loading.drivers import driver_caveats
 from kabi.checks.loading.library import outcome_on
 from kabi.checks.loading.load_findings import findings_of
 from kabi.checks.loading.units import Library, libraries_in
@@ -21,7 +22,7 @@ CODES: Codes = {
         "Build with the flag that the finding gives. kabi explain sm_90 shows where a target's code runs.",
     ),
     "driver-too-old": (
-        "an image fits the GPU, but needs a newer driver",
+        "the GPU, or an image that fits it, needs a newer driver",
         " ".join(driver_type.rule for driver_type in registry.driver_types()),
         " ".join(driver_type.remedy for driver_type in registry.driver_types()),
     ),
@@ -34,6 +35,7 @@ def judge(request: Request, result: Check) -> None:
         return
     libraries = list(libraries_in(request.selected))
     result.judged["library"] += sum(not library.is_damaged for library in libraries)
+    result.caveats += driver_caveats(request)
     for name, gpu in request.gpus.items():
         driver = request.driver_for(gpu)
         files = [FileVerdict(library.path, _judge_library(library, gpu, driver, result)) for library in libraries]

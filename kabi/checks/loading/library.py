@@ -5,7 +5,7 @@ from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
-from kabi.abi.vendors.vendor import Code, Driver, Target, Version
+from kabi.abi.vendors.vendor import Code, Driver, Need, Target
 from kabi.checks.loading.units import Library, Unit
 from kabi.images import FORMATS
 from kabi.model.binary import Image
@@ -21,8 +21,8 @@ class Outcome(NamedTuple):
     lost: dict[str, str]
     # The units of which no image fits.
     failing: list[Unit]
-    # The driver that would load every image that fits, if the given one is too old.
-    needed_driver: Version | None
+    # Of the needs that the given driver does not meet, the one for the newest driver.
+    needed_driver: Need | None
     # For each unit that got no verdict, the image that the driver may or may not take.
     long_shots: list[Image]
 
@@ -34,7 +34,7 @@ class _Load:
     unit: Unit
     # The images that the driver picks, even if it is too old to load them.
     chosen: list[Image]
-    needed_driver: Version | None
+    needed_driver: Need | None
     # The symbols of the kernels that load.
     served: set[str]
 
@@ -87,13 +87,11 @@ def _verdict(loads: list[_Load], failing: list[Unit], gpu: Target) -> Verdict:
 
 def _load(library: Library, unit: Unit, gpu: Target, driver: Driver | None) -> _Load:
     chosen = chosen_images(library, unit, gpu)
-    if driver:
-        needs = filter(None, map(driver.needed_by, chosen))
-        newest = max(needs, default=driver.version)
-        if newest > driver.version:
-            return _Load(unit, chosen, needed_driver=newest, served=set())
+    unmet = driver.unmet(chosen, gpu) if driver else []
     served = {kernel.symbol for image in chosen for kernel in image.kernels or ()}
-    return _Load(unit, chosen, needed_driver=None, served=served)
+    for need in unmet:
+        served = {symbol for symbol in served if not need.stops(symbol)}
+    return _Load(unit, chosen, needed_driver=max(unmet, default=None), served=served)
 
 
 def chosen_images(library: Library, unit: Unit, gpu: Target) -> list[Image]:

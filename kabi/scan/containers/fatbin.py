@@ -60,7 +60,7 @@ def entries(node: Node, _: Context) -> Iterator[Item]:
                 yield from _members(entry, place, node.label)
             else:
                 size = max(len(entry.stored), min(entry.plain_size, _HEAVIEST))
-                yield _found(entry, place, node.label, entry.payload, size)
+                yield _found(entry, place, node.label, entry.payload, size, entry.is_zstd)
 
 
 def _members(entry: fatbin.Entry, place: Place, label: Label) -> Iterator[Item]:
@@ -70,18 +70,26 @@ def _members(entry: fatbin.Entry, place: Place, label: Label) -> Iterator[Item]:
         with without_offset():
             for member in fatbin.members(entry):
                 load = partial(stream.part, member)
-                yield _found(member, inside.after(member.offset), label, load, min(member.size, _HEAVIEST))
+                yield _found(
+                    member, inside.after(member.offset), label, load, min(member.size, _HEAVIEST), entry.is_zstd
+                )
     except KabiError as error:
         yield place.problem(error)
 
 
 def _found(
-    entry: fatbin.Entry | fatbin.Member, place: Place, label: Label, load: Callable[[], memoryview], size: int
+    entry: fatbin.Entry | fatbin.Member,
+    place: Place,
+    label: Label,
+    load: Callable[[], memoryview],
+    size: int,
+    is_zstd: bool,
 ) -> Item:
     format = _FORMATS.get(entry.kind)
     if format is None:
         return place.problem(Unsupported(f"the {entry.arch} entry is of kind {entry.kind}, which kabi does not know"))
     image = described(format, entry.arch, place, label)
+    image.is_zstd_entry = is_zstd
     if format == "ptx":
         image.isa_version = entry.version
     if entry.kind == fatbin.RELOCATABLE_PTX:

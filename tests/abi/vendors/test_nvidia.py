@@ -9,6 +9,10 @@ H100 = gpu_named("H100")
 NVIDIA = H100.vendor
 
 
+def needed_by(image):
+    return max((need.version for need in driver_named("12.4").needs_of_image(image, H100)), default=None)
+
+
 def reach(format, target):
     """The SM of every GPU that loads such an image."""
     code = Code(parse(target), format, is_compiled_later=format == "ptx")
@@ -91,23 +95,23 @@ def test_no_driver_considers_lto_ir():
 )
 def test_ptx_needs_the_first_cuda_that_knows_its_version(isa, cuda):
     image = Image("ptx", "sm_70", isa_version=isa, toolkit="9.0")
-    assert driver_named("12.4").needed_by(image) == cuda
+    assert needed_by(image) == cuda
 
 
 @pytest.mark.parametrize("isa", ["4.3", "6.2"])
 def test_older_ptx_loads_with_a_driver_before_cuda_10(isa):
     driver = driver_named("9.2")
-    assert driver.needed_by(Image("ptx", "sm_50", isa_version=isa)) <= driver.version
+    assert needed_by(Image("ptx", "sm_50", isa_version=isa)) <= driver.version
 
 
 def test_a_cubin_needs_only_its_toolkits_major_version():
     image = Image("cubin", "sm_90", isa_version="9.4", toolkit="13.4")
-    assert driver_named("12.4").needed_by(image) == (13, 0)
+    assert needed_by(image) == (13, 0)
 
 
 @pytest.mark.parametrize("image", [Image("cubin", "sm_90"), Image("ptx", "sm_90", toolkit="13.0")])
 def test_an_image_without_its_version_needs_no_known_driver(image):
-    assert driver_named("12.4").needed_by(image) is None
+    assert needed_by(image) is None
 
 
 def test_only_a_cubin_without_a_toolkit_is_a_caveat():
@@ -124,7 +128,7 @@ def test_only_a_cubin_without_a_toolkit_is_a_caveat():
         (10, [410, 418, 440]),
         (11, [450, 455, 460, 465, 470, 495, 510, 515, 520]),
         (12, [525, 530, 535, 545, 550, 555, 560, 565, 570, 575]),
-        (13, [580, 590, 595]),
+        (13, [580, 590, 595, 610, 615]),
     ],
 )
 def test_each_driver_series_knows_the_next_cuda(major, series):
@@ -142,14 +146,22 @@ def test_each_driver_series_knows_the_next_cuda(major, series):
         ("cuda-12.8", (12, 8)),
         ("550.54.14", (12, 4)),
         ("R535", (12, 2)),
-        ("540.4", (12, 2)),
+        ("540.3", (12, 2)),
+        ("540.4.0", (12, 6)),
+        ("552.22", (12, 4)),
+        ("596.21", (13, 2)),
+        ("610.43.02", (13, 3)),
+        ("32.0.15.6094", (12, 6)),
+        ("cu128", (12, 8)),
+        ("CUDA Version: 12.4", (12, 4)),
+        ("nvidia-driver-570-open", (12, 8)),
     ],
 )
 def test_a_driver_by_its_cuda_version_or_its_number(name, cuda):
     assert driver_named(name).version == cuda
 
 
-@pytest.mark.parametrize("name", ["new", "", "5.5", "31", "409", "596"])
+@pytest.mark.parametrize("name", ["new", "", "5.5", "6.2", "31", "383"])
 def test_an_unknown_driver_is_not_guessed(name):
     with pytest.raises(KabiError) as error:
         driver_named(name)

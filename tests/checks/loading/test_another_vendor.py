@@ -6,7 +6,7 @@ import pytest
 
 import kabi
 from kabi.abi.vendors import registry
-from kabi.abi.vendors.vendor import Description, Driver, Target, Vendor
+from kabi.abi.vendors.vendor import Description, Driver, Need, Target, Vendor
 from kabi.cli.options import gpu_names
 from kabi.model.binary import Image
 from tests.checks.loading.records import binary, judged, kernels_named, unit, verdict
@@ -26,11 +26,15 @@ class ToyDriver(Driver):
     def named(cls, text):
         return cls((int(text.removeprefix("toyos-")), 0)) if text.startswith("toyos-") else None
 
-    def needed_by(self, image):
-        return (2, 0) if image.format == "spirv" else None
+    def __str__(self):
+        return self.release(self.version)
 
-    def too_old(self, needed, gpu):
-        return f"install ToyOS {needed[0]}."
+    def release(self, version):
+        return f"ToyOS {version[0]}"
+
+    def needs_of_image(self, image, gpu):
+        if image.format == "spirv":
+            yield Need((2, 0), "SPIR-V", "too new")
 
 
 class Toy(Vendor):
@@ -99,7 +103,10 @@ def test_the_rules_for_excused_units_hold_for_it():
 def test_its_driver_is_held_to_its_gpus_alone():
     library = binary([portable()])
     (finding,) = judged(library, gpus="toy-1", driver="ToyOS-1").findings
-    assert finding.message == "On toy-1, its kernel (k) will not load: install ToyOS 2."
+    assert finding.message == (
+        'On toy-1, its kernel (k) will not load: SPIR-V needs ToyOS 2, and under ToyOS 1 fails with "too new". '
+        "Update the driver."
+    )
     assert judged(library, gpus="toy-1", driver="ToyOS-2").findings == []
     assert verdict(unit("sm_90", toolkit="13.0"), gpu="H100", driver="ToyOS-1") == "native"
     with pytest.raises(kabi.KabiError, match="; or give toyos-1"):

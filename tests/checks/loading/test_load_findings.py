@@ -82,8 +82,9 @@ def test_an_old_driver_is_told_the_newest_version_that_is_needed():
     (finding,) = findings(*units, gpu="H100", driver="550")
     assert (finding.code, finding.severity) == ("driver-too-old", "error")
     assert finding.message == (
-        "On sm_90, all of its 2 kernels (a and b) will not load: the images need a driver for CUDA 13.0, and this "
-        "one knows 12.4. Update the driver, or build with CUDA 12.4 and -gencode arch=compute_90,code=sm_90."
+        "On sm_90, all of its 2 kernels (a and b) will not load: a cubin from CUDA 13.1 needs a driver for CUDA "
+        '13.0 (580 or later), and under CUDA 12.4 fails with "CUDA driver version is insufficient for CUDA runtime '
+        'version". Update the driver, or build with CUDA 12.4 and -gencode arch=compute_90,code=sm_90.'
     )
 
 

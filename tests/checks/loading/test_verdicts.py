@@ -85,7 +85,9 @@ def test_a_driver_is_held_only_to_its_vendors_gpus():
     library = binary(unit("sm_90"), unit("gfx942"))
     caveat = "lib.so: some cubins do not name their toolkit, so not the driver they need"
     assert judged(library, gpus="H100", driver="12.4").caveats == [caveat]
-    assert judged(library, gpus="MI300X", driver="12.4").caveats == []
+    assert judged(library, gpus="MI300X", driver="12.4").caveats == [
+        "--driver was not used: CUDA 12.4 is for none of the GPUs named"
+    ]
     assert judged(library, gpus="H100").caveats == []
 
 
