@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from kabi.model.binary import Binary, Entry, Hidden, Image, Inspection, Kernel, Param, Resources, RuntimeFunction
     from kabi.model.codec import to_json
     from kabi.model.errors import KabiError, Problem
-    from kabi.model.findings import Check, Counts, Coverage, Diff, FileVerdict, Finding, JudgedRuntime
+    from kabi.model.findings import Check, Counts, Coverage, Diff, FileVerdict, Finding, JudgedRuntime, Limit
     from kabi.model.grid import Grid, LoopPlan, ThreadWork
     from kabi.model.launch import Arg, Launch
     from kabi.model.results import Case, Explanation, ExtractedFile, Extraction, Selftest, Topic, Trace, Upgrade
@@ -47,6 +47,7 @@ __all__ = [
     "KabiError",
     "Kernel",
     "Launch",
+    "Limit",
     "LoopPlan",
     "Param",
     "Problem",

@@ -18,6 +18,7 @@ from kabi.images.runtime_functions import runtime_functions
 from kabi.model.binary import Binary, Form, RuntimeFunction
 from kabi.model.errors import KabiError, Problem, located
 from kabi.model.findings import Check, by_severity
+from kabi.model.shape import TypedExtents, shape_of
 from kabi.scan.question import Question
 from kabi.scan.selection import KernelPattern
 from kabi.system.loader import find_library
@@ -35,11 +36,16 @@ def check(
     device_libs: Paths = (),
     ignore: Iterable[str] = (),
     deep: bool = False,
+    block: TypedExtents | None = None,
+    grid: TypedExtents | None = None,
+    shared: int | str | None = None,
 ) -> Check:
     """Judges each path without running it: its OpenMP launches against their kernels, and against a runtime.
 
     `gpus` are targets or product names, and `driver` names one driver, or one for each vendor.
     `call` lists the types that a caller passes to the kernels that `kernel` matches.
+    `block` (in threads), `grid` (in blocks) and `shared` (dynamic bytes) describe a launch of those kernels, or of
+    all, on each GPU: 256, (32, 8) or "32x8", and 49152 or "48K".
     `runtime` is a libomptarget or its release; without it, the one that the loader would pick. The launches of the
     args file `args` take the place of the program's own. `device_libs` are device runtimes, as bitcode.
     A finding whose code, path or kernel matches a glob in `ignore` becomes a note, and a problem whose path
@@ -51,6 +57,9 @@ def check(
     drivers = _drivers(driver)
     if drivers and not named_gpus:
         raise KabiError("--driver needs --gpu")
+    shape = shape_of(block, grid, shared)
+    if shape and not named_gpus:
+        raise KabiError("--block, --grid and --shared need --gpu, since the limits are those of a GPU")
     if call is not None and kernel is None:
         raise KabiError("--call needs -k, to say which kernel")
     types = None if call is None else split_call(call)
@@ -72,6 +81,7 @@ def check(
         call=types,
         device_libs=libraries,
         runtime_of=lambda binary: chosen_runtime or _loaders_choice(binary),
+        shape=shape,
     )
     for checker in CHECKS:
         checker.judge(request, result)

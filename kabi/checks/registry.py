@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from kabi.checks.launching import acceptance
 from kabi.checks.loading import coverage, runtime
 from kabi.checks.request import Codes, Request
 from kabi.checks.sides import call, device_runtime, host_sizes, launches
@@ -16,4 +17,4 @@ class Checker(Protocol):
     def judge(self, request: Request, result: Check) -> None: ...
 
 
-CHECKS: tuple[Checker, ...] = (coverage, host_sizes, call, device_runtime, launches, runtime)
+CHECKS: tuple[Checker, ...] = (coverage, acceptance, host_sizes, call, device_runtime, launches, runtime)

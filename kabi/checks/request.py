@@ -9,6 +9,7 @@ from kabi.abi.vendors.vendor import Driver, Target
 from kabi.model.binary import Binary, RuntimeFunction
 from kabi.model.launch import Launch
 from kabi.model.results import Table
+from kabi.model.shape import Shape
 
 # For each code that a check reports: what is wrong, what happens, and what to do.
 Codes = dict[str, tuple[str | Table, ...]]
@@ -38,6 +39,8 @@ class Request:
     call: Sequence[str] | None
     device_libs: Mapping[str, Sequence[RuntimeFunction]]
     runtime_of: Callable[[Binary], Runtime | None]
+    # The launch of --block, --grid and --shared.
+    shape: Shape | None = None
 
     def driver_for(self, gpu: Target) -> Driver | None:
         """The driver that the user named for the GPU's vendor."""

@@ -30,6 +30,9 @@ from kabi.cli.progress import progress_bar
 @click.option(
     "--driver", multiple=True, metavar="VERSION", help="The driver, once for each vendor: 12.4, 550.54.14 or rocm-6.2."
 )
+@click.option("--block", metavar="X[,Y,Z]", help="Judge a launch with this block, in threads: 256, 32x8 or 32,8.")
+@click.option("--grid", metavar="X[,Y,Z]", help="Judge a launch with this grid, in blocks.")
+@click.option("--shared", metavar="BYTES", help="Judge a launch with this much dynamic shared memory: 49152 or 48K.")
 @click.option("--call", metavar="TYPES", help="The types that a caller passes to the kernel of -k, in C or NumPy.")
 @click.option(
     "--runtime",
@@ -54,6 +57,9 @@ def check(
     paths: tuple[str, ...],
     gpus: tuple[str, ...],
     driver: tuple[str, ...],
+    block: str | None,
+    grid: str | None,
+    shared: str | None,
     call: str | None,
     runtime: str | None,
     args: str | None,
@@ -76,6 +82,7 @@ def check(
     \b
     Examples:
       kabi check dist/*.whl --gpu 'RTX 5090' --gpu H100 --driver 12.8
+      kabi check fx.cubin -k blend --gpu L4 --block 32x8 --shared 64K
       kabi check fx.cubin -k blend --call 'float*, int, float4'
       kabi check ./axpy
       kabi check ./axpy --runtime 23
@@ -97,6 +104,9 @@ def check(
             device_libs=device_libs,
             ignore=ignore,
             deep=deep,
+            block=block,
+            grid=grid,
+            shared=shared,
         )
     present(result, as_json, lambda page: show_check(page, result, everything=everything))
     tell(result.problems)

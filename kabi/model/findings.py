@@ -13,6 +13,9 @@ Verdict = Literal["native", "jit", "selective", "unknown", "partial", "none"]
 # Best first.
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 LimitKind = Literal["threads", "registers", "shared", "required-block", "cluster", "grid", "parameters"]
+LaunchOutcome = Literal["accepted", "needs-opt-in", "unknown", "unsafe", "refused"]
+# Best first.
+LAUNCH_OUTCOMES: tuple[LaunchOutcome, ...] = get_args(LaunchOutcome)
 
 
 @dataclass(slots=True, frozen=True)
@@ -73,6 +76,15 @@ class Coverage:
 
 
 @dataclass(slots=True, frozen=True)
+class LaunchVerdict:
+    """How many kernels have each outcome on one GPU, with the GPU as it was typed and the launch in words."""
+
+    gpu: str
+    launch: str
+    kernels: Counter[LaunchOutcome]
+
+
+@dataclass(slots=True, frozen=True)
 class Counts:
     """What a check looked at. A static library is one file, and a kernel counts once in each file."""
 
@@ -95,6 +107,7 @@ class Check:
     # How many things of each kind were compared.
     judged: Counter[str] = field(default_factory=Counter, metadata=PRIVATE, repr=False)
     counts: Counts = field(default=Counts(), metadata=written_as("judged"))
+    launch_verdicts: list[LaunchVerdict] = field(default_factory=list, metadata=PRIVATE, repr=False)
 
     @property
     def is_complete(self) -> bool:

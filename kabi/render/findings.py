@@ -6,33 +6,38 @@ from itertools import zip_longest
 from kabi.model.errors import Problem
 from kabi.model.findings import Check, Finding, JudgedRuntime
 from kabi.model.wording import counted, listed
+from kabi.render.acceptance import folded, show_alike, show_launch_verdicts
 from kabi.render.coverage import show_coverage
 from kabi.render.page import Cell, Page, Styled, bad, bold, dim, good, warn
 
 _FINDINGS_SHOWN = 5
 # A long list of values keeps this many at its start, and as many at its end.
 _VALUES_AT_EACH_END = 6
-_PLURALS = {"launch": "launches", "library": "libraries"}
+_PLURALS = {"launch": "launches", "kernel launch": "kernel launches", "library": "libraries"}
 _STYLES = {"error": bad, "warning": warn, "note": dim}
 
 
 def show_check(page: Page, result: Check, *, everything: bool) -> None:
     """Shows the verdict for each GPU, what was judged and against which runtime, and the findings."""
     show_coverage(page, result.coverage, everything=everything)
+    show_launch_verdicts(page, result.launch_verdicts)
     page.line(*_verdict(result), dim(_scope(result)), ignored_problems(result.problems))
     # Binaries that use one runtime in one way share a line.
     runtimes = {(each.release, each.library, each.soname, each.needed): each for each in result.runtimes}
     for runtime in runtimes.values():
         _show_runtime(page, runtime)
-    shown = result.findings if everything else result.findings[:_FINDINGS_SHOWN]
-    for finding in shown:
+    groups = [[each] for each in result.findings] if everything else folded(result.findings)[:_FINDINGS_SHOWN]
+    for group in groups:
+        finding = group[0]
         page.gap()
         page.line(severity_label(finding), bold(finding.code), finding.path, finding.arch or "")
         page.paragraph(finding.message, indent=2)
         _show_sides(page, finding, everything=everything)
-    if len(shown) < len(result.findings):
+        if len(group) > 1:
+            show_alike(page, group)
+    if left_out := len(result.findings) - sum(map(len, groups)):
         page.gap()
-        page.line(dim(f"and {len(result.findings) - len(shown):,} more (--all shows them)"))
+        page.line(dim(f"and {left_out:,} more (--all shows them)"))
 
 
 def severity_label(finding: Finding) -> Styled:

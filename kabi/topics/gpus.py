@@ -22,5 +22,7 @@ def target(name: str) -> Topic | None:
     rows = description.rows
     if products := registry.products().by_processor.get(found.processor):
         rows = [("products", products), *rows]
+    if limits := found.vendor.limits(found):
+        rows = [*rows, *limits.rows()]
     title = f"{found}: a target" if name.lower() == str(found) else f"{name}: {found}"
     return topic(name, title, Table((), tuple(rows)), description.note)

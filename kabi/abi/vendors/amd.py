@@ -5,7 +5,7 @@ from itertools import product
 
 from kabi.abi.vendors.amd_drivers import RocmDriver
 from kabi.abi.vendors.amd_gpus import GENERIC_NUMBERS, GPUS
-from kabi.abi.vendors.amd_limits import LIMITS
+from kabi.abi.vendors.amd_limits import LIMITS, REFUSALS
 from kabi.abi.vendors.limits import Limits
 from kabi.abi.vendors.vendor import Code, Description, Target, Vendor
 from kabi.model.binary import ImageFormat
@@ -21,6 +21,7 @@ class Amd(Vendor):
     table = GPUS
     brand_words = ("amd", "radeon(?: pro)?", "instinct", r"\brx(?= ?a?\d)")
     variant_words = ("xtx", "xt", "gre")
+    refusals = REFUSALS
     launch_error = "invalid device function"
     modes_advice = "name the GPU with its modes, as rocminfo does"
     driver_type = RocmDriver

@@ -2,10 +2,17 @@
 
 from kabi.abi.vendors.amd_gpus import GPUS, Gpu
 from kabi.abi.vendors.limits import KIB, Limits
+from kabi.model.findings import LimitKind
 
 _THREADS = 1024
 # A dispatch packet gives each extent of the grid in threads, as 32 bits.
 _GRID_THREADS = 2**32 - 1
+
+REFUSALS: dict[LimitKind, tuple[str, ...]] = {
+    "threads": ("unspecified launch failure", "invalid configuration argument", "invalid argument"),
+    "shared": ("invalid argument", "HSA_STATUS_ERROR_INVALID_ALLOCATION"),
+    "grid": ("invalid configuration argument", "invalid argument"),
+}
 
 
 def _limits(gpu: Gpu) -> Limits:
@@ -15,6 +22,7 @@ def _limits(gpu: Gpu) -> Limits:
         grid=(_GRID_THREADS, _GRID_THREADS, _GRID_THREADS),
         shared=None if gpu.shared_kib is None else gpu.shared_kib * KIB,
         grid_threads=_GRID_THREADS,
+        enforces_required_block=False,
     )
 
 

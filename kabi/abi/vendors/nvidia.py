@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from kabi.abi.vendors.limits import Limits
+from kabi.abi.vendors.limits import Limits, ParameterSpace
 from kabi.abi.vendors.nvidia_drivers import CudaDriver
 from kabi.abi.vendors.nvidia_gpus import GPUS
-from kabi.abi.vendors.nvidia_limits import LIMITS, largest_block
+from kabi.abi.vendors.nvidia_limits import LIMITS, OPT_INS, REFUSALS, largest_block, parameter_space
 from kabi.abi.vendors.vendor import Code, Description, Target, Vendor
 from kabi.model.binary import Image, ImageFormat, Resources
 
@@ -34,6 +34,8 @@ class Nvidia(Vendor):
     table = GPUS
     brand_words = ("nvidia", "geforce", "tesla", "jetson", r"\b(?:rtx|gtx)(?= ?a?\d)")
     variant_words = ("ti", "super", "pcie", r"sxm\d*", "nvl")
+    refusals = REFUSALS
+    opt_ins = OPT_INS
     launch_error = "no kernel image is available"
     driver_type = CudaDriver
 
@@ -81,6 +83,11 @@ class Nvidia(Vendor):
 
     def limits(self, gpu: Target) -> Limits | None:
         return LIMITS.get(gpu.processor)
+
+    def parameter_space(self, image: Image) -> ParameterSpace | None:
+        # A cubin's parameters have already passed the assembler.
+        target = self.target_of(image) if image.format == "ptx" else None
+        return parameter_space(image.isa_version, _sm(target)) if target else None
 
     def largest_block(self, target: Target, resources: Resources) -> int | None:
         limits = self.limits(target)

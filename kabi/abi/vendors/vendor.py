@@ -1,12 +1,13 @@
 """What kabi asks of a GPU vendor. A method with a body here suits a vendor that has no such rule."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Protocol, Self
 
-from kabi.abi.vendors.limits import Limits
+from kabi.abi.vendors.limits import Limits, ParameterSpace
 from kabi.model.binary import Image, ImageFormat, Resources, in_order, target_name
+from kabi.model.findings import LimitKind
 
 Version = tuple[int, int]
 
@@ -152,6 +153,10 @@ class Vendor(ABC):
     variant_words: Sequence[str] = ()
     # The runtime's error for a kernel that no image serves.
     launch_error: str
+    # The errors for a launch that passes each limit.
+    refusals: Mapping[LimitKind, Sequence[str]] = {}
+    # How the host raises each limit that `limits` gives a default for. It may name the `{dynamic}` shared bytes.
+    opt_ins: Mapping[LimitKind, str] = {}
     # What to do when a verdict depends on a mode that the GPU's name leaves open.
     modes_advice = "name the GPU with its modes"
     # None if kabi does not judge this vendor's drivers.
@@ -201,6 +206,10 @@ class Vendor(ABC):
 
     def limits(self, gpu: Target) -> Limits | None:
         """What a launch on the GPU may ask for, or None if kabi does not know."""
+        return None
+
+    def parameter_space(self, image: Image) -> ParameterSpace | None:
+        """The room for a kernel's parameters, or None if loading the image holds them to no limit."""
         return None
 
     def largest_block(self, target: Target, resources: Resources) -> int | None:
