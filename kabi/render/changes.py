@@ -13,6 +13,8 @@ _GROUPS_SHOWN = 10
 _KERNELS_SHOWN = 3
 # What the indents of a kernel's line take from its width.
 _MARGIN = 4
+# A new compiler changes the resources of most kernels, each in its own way. These fold whatever they say.
+_FOLDED_CODE = "resources-changed"
 
 
 def show_diff(page: Page, result: Diff, *, everything: bool) -> None:
@@ -47,15 +49,21 @@ def _verdict(result: Diff) -> Styled:
 
 
 def _grouped(findings: list[Finding]) -> list[list[Finding]]:
-    """Groups the findings that say the same of one file."""
+    """Groups the findings that say the same of one file. Changes of resources come last, with the warnings first."""
     groups: dict[tuple[str, str, str], list[Finding]] = {}
-    for finding in findings:
-        groups.setdefault((finding.code, finding.path, finding.message), []).append(finding)
+    for finding in sorted(findings, key=_rank):
+        likeness = finding.severity if finding.code == _FOLDED_CODE else finding.message
+        groups.setdefault((finding.code, finding.path, likeness), []).append(finding)
     return list(groups.values())
 
 
+def _rank(finding: Finding) -> tuple[bool, bool]:
+    is_folded = finding.code == _FOLDED_CODE
+    return is_folded, is_folded and finding.severity == "note"
+
+
 def _show_change(page: Page, alike: list[Finding], *, everything: bool) -> None:
-    """Shows the kernels of a group, if it is about kernels, and then its message."""
+    """Shows the kernels of a group, if it is about kernels, and what is said of them."""
     message = alike[0].message
     shown = alike if everything else alike[:_KERNELS_SHOWN]
     names = [readable_name(finding.kernel) for finding in shown if finding.kernel]
@@ -66,8 +74,12 @@ def _show_change(page: Page, alike: list[Finding], *, everything: bool) -> None:
     titles = [short[name] for name in names]
     if not everything:
         titles = clipped(titles, page.width - _MARGIN)
-    for title in titles:
+    has_one_message = all(finding.message == message for finding in alike)
+    for title, finding in zip(titles, shown, strict=False):
         page.line(title, indent=2)
+        if not has_one_message:
+            page.paragraph(finding.message, indent=4)
     if len(names) < len(alike):
         page.line(dim(f"and {counted(len(alike) - len(names), 'other kernel')}"), indent=2)
-    page.paragraph(message, indent=4)
+    if has_one_message:
+        page.paragraph(message, indent=4)

@@ -8,6 +8,7 @@ from kabi.model.binary import DynPtr, Hidden, Kernel, in_order
 from kabi.model.wording import PLACE_WORDS, counted, known
 from kabi.render.catalog import Listing, Variant
 from kabi.render.page import Cell, Page, bold, dim, warn
+from kabi.render.resources import show_resources
 
 _HEADER = ("offset", "size", "parameter", "type")
 # Every table of parameters starts with the offset and the size.
@@ -40,6 +41,7 @@ def show_layouts(page: Page, listing: Listing, *, everything: bool) -> None:
         page.line(*variant_words(variant), indent=2)
         rows = [*_own_rows(variant.kernel), *hidden_rows(variant, everything=everything)]
         show_parameters(page, _HEADER, rows)
+        show_resources(page, variant)
 
 
 def show_parameters(page: Page, header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
@@ -91,11 +93,13 @@ def _struct_words(kernel: Kernel) -> str:
 
 
 def _block_words(variant: Variant) -> Iterator[str]:
-    """Yields each limit on the block size, with its targets unless all have it."""
+    """Yields each limit on the block and the cluster, with its targets unless all have it."""
     targets_with: dict[str, list[str]] = {}
     for target, kernel in variant.copies.items():
         if kernel.required_threads or kernel.max_threads:
             targets_with.setdefault(_block_limit(kernel), []).append(target)
+        if kernel.cluster:
+            targets_with.setdefault(f"clusters of {_extents(kernel.cluster)} blocks", []).append(target)
     for limit, targets in targets_with.items():
         if len(targets) == len(variant.copies):
             yield limit
@@ -106,10 +110,12 @@ def _block_words(variant: Variant) -> Iterator[str]:
 def _block_limit(kernel: Kernel) -> str:
     if not kernel.required_threads:
         return f"at most {kernel.max_threads} threads"
-    x, y, z = kernel.required_threads
-    if y == z == 1:
-        return f"exactly {x} threads"
-    return f"exactly {x} x {y} x {z} threads"
+    return f"exactly {_extents(kernel.required_threads)} threads"
+
+
+def _extents(sizes: tuple[int, int, int]) -> str:
+    x, y, z = sizes
+    return str(x) if y == z == 1 else f"{x} x {y} x {z}"
 
 
 def dyn_ptr_index(place: DynPtr | None, count: int) -> int | None:

@@ -2,6 +2,7 @@
 
 from kabi.checks.changes.kernels import Copies, kernels_by_symbol, successors
 from kabi.checks.changes.layout_changes import layout_change
+from kabi.checks.changes.resources import resources_finding
 from kabi.checks.changes.unread import may_hide_kernels, note_unread_images, read_targets, undecided
 from kabi.checks.request import Codes
 from kabi.images.names import bare_names
@@ -21,6 +22,13 @@ CODES: Codes = {
     "target-dropped": (
         "the new release has no image for a target that the old one had",
         "Another image may still serve those GPUs. kabi check --gpu tells.",
+    ),
+    "resources-changed": (
+        "a kernel takes other registers, shared memory or stack than in the old release",
+        "This is a note, unless its registers no longer allow a block that they did. Then it is a warning, since "
+        'kabi does not know which blocks callers launch: a larger one fails with "too many resources requested for '
+        'launch".',
+        "Give the kernel __launch_bounds__ with the largest block that it must take, or launch smaller blocks.",
     ),
     "target-added": ("the new release has images for another target", "This is a note; it breaks no caller."),
 }
@@ -84,6 +92,8 @@ def _compare_kernels(old: Binary, new: Binary, result: Diff) -> None:
                 result.findings.append(Finding("layout-changed", "error", message, new.path, symbol))
             else:
                 removal = _partial_removal(was, now, new_targets)
+                if not removal and (finding := resources_finding(was, now, new.path, symbol)):
+                    result.findings.append(finding)
         else:
             removal = _removal(was, added_names)
         if removal and may_be_unread:
