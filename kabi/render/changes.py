@@ -49,7 +49,7 @@ def _verdict(result: Diff) -> Styled:
 
 
 def _grouped(findings: list[Finding]) -> list[list[Finding]]:
-    """Groups the findings that say the same of one file. Changes of resources come last, with the warnings first."""
+    """Groups the findings that say the same of one file. Notes come last, so that they hide no fault."""
     groups: dict[tuple[str, str, str], list[Finding]] = {}
     for finding in sorted(findings, key=_rank):
         likeness = finding.severity if finding.code == _FOLDED_CODE else finding.message
@@ -58,8 +58,7 @@ def _grouped(findings: list[Finding]) -> list[list[Finding]]:
 
 
 def _rank(finding: Finding) -> tuple[bool, bool]:
-    is_folded = finding.code == _FOLDED_CODE
-    return is_folded, is_folded and finding.severity == "note"
+    return finding.severity == "note", finding.code == _FOLDED_CODE
 
 
 def _show_change(page: Page, alike: list[Finding], *, everything: bool) -> None:

@@ -13,6 +13,7 @@ from kabi.render.joined import disagreement, show_joined
 from kabi.render.kernels import hidden_rows, variant_words
 from kabi.render.launches import launch_words, places
 from kabi.render.page import Page, bad, dim
+from kabi.render.resources import show_resources
 
 _FORMS_SHOWN = 3
 _ARRIVAL = {"first": "dyn_ptr arrives first", "last": "dyn_ptr arrives last", "none": "there is no dyn_ptr"}
@@ -45,6 +46,7 @@ def _show_on_variants(page: Page, launch: Launch, variants: list[Variant], *, ev
             show_joined(page, launch, variant.kernel, hidden_rows(variant, everything=everything))
         if fault := disagreement(launch, variant.kernel):
             page.line(bad(f"mismatch: {fault}"), indent=2)
+        show_resources(page, variant)
 
 
 def _records_parameters(variant: Variant) -> bool:

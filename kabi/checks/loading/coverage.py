@@ -27,6 +27,10 @@ CODES: Codes = {
         " ".join(driver_type.remedy for driver_type in registry.driver_types()),
     ),
 }
+_NOT_ASSEMBLED = (
+    "a jit verdict rests on PTX or SPIR-V that kabi has not assembled: the driver may refuse it, and its registers "
+    "and shared memory are not known"
+)
 
 
 def judge(request: Request, result: Check) -> None:
@@ -72,6 +76,8 @@ def _judge_library(library: Library, gpu: Target, driver: Driver | None, result:
         images = [image for unit in library.units for image in unit.images]
         if caveat := driver.caveat(images):
             result.caveats.append(f"{library.path}: {caveat}")
+    if worst.verdict == "jit":
+        result.caveats.append(_NOT_ASSEMBLED)
     if worst.long_shots:
         result.problems.append(_undecided(library, worst.long_shots[0], gpu))
         return max(worst.verdict, "unknown", key=VERDICTS.index)
