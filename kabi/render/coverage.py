@@ -8,6 +8,7 @@ from kabi.render.names import shared_folder
 from kabi.render.page import Cell, Page, Styled, bad, bold, dim, good, warn
 
 _LIBRARIES_SHOWN = 12
+_LEFT_OUT = "-"
 _FAILING = ("partial", "none")
 _STYLES: dict[Verdict, Callable[[str], Styled]] = {
     "native": good,
@@ -44,19 +45,27 @@ def _failure_words(files: list[FileVerdict]) -> str:
 
 def _show_libraries(page: Page, coverage: list[Coverage], *, everything: bool) -> None:
     """Shows a row for each library, the worst first, and a column for each GPU."""
-    folder = shared_folder([file.path for file in coverage[0].files])
-    # Every GPU lists the same libraries in the same order.
-    libraries = list(zip(*(each.files for each in coverage), strict=True))
-    libraries.sort(key=_worst_rank, reverse=True)
-    shown = libraries if everything else libraries[:_LIBRARIES_SHOWN]
+    libraries = _verdicts_by_path(coverage)
+    folder = shared_folder(list(libraries))
+    paths = sorted(libraries, key=lambda path: _worst_rank(libraries[path]), reverse=True)
+    shown = paths if everything else paths[:_LIBRARIES_SHOWN]
     rows: list[list[Cell]] = []
-    for on_each_gpu in shown:
-        verdicts = [_coloured(file.verdict) for file in on_each_gpu]
-        rows.append([on_each_gpu[0].path.removeprefix(folder), *verdicts])
+    for path in shown:
+        cells = [_coloured(verdict) if verdict else dim(_LEFT_OUT) for verdict in libraries[path]]
+        rows.append([path.removeprefix(folder), *cells])
     page.table(["library", *(each.arch for each in coverage)], rows)
     if len(shown) < len(libraries):
         page.line(dim(f"and {len(libraries) - len(shown):,} more, none of them worse (--all shows them)"), indent=2)
 
 
-def _worst_rank(on_each_gpu: Sequence[FileVerdict]) -> int:
-    return max(VERDICTS.index(file.verdict) for file in on_each_gpu)
+def _verdicts_by_path(coverage: list[Coverage]) -> dict[str, list[Verdict | None]]:
+    """Each library's verdict on each GPU. It has none where it is there for another vendor."""
+    libraries: dict[str, list[Verdict | None]] = {}
+    for column, each in enumerate(coverage):
+        for file in each.files:
+            libraries.setdefault(file.path, [None] * len(coverage))[column] = file.verdict
+    return libraries
+
+
+def _worst_rank(on_each_gpu: Sequence[Verdict | None]) -> int:
+    return max(VERDICTS.index(verdict) for verdict in on_each_gpu if verdict)

@@ -3,9 +3,10 @@
 from kabi.abi.vendors import registry
 from kabi.abi.vendors.vendor import Driver, Target
 from kabi.checks.loading.drivers import driver_caveats
-from kabi.checks.loading.library import outcome_on
+from kabi.checks.loading.host_processor import host_caveats
 from kabi.checks.loading.load_findings import findings_of
-from kabi.checks.loading.units import Library, libraries_in
+from kabi.checks.loading.packages import Fate, fates_on, libraries_of
+from kabi.checks.loading.units import Library
 from kabi.checks.request import Codes, Request
 from kabi.images import FORMATS
 from kabi.model.binary import Image
@@ -18,8 +19,9 @@ CODES: Codes = {
         "a library has kernels that no image serves on this GPU",
         f"Launching one fails with {registry.launch_errors()}. The driver "
         "picks one image for each source file, so one file's PTX does not help another's kernels. It is a warning "
-        "where the kernels look meant for other GPUs only.",
-        "Build with the flag that the finding gives. kabi explain sm_90 shows where a target's code runs.",
+        "where the kernels look meant for other GPUs only, or where the package has another build that loads.",
+        "Build with the flag that the finding gives. kabi explain sm_90 shows where a target's code runs. "
+        "If nothing uses the kernels on this GPU, accept the finding with the --ignore that it gives.",
     ),
     "driver-too-old": (
         "the GPU, or an image that fits it, needs a newer driver",
@@ -37,12 +39,13 @@ def judge(request: Request, result: Check) -> None:
     """Judges every library on every GPU of the request."""
     if not request.gpus:
         return
-    libraries = list(libraries_in(request.selected))
-    result.judged["library"] += sum(not library.is_damaged for library in libraries)
+    result.judged["library"] += sum(not library.is_damaged for library in libraries_of(request))
     result.caveats += driver_caveats(request)
     for name, gpu in request.gpus.items():
         driver = request.driver_for(gpu)
-        files = [FileVerdict(library.path, _judge_library(library, gpu, driver, result)) for library in libraries]
+        fates = fates_on(request, gpu)
+        files = [FileVerdict(fate.library.path, _judge_library(fate, gpu, driver, result)) for fate in fates]
+        result.caveats += host_caveats((fate.library for fate in fates), gpu, name)
         result.coverage.append(Coverage(name, str(gpu), _overall(files), files))
 
 
@@ -56,16 +59,16 @@ def _overall(files: list[FileVerdict]) -> Verdict:
     return max(verdicts, key=VERDICTS.index)
 
 
-def _judge_library(library: Library, gpu: Target, driver: Driver | None, result: Check) -> Verdict:
+def _judge_library(fate: Fate, gpu: Target, driver: Driver | None, result: Check) -> Verdict:
     """Returns the library's verdict, and adds its findings, problems and caveats to `result`."""
+    library, outcomes = fate
     if library.is_damaged:
         return "unknown"
-    if any(unit.may_have_kernels and not unit.loadable for unit in library.units):
+    if library.has_untargeted_kernels:
         message = "some of its kernels are in images that name no GPU"
         result.problems.append(Problem(library.path, None, message, "unsupported"))
         return "unknown"
-    outcomes = {mode: outcome_on(library, mode, driver) for mode in gpu.vendor.modes(gpu)}
-    working = [mode for mode, outcome in outcomes.items() if outcome.verdict not in ("partial", "none")]
+    working = [mode for mode, outcome in outcomes.items() if not outcome.fails]
     if 0 < len(working) < len(outcomes):
         message = f"it loads on {gpu} only as {listed(working, 'or')}; {gpu.vendor.modes_advice}"
         result.problems.append(Problem(library.path, None, message, "unsupported"))

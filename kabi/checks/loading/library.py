@@ -1,100 +1,129 @@
 """Which of a library's kernels load on one GPU. The driver never tries a second image of a unit."""
 
-from dataclasses import dataclass
-from functools import cache
-from itertools import combinations
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
-from kabi.abi.vendors.vendor import Code, Driver, Need, Target
+from kabi.abi.vendors.vendor import Driver, Need, Target
+from kabi.checks.loading import excuses
 from kabi.checks.loading.units import Library, Unit
 from kabi.images import FORMATS
 from kabi.model.binary import Image
 from kabi.model.findings import Verdict
 
-
-class Outcome(NamedTuple):
-    """What becomes of a library on one GPU."""
-
-    # Of the units that could be judged.
-    verdict: Verdict
-    # By symbol, the name of each kernel that will not load.
-    lost: dict[str, str]
-    # The units of which no image fits.
-    failing: list[Unit]
-    # Of the needs that the given driver does not meet, the one for the newest driver.
-    needed_driver: Need | None
-    # For each unit that got no verdict, the image that the driver may or may not take.
-    long_shots: list[Image]
+# By symbol, the name of each kernel.
+Kernels = dict[str, str]
 
 
 @dataclass
-class _Load:
-    """What becomes of one unit."""
+class Outcome:
+    """What becomes of a library on one GPU."""
 
-    unit: Unit
+    # Of the units that could be judged.
+    verdict: Verdict = "unknown"
     # The images that the driver picks, even if it is too old to load them.
-    chosen: list[Image]
-    needed_driver: Need | None
+    chosen: list[Image] = field(default_factory=list)
     # The symbols of the kernels that load.
-    served: set[str]
+    served: set[str] = field(default_factory=set)
+    # The kernels that no image serves: those for which that is a fault, and those that look meant for other GPUs.
+    missing: Kernels = field(default_factory=dict)
+    excused: Kernels = field(default_factory=dict)
+    # The units of which no image fits, other than excused ones.
+    failing: list[Unit] = field(default_factory=list)
+    # Whether a missing kernel belongs to a unit of which an image does fit.
+    has_hole: bool = False
+    # The kernels whose image fits but needs a newer driver, and the need for the newest one.
+    too_new: Kernels = field(default_factory=dict)
+    needed_driver: Need | None = None
+    # For each unit that got no verdict, the image that the driver may or may not take.
+    long_shots: list[Image] = field(default_factory=list)
+    # Why the library's failure looks harmless in its package, if it does.
+    excuse: excuses.Excuse | None = None
 
     @property
-    def lost(self) -> dict[str, str]:
-        return {symbol: name for symbol, name in self.unit.kernels.items() if symbol not in self.served}
+    def fails(self) -> bool:
+        return self.verdict in ("partial", "none")
 
     @property
-    def has_hole(self) -> bool:
-        """Whether an image fits, and yet a kernel does not load."""
-        return bool(self.chosen and self.lost)
-
-    @property
-    def is_jit(self) -> bool:
-        return any(FORMATS[image.format].is_compiled_later for image in self.chosen)
+    def loads(self) -> bool:
+        """Whether it is known to load, but for kernels that look meant for other GPUs."""
+        return bool(self.served) and not self.fails and not self.long_shots and not self.excuse
 
 
 def outcome_on(library: Library, gpu: Target, driver: Driver | None) -> Outcome:
-    """Judges a library on a GPU whose modes are all set. `driver` is of the GPU's vendor."""
+    """Judges a library by itself, on a GPU whose modes are all set. `driver` is of the GPU's vendor."""
+    outcome = Outcome()
+    judged = []
+    unfit = []
     # Units for another vendor's GPUs are no fault in a library that has some for this one.
-    own = [unit for unit in library.units if any(target.vendor is gpu.vendor for target in unit.targets)]
-    loads = []
-    long_shots = []
-    for unit in own or library.units:
-        load = _load(library, unit, gpu, driver)
-        long_shot = unit.long_shot(gpu)
-        if long_shot and not load.chosen:
-            long_shots.append(long_shot)
+    for unit in library.units_for(gpu.vendor) or library.units:
+        if chosen := _chosen(library, unit, gpu):
+            _add_fitting(outcome, unit, chosen, gpu, driver)
+        elif long_shot := unit.long_shot(gpu):
+            outcome.long_shots.append(long_shot)
+            continue
         else:
-            loads.append(load)
-    lost = {symbol: name for load in loads for symbol, name in load.lost.items()}
-    failing = [load.unit for load in loads if not load.chosen]
-    needed_driver = max((load.needed_driver for load in loads if load.needed_driver), default=None)
-    verdict = _verdict(loads, failing, gpu) if loads else "unknown"
-    if long_shots and verdict == "none":
-        verdict = "partial"
-    return Outcome(verdict, lost, failing, needed_driver, long_shots)
+            unfit.append(unit)
+        judged.append(unit)
+    _add_unfit(outcome, unfit, judged, gpu)
+    if not outcome.served and not outcome.too_new:
+        # Where nothing that was asked for has an image, nothing is excused.
+        outcome.has_hole = bool(outcome.chosen)
+        outcome.missing = {symbol: name for unit in judged for symbol, name in unit.kernels.items()}
+        outcome.failing = unfit
+    outcome.excused = {symbol: name for symbol, name in outcome.excused.items() if symbol not in outcome.missing}
+    if judged:
+        outcome.verdict = _verdict(outcome, has_unfit=bool(unfit))
+    return outcome
 
 
-def _verdict(loads: list[_Load], failing: list[Unit], gpu: Target) -> Verdict:
-    if not any(load.served for load in loads):
-        return "none"
-    if any(load.has_hole for load in loads):
-        return "partial"
-    if failing:
-        units = [load.unit for load in loads]
-        return "selective" if _are_excused(failing, units, gpu) else "partial"
-    return "jit" if any(load.is_jit for load in loads) else "native"
-
-
-def _load(library: Library, unit: Unit, gpu: Target, driver: Driver | None) -> _Load:
-    chosen = chosen_images(library, unit, gpu)
+def _add_fitting(outcome: Outcome, unit: Unit, chosen: list[Image], gpu: Target, driver: Driver | None) -> None:
+    outcome.chosen += chosen
+    present = {kernel.symbol for image in chosen for kernel in image.kernels or ()}
     unmet = driver.unmet(chosen, gpu) if driver else []
-    served = {kernel.symbol for image in chosen for kernel in image.kernels or ()}
+    stopped: set[str] = set()
     for need in unmet:
-        served = {symbol for symbol in served if not need.stops(symbol)}
-    return _Load(unit, chosen, needed_driver=max(unmet, default=None), served=served)
+        outcome.needed_driver = max(need, outcome.needed_driver or need)
+        stopped.update(filter(need.stops, present))
+    outcome.too_new |= {symbol: name for symbol, name in unit.kernels.items() if symbol in stopped}
+    outcome.served |= present - stopped
+    absent = {symbol: name for symbol, name in unit.kernels.items() if symbol not in present}
+    if not absent:
+        return
+    replaced = excuses.replaced_instances(unit, absent, present)
+    of_older_gpus = excuses.kernels_not_only_for_newer(unit, gpu)
+    for symbol, name in absent.items():
+        if symbol in replaced:
+            continue
+        if symbol in of_older_gpus:
+            outcome.missing[symbol] = name
+            outcome.has_hole = True
+        else:
+            outcome.excused[symbol] = name
 
 
-def chosen_images(library: Library, unit: Unit, gpu: Target) -> list[Image]:
+def _add_unfit(outcome: Outcome, unfit: list[Unit], judged: list[Unit], gpu: Target) -> None:
+    if not unfit:
+        return
+    is_excused = excuses.rule_for_units(judged, gpu)
+    for unit in unfit:
+        if is_excused(unit):
+            outcome.excused |= unit.kernels
+        else:
+            outcome.missing |= unit.kernels
+            outcome.failing.append(unit)
+
+
+def _verdict(outcome: Outcome, *, has_unfit: bool) -> Verdict:
+    if not outcome.served:
+        return "partial" if outcome.long_shots else "none"
+    if outcome.missing or outcome.failing or outcome.needed_driver:
+        return "partial"
+    if outcome.excused or has_unfit:
+        return "selective"
+    is_jit = any(FORMATS[image.format].is_compiled_later for image in outcome.chosen)
+    return "jit" if is_jit else "native"
+
+
+def _chosen(library: Library, unit: Unit, gpu: Target) -> list[Image]:
     """The unit's image for the GPU or, failing that, those from which the driver links it again."""
     if image := unit.choice(gpu):
         return [image]
@@ -105,38 +134,3 @@ def chosen_images(library: Library, unit: Unit, gpu: Target) -> list[Image]:
     fitting = [image for image in choices if image]
     # The link needs every object.
     return fitting if len(fitting) == len(choices) else []
-
-
-def _are_excused(failing: list[Unit], units: list[Unit], gpu: Target) -> bool:
-    """Whether the failing units look meant for other GPUs only. No flag marks them, so this is an inference."""
-    if max(map(_width, failing)) == max(map(_width, units)):
-        return False
-    if _host_code_chooses(units):
-        return True
-    return all(_is_for_newer_gpus(target, gpu) for unit in failing for target in unit.targets)
-
-
-def _width(unit: Unit) -> int:
-    """How many processors the unit was built for."""
-    return len({target.processor for target in unit.targets})
-
-
-def _host_code_chooses(units: list[Unit]) -> bool:
-    """Whether two units have no GPU in common, so that none was ever meant to load them all."""
-    reaches = {_gpus_that_load(frozenset(unit.loadable)) for unit in units}
-    return any(first.isdisjoint(second) for first, second in combinations(reaches, 2))
-
-
-def _is_for_newer_gpus(target: Target, gpu: Target) -> bool:
-    return target.vendor is gpu.vendor and gpu.vendor.is_for_newer_gpus(target, gpu)
-
-
-@cache
-def _gpus_that_load(codes: frozenset[Code]) -> frozenset[Target]:
-    """Every known GPU, in each of its modes, that loads one of the codes."""
-    found: set[Target] = set()
-    for code in codes:
-        vendor = code.target.vendor
-        for gpu in vendor.gpus():
-            found.update(mode for mode in vendor.modes(gpu) if code.loads_on(mode))
-    return frozenset(found)

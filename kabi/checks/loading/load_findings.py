@@ -1,9 +1,12 @@
 """Words what becomes of a library on a GPU as findings."""
 
+import glob
+import shlex
 from collections.abc import Iterator
 
 from kabi.abi.vendors.vendor import Driver, Target
-from kabi.checks.loading.library import Outcome
+from kabi.checks.loading.excuses import Excuse
+from kabi.checks.loading.library import Kernels, Outcome
 from kabi.checks.loading.units import Library
 from kabi.images.names import bare_names
 from kabi.model.findings import Finding, Severity
@@ -13,39 +16,47 @@ _MOST_NAMED = 3
 
 
 def findings_of(library: Library, gpu: Target, driver: Driver | None, outcome: Outcome) -> Iterator[Finding]:
-    """One finding if the driver is too old, and one if kernels have no image."""
-    if outcome.verdict in ("native", "jit", "unknown"):
-        return
-    symbols = tuple(outcome.lost)
-    only_symbol = symbols[0] if len(symbols) == 1 else None
-    total = len({symbol for unit in library.units for symbol in unit.kernels})
-    which = _which_kernels(outcome.lost, total)
+    """One finding for each cause, about the kernels that are lost to it: an old driver, a fault, or an excuse."""
+    total = len(library.symbols)
 
-    def finding(code: str, severity: Severity, text: str) -> Finding:
+    def finding(code: str, severity: Severity, lost: Kernels, text: str) -> Finding:
+        symbols = tuple(lost)
+        only_symbol = symbols[0] if len(symbols) == 1 else None
         message = f"On {gpu}, {text}"
         return Finding(code, severity, message, library.path, kernel=only_symbol, arch=str(gpu), kernels=symbols)
 
     if driver and outcome.needed_driver:
-        cause = driver.too_old(outcome.needed_driver, gpu)
-        yield finding("driver-too-old", "error", f"{which} will not load: {cause}")
-        if not outcome.failing:
-            return
-    if outcome.verdict == "selective":
+        lost = outcome.too_new
+        text = f"{_which_kernels(lost, total)} will not load: {driver.too_old(outcome.needed_driver, gpu)}"
+        if outcome.excuse:
+            yield finding("driver-too-old", "warning", lost, f"{text} {_inference(outcome.excuse, library)}")
+        else:
+            yield finding("driver-too-old", "error", lost, f"{text} {_how_to_accept(lost, library)}")
+
+    has_fault = bool(outcome.missing or outcome.failing)
+    if has_fault and outcome.excuse:
+        lost = outcome.missing | outcome.excused
+        text = f"{_which_kernels(lost, total)} will not load, for lack of an image."
+        yield finding("no-image", "warning", lost, f"{text} {_inference(outcome.excuse, library)}")
+        return
+    if has_fault:
+        lost = outcome.missing
+        text = f"{_which_kernels(lost, total)} will fail with {gpu.vendor.failure()}."
+        advice = f"{_cause_and_remedy(outcome, gpu, total)} {_how_to_accept(lost, library)}"
+        yield finding("no-image", "error", lost, f"{text} {advice}")
+    if outcome.excused or (outcome.verdict == "selective" and not outcome.excuse):
         text = (
-            f"no image serves {which}. They look meant for other GPUs only, which is an inference: "
-            "they fail if the library does launch them here."
+            f"no image serves {_which_kernels(outcome.excused, total)}. They look meant for other GPUs only, "
+            "which is an inference: they fail if the library does launch them here."
         )
-        yield finding("no-image", "warning", text)
-    else:
-        cause = _cause_and_remedy(outcome, gpu, total)
-        yield finding("no-image", "error", f"{which} will fail with {gpu.vendor.failure()}. {cause}")
+        yield finding("no-image", "warning", outcome.excused, text)
 
 
-def _which_kernels(lost: dict[str, str], total: int) -> str:
+def _which_kernels(lost: Kernels, total: int) -> str:
     """Counts the lost kernels, and names a few."""
     if not lost:
         return "some of its code" if total else "its code"
-    names = list(dict.fromkeys(bare_names(name)[-1] for name in lost.values()))
+    names = _short_names(lost)
     if len(names) > _MOST_NAMED:
         names = [*names[:_MOST_NAMED], "others"]
     if total == 1:
@@ -54,17 +65,43 @@ def _which_kernels(lost: dict[str, str], total: int) -> str:
     return f"{share} of its {total:,} kernels ({listed(names)})"
 
 
+def _short_names(kernels: Kernels) -> list[str]:
+    return list(dict.fromkeys(bare_names(name)[-1] for name in kernels.values()))
+
+
 def _cause_and_remedy(outcome: Outcome, gpu: Target, total: int) -> str:
     if not outcome.failing:
         return (
             "The image that the driver picks lacks them. Compile them for this GPU too: look for a guard on its macro."
         )
     vendor = gpu.vendor
-    images = [image for unit in outcome.failing for image in unit.images]
-    opening = "It has only" if len(outcome.lost) == total else "For those it has"
-    sentences = [
-        f"{opening} {vendor.listing(images)}.",
-        vendor.why_none_fits(gpu),
-        f"Build it with {vendor.build_flag(gpu)}.",
-    ]
+    targets = vendor.listing([image for unit in outcome.failing for image in unit.images])
+    if outcome.has_hole:
+        cause = f"The image that the driver picks lacks some, and for the rest it has {targets}."
+    elif len(outcome.missing) == total:
+        cause = f"It has only {targets}."
+    else:
+        cause = f"For those it has {targets}."
+    sentences = [cause, vendor.why_none_fits(gpu), f"Build it with {vendor.build_flag(gpu)}."]
     return " ".join(filter(None, sentences))
+
+
+def _how_to_accept(lost: Kernels, library: Library) -> str:
+    """Offers the kernels' names if they are a few of many, since a file's name silences all of it."""
+    names = _short_names(lost)
+    if 0 < len(names) <= _MOST_NAMED and len(lost) < len(library.symbols):
+        subject = "nothing launches them"
+    else:
+        names = [library.file_name]
+        subject = "nothing uses it"
+    options = " ".join(f"--ignore {shlex.quote(glob.escape(name))}" for name in names)
+    return f"If {subject} there, accept this with {options}."
+
+
+def _inference(excuse: Excuse, library: Library) -> str:
+    other = excuse.loading.removeprefix(library.package or "").lstrip("!/")
+    if excuse.reason == "other-build":
+        evidence = f"{other} looks like another build of it, and loads."
+    else:
+        evidence = f"It is built only for the features of other generations, and {other} loads."
+    return f"{evidence} That the package does without this one here is an inference: it fails if it is used."

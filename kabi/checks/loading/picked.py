@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from kabi.abi.vendors.vendor import Target
-from kabi.checks.loading.library import chosen_images
-from kabi.checks.loading.units import Library, libraries_in
+from kabi.checks.loading.packages import Fate, fates_on
+from kabi.checks.loading.units import Library
 from kabi.checks.request import Request
 from kabi.model.binary import Image
 
@@ -18,21 +18,18 @@ class Picked(NamedTuple):
 
 
 def picked_on(request: Request, gpu: Target) -> list[Picked]:
-    """Each sound library of which the driver picks an image, even if the driver is too old to load it."""
+    """Each sound library of which the driver picks an image, even if the driver is too old to load it.
+
+    A library that its package looks able to do without on this GPU is left out.
+    """
     return request.once(_picked_on, gpu)
 
 
 def _picked_on(request: Request, gpu: Target) -> list[Picked]:
-    sound = [library for library in request.once(_libraries) if not library.is_damaged]
-    picks = [Picked(library, _images(library, gpu)) for library in sound]
+    picks = [Picked(fate.library, _images(fate)) for fate in fates_on(request, gpu)]
     return [pick for pick in picks if pick.images]
 
 
-def _libraries(request: Request) -> list[Library]:
-    return list(libraries_in(request.selected))
-
-
-def _images(library: Library, gpu: Target) -> list[Image]:
-    modes = gpu.vendor.modes(gpu)
-    images = [image for mode in modes for unit in library.units for image in chosen_images(library, unit, mode)]
+def _images(fate: Fate) -> list[Image]:
+    images = [image for outcome in fate.outcomes.values() if not outcome.excuse for image in outcome.chosen]
     return list({id(image): image for image in images}.values())

@@ -1,11 +1,12 @@
 """A library as a driver sees it: units, of each of which it picks one image."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from kabi.abi.vendors import registry
-from kabi.abi.vendors.vendor import Code, Target
+from kabi.abi.vendors.vendor import Code, Target, Vendor
 from kabi.images import FORMATS
 from kabi.model.binary import FILLER_KERNEL, Binary, Image
 
@@ -15,13 +16,18 @@ class Unit:
     """The images of one source file."""
 
     images: list[Image]
+    # The C++ symbols among the strings of the host file.
+    spelled_symbols: frozenset[str] = frozenset()
+
+    @property
+    def linked_images(self) -> list[Image]:
+        """Without spare images, if there are others. A spare one still has the kernels that the link dropped."""
+        return [image for image in self.images if not image.is_spare] or self.images
 
     @cached_property
     def kernels(self) -> dict[str, str]:
         """By symbol, the name of each kernel that any of the images has."""
-        # A spare image still has the kernels that the link dropped as unused.
-        images = [image for image in self.images if not image.is_spare] or self.images
-        names = {kernel.symbol: kernel.name for image in images for kernel in image.kernels or ()}
+        names = {kernel.symbol: kernel.name for image in self.linked_images for kernel in image.kernels or ()}
         names.pop(FILLER_KERNEL, None)
         return names
 
@@ -47,6 +53,11 @@ class Unit:
     @property
     def targets(self) -> list[Target]:
         return [code.target for code in self.loadable]
+
+    @property
+    def width(self) -> int:
+        """How many processors it was built for."""
+        return len({target.processor for target in self.targets})
 
     @property
     def awaits_link(self) -> bool:
@@ -79,6 +90,34 @@ class Library:
     # The objects from which the driver links again when a device-linked cubin does not fit.
     relocatable: list[Unit]
     is_damaged: bool
+    package: str | None = None
+    soname: str | None = None
+    host_processor: str | None = None
+
+    @property
+    def file_name(self) -> str:
+        return re.split("[!/]", self.path)[-1]
+
+    @property
+    def names(self) -> set[str]:
+        """The names by which another library may ask for it."""
+        return {self.file_name, self.soname or self.file_name}
+
+    @cached_property
+    def symbols(self) -> set[str]:
+        return {symbol for unit in self.units for symbol in unit.kernels}
+
+    @cached_property
+    def width(self) -> int:
+        """How many processors its widest unit was built for."""
+        return max((unit.width for unit in self.units), default=0)
+
+    @property
+    def has_untargeted_kernels(self) -> bool:
+        return any(unit.may_have_kernels and not unit.loadable for unit in self.units)
+
+    def units_for(self, vendor: Vendor) -> list[Unit]:
+        return [unit for unit in self.units if any(target.vendor is vendor for target in unit.targets)]
 
 
 def libraries_in(files: Sequence[Binary]) -> Iterable[Library]:
@@ -98,11 +137,14 @@ def _library(path: str, members: list[Binary]) -> Library:
     with_kernels = [unit for unit in units if unit.may_have_kernels]
     linked = [unit for unit in with_kernels if not unit.awaits_link]
     if linked and len(members) == 1:
+        judged = linked
         objects = [unit for unit in units if unit.awaits_link]
-        return Library(path, linked, objects, is_damaged)
-    # The kernels of LTO-IR cannot be read, but a library that has nothing else is known not to load.
-    judged = with_kernels or [unit for unit in units if unit.is_only_lto]
-    return Library(path, judged, [], is_damaged)
+    else:
+        # The kernels of LTO-IR cannot be read, but a library that has nothing else is known not to load.
+        judged = with_kernels or [unit for unit in units if unit.is_only_lto]
+        objects = []
+    first = members[0]
+    return Library(path, judged, objects, is_damaged, first.package, first.soname, first.host_processor)
 
 
 def _units_of(file: Binary) -> list[Unit]:
@@ -110,4 +152,4 @@ def _units_of(file: Binary) -> list[Unit]:
     for image in file.images:
         if image.format != "host-elf":
             images_by_unit.setdefault(image.unit, []).append(image)
-    return [Unit(images) for images in images_by_unit.values()]
+    return [Unit(images, file.spelled_symbols) for images in images_by_unit.values()]
