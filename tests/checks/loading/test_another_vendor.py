@@ -90,7 +90,8 @@ def test_its_gpus_get_verdicts_beside_the_others():
 def test_it_words_its_own_error_and_remedy():
     (finding,) = judged(binary([compiled("toy-1")]), gpus="toy-2").findings
     assert finding.message == (
-        'On toy-2, its kernel (k) will fail with "the toy is sad". It has only toy-1. Build it with -mtoy=toy-2.'
+        'On toy-2, its kernel (k) will fail with "the toy is sad". It has only toy-1. Build it with -mtoy=toy-2. '
+        "If nothing uses it there, accept this with --ignore lib.so."
     )
 
 

@@ -21,7 +21,8 @@ def test_a_library_that_loads_has_no_finding(target):
 def test_a_missing_image_is_an_error_with_the_flag_that_builds_it():
     text = (
         'On sm_90, its kernel (k) will fail with "no kernel image is available". '
-        "It has only sm_80 sm_100, and no PTX. Build it with -gencode arch=compute_90,code=sm_90."
+        "It has only sm_80 sm_100, and no PTX. Build it with -gencode arch=compute_90,code=sm_90. "
+        "If nothing uses it there, accept this with --ignore lib.so."
     )
     expected = Finding("no-image", "error", text, "lib.so", kernel="k", arch="sm_90", kernels=("k",))
     assert findings(unit("sm_100 sm_80"), gpu="H100") == [expected]
@@ -39,7 +40,8 @@ def test_a_tegra_is_told_why():
 def test_amd_has_its_own_error_and_flag():
     assert message(unit("gfx90a", "a"), unit("gfx942", "b"), gpu="gfx942:xnack-") == (
         'On gfx942:xnack-, 1 of its 2 kernels (a) will fail with "invalid device function", or no code object. '
-        "For those it has gfx90a. Build it with --offload-arch=gfx942."
+        "For those it has gfx90a. Build it with --offload-arch=gfx942. "
+        "If nothing launches them there, accept this with --ignore a."
     )
 
 
@@ -65,6 +67,7 @@ def test_lto_ir_has_no_kernels_to_name():
 def test_a_kernel_that_the_chosen_image_lacks():
     assert message([image("sm_90", "a"), image("sm_80", "a b")], gpu="H100").endswith(
         ". The image that the driver picks lacks them. Compile them for this GPU too: look for a guard on its macro."
+        " If nothing launches them there, accept this with --ignore b."
     )
 
 
@@ -85,6 +88,7 @@ def test_an_old_driver_is_told_the_newest_version_that_is_needed():
         "On sm_90, all of its 2 kernels (a and b) will not load: a cubin from CUDA 13.1 needs a driver for CUDA "
         '13.0 (580 or later), and under CUDA 12.4 fails with "CUDA driver version is insufficient for CUDA runtime '
         'version". Update the driver, or build with CUDA 12.4 and -gencode arch=compute_90,code=sm_90.'
+        " If nothing uses it there, accept this with --ignore lib.so."
     )
 
 
