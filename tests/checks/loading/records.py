@@ -32,9 +32,8 @@ def binary(*units, path="lib.so", **fields):
     return Binary(path, images=images, **fields)
 
 
-def judged(*files, gpus, driver=None):
-    """What the coverage rule says of the files."""
-    request = Request(
+def request_for(*files, gpus, driver=None):
+    return Request(
         selected=files,
         launches=[],
         gpus={name: registry.gpu_named(name) for name in gpus.split()},
@@ -43,6 +42,11 @@ def judged(*files, gpus, driver=None):
         device_libs={},
         runtime_of=lambda _: None,
     )
+
+
+def judged(*files, gpus, driver=None):
+    """What the coverage rule says of the files."""
+    request = request_for(*files, gpus=gpus, driver=driver)
     result = Check()
     coverage.judge(request, result)
     return result
