@@ -106,7 +106,7 @@ def test_its_driver_is_held_to_its_gpus_alone():
     (finding,) = judged(library, gpus="toy-1", driver="ToyOS-1").findings
     assert finding.message == (
         'On toy-1, its kernel (k) will not load: SPIR-V needs ToyOS 2, and under ToyOS 1 fails with "too new". '
-        "Update the driver."
+        "Update the driver. If nothing uses it there, accept this with --ignore lib.so."
     )
     assert judged(library, gpus="toy-1", driver="ToyOS-2").findings == []
     assert verdict(unit("sm_90", toolkit="13.0"), gpu="H100", driver="ToyOS-1") == "native"

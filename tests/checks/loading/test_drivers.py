@@ -29,7 +29,7 @@ def test_a_driver_must_know_the_gpu(gpu, old, new):
 
 def test_a_driver_that_does_not_know_the_gpu_is_told_one_that_also_loads_the_images():
     (finding,) = too_old(unit("sm_100", toolkit="13.0"), gpu="B200", driver="12.2")
-    assert finding.message.endswith("Install a driver for CUDA 13.0 (580 or later).")
+    assert "Install a driver for CUDA 13.0 (580 or later)." in finding.message
 
 
 def test_zstd_needs_cuda_12_4():
@@ -55,7 +55,7 @@ def test_only_the_kernel_with_large_parameters_needs_cuda_12_1():
 def test_code_object_6_needs_rocm_6_3(name):
     (finding,) = too_old(code_object(6), gpu="MI250X", driver=name)
     assert "needs ROCm 6.3" in finding.message
-    assert finding.message.endswith("-mcode-object-version=5.")
+    assert "-mcode-object-version=5." in finding.message
     assert too_old(code_object(5), gpu="MI250X", driver=name) == []
     assert too_old(code_object(6), gpu="MI250X", driver="rocm-6.3") == []
 

@@ -29,11 +29,11 @@ def causes(*units, gpu, driver=None):
         ("sm_90 sm_100a", "sm_120", "partial"),
         ("sm_100a", "sm_103", "partial"),
         ("sm_101a", "sm_110", "partial"),
-        ("sm_90a sm_100a sm_103a sm_107a", "sm_120", "partial"),
+        ("sm_90a sm_100a sm_101a sm_103a sm_107a", "sm_120", "partial"),
     ],
 )
 def test_a_specialised_unit_is_excused_on_other_generations_unless_it_is_the_widest(targets, gpu, expected):
-    assert verdict(unit("sm_90 sm_100 sm_110 sm_120", "a"), unit(targets, "b"), gpu=gpu) == expected
+    assert verdict(unit("sm_90 sm_100 sm_101 sm_110 sm_120", "a"), unit(targets, "b"), gpu=gpu) == expected
 
 
 def test_a_kernel_of_newer_gpus_is_excused_unless_an_older_one_has_it():
@@ -50,7 +50,7 @@ def test_nothing_is_excused_where_nothing_loads():
 def test_each_finding_names_only_the_kernels_lost_to_its_cause():
     units = [
         unit("sm_80 sm_90 sm_100", "sound"),
-        [image("sm_90", "new", toolkit="13.0"), image("sm_80", "new guarded")],
+        [image("sm_90", "new", toolkit="13.0"), *unit("sm_80 sm_100", "new guarded")],
         unit("sm_80 sm_100", "missed"),
         unit("sm_100", "later"),
     ]
