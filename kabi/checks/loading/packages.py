@@ -7,7 +7,7 @@ from kabi.abi.vendors import registry
 from kabi.abi.vendors.vendor import Target
 from kabi.checks.loading.excuses import Excuse, is_all_specialised
 from kabi.checks.loading.library import Outcome, outcome_on
-from kabi.checks.loading.units import Library, libraries_in
+from kabi.checks.loading.units import Library, Unit, libraries_in
 from kabi.checks.request import Request
 from kabi.model.binary import Binary
 
@@ -49,6 +49,7 @@ def _fates(request: Request, gpu: Target) -> list[Fate]:
         if any(fate.library.units_for(gpu.vendor) for fate in members):
             left_out.update(fate.library.path for fate in optional if _is_another_vendors(fate.library, gpu))
         for mode in gpu.vendor.modes(gpu):
+            _excuse_units_as_a_sibling_has_them(members, mode)
             _excuse_failures(optional, members, mode)
     return [fate for fate in fates if fate.library.path not in left_out]
 
@@ -91,6 +92,31 @@ def _has_image_for(file: Binary, gpu: Target) -> bool:
 
 def _is_another_vendors(library: Library, gpu: Target) -> bool:
     return all(unit.targets for unit in library.units) and not library.units_for(gpu.vendor)
+
+
+def _excuse_units_as_a_sibling_has_them(members: list[Fate], gpu: Target) -> None:
+    """Excuses narrow units where one build made several libraries, and another shows that it chooses among such units.
+
+    That one loads although it has units for exactly the same targets, and it has the targets of this one's widest too.
+    """
+    judged = [(library, outcomes[gpu]) for library, outcomes in members if outcomes]
+    siblings = [library for library, outcome in judged if outcome.loads and outcome.excused]
+    for library, outcome in judged:
+        if not outcome.served or not outcome.failing or outcome.has_hole or outcome.needed_driver:
+            continue
+        if any(unit.width == library.width for unit in outcome.failing):
+            continue
+        widest = [unit for unit in library.units if unit.width == library.width]
+        pattern = _target_sets(widest + outcome.failing)
+        if any(pattern <= _target_sets(sibling.units) for sibling in siblings):
+            outcome.excused |= outcome.missing
+            outcome.missing = {}
+            outcome.failing = []
+            outcome.verdict = "selective"
+
+
+def _target_sets(units: list[Unit]) -> set[frozenset[Target]]:
+    return {frozenset(unit.targets) for unit in units}
 
 
 def _excuse_failures(optional: list[Fate], members: list[Fate], gpu: Target) -> None:

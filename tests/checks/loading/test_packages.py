@@ -91,6 +91,22 @@ class TestWhatIsNeverExcused:
         assert judged(*files, gpus="A100").fails()
 
 
+@pytest.mark.parametrize(
+    ("targets_of_sibling", "expected"),
+    [
+        pytest.param(["sm_75 sm_80 sm_90", "sm_75", "sm_80"], "selective", id="it chooses among the same units"),
+        pytest.param(["sm_75 sm_80 sm_90", "sm_75"], "partial", id="it missed the same flag"),
+        pytest.param(["sm_75 sm_80 sm_90", "sm_80", "sm_90"], "partial", id="it has no such unit"),
+        pytest.param(["sm_75 sm_80 sm_90 sm_100", "sm_75", "sm_80"], "partial", id="it is of another build"),
+    ],
+)
+def test_a_narrow_unit_is_excused_if_a_library_of_the_same_build_chooses(targets_of_sibling, expected):
+    units = [unit(targets, f"k{number}") for number, targets in enumerate(targets_of_sibling)]
+    sibling = binary(*units, path="x.whl!big.so", package="x.whl")
+    small = binary(unit("sm_75 sm_80 sm_90", "a"), unit("sm_75", "b"), path="x.whl!small.so", package="x.whl")
+    assert verdicts(sibling, small, gpu="H100")["small.so"] == expected
+
+
 def test_what_only_an_unused_library_needs_is_not_needed():
     rocm = [library("rocm.so", "gfx942", "b", needed=["blas.so"]), library("blas.so", "gfx942", "c")]
     assert verdicts(library("cuda.so", "sm_90"), *rocm, gpu="H100") == {"cuda.so": "native"}
