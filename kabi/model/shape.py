@@ -10,7 +10,7 @@ Extents = tuple[int, int, int]
 TypedExtents = int | str | Sequence[int]
 
 _AXES = 3
-_NUMBER = r"0x[\da-f]{1,16}|0|[1-9][\d_]{0,24}"
+_NUMBER = r"0x[\da-f]{1,16}|0|[1-9](?:_?\d){0,19}"
 _SEPARATOR = r"\s*[,x\N{MULTIPLICATION SIGN}]\s*|\s+"
 _EXTENTS = re.compile(rf"({_NUMBER})(?:(?:{_SEPARATOR})({_NUMBER}))?(?:(?:{_SEPARATOR})({_NUMBER}))?", re.ASCII)
 _BRACKETED = re.compile(r"(?:dim3)?\s*\((.*)\)|\[(.*)\]")

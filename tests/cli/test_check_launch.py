@@ -52,5 +52,5 @@ def test_nonsense_is_refused_in_one_line(cli):
     ("topic", "words"),
     [("H100", "232,448"), ("launch-refused", "too many resources"), ("needs-opt-in", "cudaFuncSetAttribute")],
 )
-def test_explain(topic, words):
-    assert words in " ".join(kabi.to_json(kabi.explain(topic)).__str__().split())
+def test_explain(cli, topic, words):
+    assert words in " ".join(cli("explain", topic).out.split())

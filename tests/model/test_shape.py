@@ -7,7 +7,8 @@ from kabi.model.shape import shape_of, spelled
 
 
 @pytest.mark.parametrize(
-    "typed", ["32x8", "32,8", "32, 8, 1", "32 X 8", "32 8", "(32, 8)", "dim3(32,8)", "[32,8]", "0x20x0x8", (32, 8), [32, 8]]
+    "typed",
+    ["32x8", "32,8", "32, 8, 1", "32 X 8", "32 8", "(32, 8)", "dim3(32,8)", "[32,8]", "0x20x0x8", (32, 8), [32, 8]],
 )
 def test_spellings_of_a_block(typed):
     assert shape_of(typed, None, None).block == (32, 8, 1)

@@ -26,7 +26,7 @@ _FIRST_PTX_WITH_LARGE_PARAMETERS = (8, 1)
 _FIRST_SM_WITH_LARGE_PARAMETERS = 70
 
 REFUSALS: dict[LimitKind, tuple[str, ...]] = {
-    "threads": ("invalid configuration argument", "invalid argument"),
+    "threads": ("invalid argument", "invalid configuration argument", "too many resources requested for launch"),
     "registers": ("too many resources requested for launch",),
     "shared": ("invalid argument",),
     "required-block": ("invalid argument",),

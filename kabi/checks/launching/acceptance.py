@@ -31,6 +31,11 @@ _OUTCOMES: dict[Effect, LaunchOutcome] = {
     Effect.UNCHECKED: "unsafe",
     Effect.NEEDS_OPT_IN: "needs-opt-in",
 }
+_CONSEQUENCES = {
+    Effect.REFUSED: "will not launch",
+    Effect.UNCHECKED: "may launch and give wrong results",
+    Effect.NEEDS_OPT_IN: "will not launch unless the host opts in",
+}
 
 
 def _quoted(errors: Iterable[str]) -> str:
@@ -57,7 +62,7 @@ CODES: Codes = {
         "By default a block gets less shared memory than the GPU has, static and dynamic together, and a cluster "
         "fewer blocks. It is a warning, because kabi does not see whether the host opts in.",
         *(
-            f"On {vendor.name}, without the opt-in for {what}, the launch fails with {_quoted(vendor.refusals[what])}. "
+            f"Past {vendor.name}'s default {what} limit, the launch fails with {_quoted(vendor.refusals[what])}. "
             + remedy.format(dynamic="bytes")
             for vendor in registry.VENDORS
             for what, remedy in vendor.opt_ins.items()
@@ -138,18 +143,13 @@ def _outcome(objections: Sequence[Excess | Doubt]) -> LaunchOutcome:
 
 def _finding(excess: Excess, kernel: Kernel, path: str, gpu: Target) -> Finding:
     name = _short_name(kernel)
-    errors = gpu.vendor.refusals.get(excess.limit.what)
-    failure = f"fail with {_quoted(errors)}" if errors else "be refused"
-    if excess.effect is Effect.REFUSED:
-        head = f"Launching {name} will {failure}"
-    elif excess.effect is Effect.NEEDS_OPT_IN:
-        head = f"Unless the host opts in, launching {name} will {failure}"
-    else:
-        head = f"The runtime may start {name}, but its results can be wrong"
+    sentences = [f"{name} {_CONSEQUENCES[excess.effect]}: {excess.cause}.", excess.remedy]
+    if errors := gpu.vendor.refusals.get(excess.limit.what):
+        sentences.append(f"The error is {_quoted(errors)}.")
     return Finding(
         "needs-opt-in" if excess.effect is Effect.NEEDS_OPT_IN else "launch-refused",
         "error" if excess.effect is Effect.REFUSED else "warning",
-        f"{head}: {excess.cause}. {excess.remedy}",
+        " ".join(sentences),
         path,
         kernel=kernel.symbol,
         arch=str(gpu),

@@ -165,6 +165,8 @@ class Trial:
         needs_opt_in = by_default is not None and static + dynamic > by_default
         if by_default is not None and needs_opt_in:
             cause = f"{_shared_words(static, dynamic)}, and a block gets {by_default:,} by default"
+            if most is not None:
+                cause += f" and {most:,} at most"
             remedy = self.gpu.vendor.opt_ins["shared"].format(dynamic=dynamic)
             yield Excess(Limit("shared", dynamic, max(by_default - static, 0)), cause, remedy, Effect.NEEDS_OPT_IN)
         if most is None and (needs_opt_in or by_default is None):
