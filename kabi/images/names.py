@@ -11,6 +11,7 @@ _ANONYMOUS = "(anonymous namespace)::"
 # What ends a function's own name: template arguments, parameters, or an OpenMP region's line.
 _END_OF_NAME = re.compile(r"[<(,]")
 _NAMESPACE = re.compile(r"\b\w++::")
+_SHORT_NAME_WIDTH = 52
 
 
 def readable_name(symbol: str) -> str:
@@ -43,3 +44,11 @@ def tidy(name: str) -> str:
 def unqualified(name: str) -> str:
     """The tidy name without any namespace, in its arguments either."""
     return _NAMESPACE.sub("", tidy(name))
+
+
+def short_name(name: str) -> str:
+    """The name as it fits a sentence: without namespaces or parameters, and cut if its template's are long."""
+    short = unqualified(name)
+    template, bracket, _ = short.partition(">(")
+    short = f"{template}>" if bracket else short.partition("(")[0]
+    return short if len(short) <= _SHORT_NAME_WIDTH else f"{short[:_SHORT_NAME_WIDTH]}..."

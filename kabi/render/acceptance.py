@@ -3,14 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 
-from kabi.images.names import readable_name, unqualified
+from kabi.images.names import readable_name, short_name
 from kabi.model.findings import LAUNCH_OUTCOMES, Finding, LaunchOutcome, LaunchVerdict
 from kabi.model.shape import Extents, spelled
 from kabi.model.wording import counted
 from kabi.render.page import Cell, Page, Styled, bad, bold, dim, good, warn
 
 _LIMITS_SHOWN = 6
-_NAME_WIDTH = 48
 _PHRASES: dict[LaunchOutcome, tuple[Callable[[str], Styled], str]] = {
     "accepted": (good, "accepted"),
     "needs-opt-in": (warn, "needs an opt-in"),
@@ -53,7 +52,8 @@ def show_alike(page: Page, findings: Sequence[Finding]) -> None:
     examples = dict(reversed(limited))
     tightest = sorted(counts, key=lambda allowed: (allowed,) if isinstance(allowed, int) else allowed)
     rows: list[list[Cell]] = [
-        [_figure(allowed), f"{counts[allowed]:,}", _clipped(examples[allowed])] for allowed in tightest[:_LIMITS_SHOWN]
+        [_figure(allowed), f"{counts[allowed]:,}", short_name(readable_name(examples[allowed]))]
+        for allowed in tightest[:_LIMITS_SHOWN]
     ]
     if rest := tightest[_LIMITS_SHOWN:]:
         rows.append([dim("more"), f"{sum(counts[allowed] for allowed in rest):,}", ""])
@@ -63,8 +63,3 @@ def show_alike(page: Page, findings: Sequence[Finding]) -> None:
 
 def _figure(allowed: int | Extents) -> str:
     return f"{allowed:,}" if isinstance(allowed, int) else spelled(allowed)
-
-
-def _clipped(symbol: str) -> str:
-    name = unqualified(readable_name(symbol))
-    return name if len(name) <= _NAME_WIDTH else f"{name[:_NAME_WIDTH]}..."

@@ -9,7 +9,7 @@ from kabi.abi.vendors.vendor import Target
 from kabi.checks.launching.excess import Doubt, Effect, Excess, Trial, parameter_excess
 from kabi.checks.loading.picked import Picked, picked_on
 from kabi.checks.request import Codes, Request
-from kabi.images.names import bare_names, tidy
+from kabi.images.names import short_name
 from kabi.model.binary import FILLER_KERNEL, Kernel
 from kabi.model.errors import Problem
 from kabi.model.findings import LAUNCH_OUTCOMES, Check, Finding, LaunchOutcome, LaunchVerdict, LimitKind
@@ -142,7 +142,7 @@ def _outcome(objections: Sequence[Excess | Doubt]) -> LaunchOutcome:
 
 
 def _finding(excess: Excess, kernel: Kernel, path: str, gpu: Target) -> Finding:
-    name = _short_name(kernel)
+    name = short_name(kernel.name)
     sentences = [f"{name} {_CONSEQUENCES[excess.effect]}: {excess.cause}.", excess.remedy]
     if errors := gpu.vendor.refusals.get(excess.limit.what):
         sentences.append(f"The error is {_quoted(errors)}.")
@@ -163,10 +163,4 @@ def _unjudged(path: str | None, reason: str) -> Problem:
 
 def _some(kernels: Sequence[Kernel]) -> str:
     first, *others = kernels
-    return _short_name(first) + (f" and {counted(len(others), 'other kernel')}" if others else "")
-
-
-def _short_name(kernel: Kernel) -> str:
-    """The name without its parameters. A template's arguments tell its kernels apart, so they stay."""
-    name = tidy(kernel.name)
-    return name if "<" in name else bare_names(name)[0]
+    return short_name(first.name) + (f" and {counted(len(others), 'other kernel')}" if others else "")

@@ -166,3 +166,18 @@ def test_spirv_may_have_bounds_that_are_not_read():
 
 def test_a_gpu_that_runs_no_kernel_is_no_pass():
     assert "no kernel runs on sm_80" in doubt(compiled("sm_90"), gpu="A100", block=32)
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("ns::fill(float*)", "fill will"),
+        ("void ns::fill<(Mode)1>(float*)", "fill<(Mode)1> will"),
+        (f"void fill<{'int, ' * 500}int>(float*)", "fill<int, "),
+    ],
+    ids=["plain", "template", "long"],
+)
+def test_a_message_names_its_kernel_briefly(name, shown):
+    (finding,) = launched(compiled("sm_80", name=name), grid="1x65536").findings
+    assert finding.message.startswith(shown)
+    assert len(finding.message) < 300
