@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 
 from kabi.abi.openmp import runtimes
-from kabi.abi.vendors import registry
+from kabi.abi.vendors import listings, registry
 from kabi.abi.vendors.vendor import Driver, Target
 from kabi.api.inspect import StrPath, inspect, inspect_all
 from kabi.api.libraries import Paths, as_list, read_device_library, read_runtime
@@ -102,7 +102,7 @@ def _one_or_many(texts: str | Iterable[str]) -> list[str]:
 
 
 def _gpus_by_name(gpus: str | Iterable[str]) -> dict[str, Target]:
-    names = [name for text in _one_or_many(gpus) for name in registry.names_in(text)]
+    names = [name for text in _one_or_many(gpus) for name in listings.names_in(text)]
     return {name: registry.gpu_named(name) for name in names}
 
 

@@ -3,9 +3,10 @@
 import re
 from itertools import product
 
+from kabi.abi.vendors import amd_names
 from kabi.abi.vendors.amd_drivers import RocmDriver
 from kabi.abi.vendors.amd_gpus import GENERIC_NUMBERS, GPUS
-from kabi.abi.vendors.amd_limits import LIMITS, REFUSALS
+from kabi.abi.vendors.amd_limits import LIMITS
 from kabi.abi.vendors.limits import Limits
 from kabi.abi.vendors.vendor import Code, Description, Target, Vendor
 from kabi.model.binary import ImageFormat
@@ -19,9 +20,10 @@ _NOTE = "There is no compatibility between AMD's processors. A feature that an i
 class Amd(Vendor):
     name = "AMD"
     table = GPUS
-    brand_words = ("amd", "radeon(?: pro)?", "instinct", r"\brx(?= ?a?\d)")
-    variant_words = ("xtx", "xt", "gre")
-    refusals = REFUSALS
+    brand_words = amd_names.BRAND_WORDS
+    variant_words = amd_names.VARIANT_WORDS
+    rewrites = amd_names.REWRITES
+    aliases = amd_names.ALIASES
     launch_error = "invalid device function"
     modes_advice = "name the GPU with its modes, as rocminfo does"
     driver_type = RocmDriver

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from kabi.abi.vendors import nvidia_names
 from kabi.abi.vendors.limits import Limits, ParameterSpace
 from kabi.abi.vendors.nvidia_drivers import CudaDriver
 from kabi.abi.vendors.nvidia_gpus import GPUS
-from kabi.abi.vendors.nvidia_limits import LIMITS, OPT_INS, REFUSALS, largest_block, parameter_space
+from kabi.abi.vendors.nvidia_limits import LIMITS, largest_block, parameter_space
 from kabi.abi.vendors.vendor import Code, Description, Target, Vendor
 from kabi.model.binary import Image, ImageFormat, Resources
 
@@ -32,10 +33,10 @@ _NOTE_BY_SUFFIX = {
 class Nvidia(Vendor):
     name = "NVIDIA"
     table = GPUS
-    brand_words = ("nvidia", "geforce", "tesla", "jetson", r"\b(?:rtx|gtx)(?= ?a?\d)")
-    variant_words = ("ti", "super", "pcie", r"sxm\d*", "nvl")
-    refusals = REFUSALS
-    opt_ins = OPT_INS
+    brand_words = nvidia_names.BRAND_WORDS
+    variant_words = nvidia_names.VARIANT_WORDS
+    rewrites = nvidia_names.REWRITES
+    aliases = nvidia_names.ALIASES
     launch_error = "no kernel image is available"
     driver_type = CudaDriver
 

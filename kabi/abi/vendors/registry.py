@@ -1,26 +1,26 @@
 """Every vendor, and the search for the one that owns a name, an image or a driver."""
 
-import re
 from collections.abc import Iterable
 from functools import cache
 
+from kabi.abi.vendors import listings, machines
 from kabi.abi.vendors.amd import Amd
 from kabi.abi.vendors.nvidia import Nvidia
 from kabi.abi.vendors.products import Products
 from kabi.abi.vendors.vendor import Driver, Target, Vendor
 from kabi.model.binary import Image
 from kabi.model.errors import KabiError
-from kabi.model.wording import offer
+from kabi.model.wording import listed, offer
 
-# Lists of GPUs are shown in this order, and the first vendor to claim a name has it.
+# Lists of GPUs are shown in this order, and the first vendor to claim a target has it.
 VENDORS: tuple[Vendor, ...] = (
     Nvidia(),
     Amd(),
 )
 
-# The other columns of `nvidia-smi --format=csv`: memory or power, the driver's number, and the UUID.
-_OTHER_COLUMN = re.compile(r"[\d.]+ ?(?:[MG]i?B|W)|\d{3}(?:\.\d+)+|GPU-.*")
 _MOST_OFFERED = 3
+# 4090 alone is a product, but 750 may be a __CUDA_ARCH__, and 550 a driver.
+_DIGITS_OF_A_MODEL = 4
 
 
 def products() -> Products:
@@ -61,24 +61,41 @@ def target_of(image: Image) -> Target | None:
 
 def target_named(name: str) -> Target | None:
     """The target that a name spells, or that of the product which it names."""
-    return parse(products().processor_of(name) or name.lower())
+    text = listings.unwrapped(name)
+    if target := parse(text):
+        return target
+    product, colon, features = text.partition(":")
+    processor = _processor_of(product, name)
+    return parse(processor + colon + features) if processor else None
 
 
-def names_in(text: str) -> list[str]:
-    """The GPUs' names in a list, or in a line of `nvidia-smi --format=csv`."""
-    first, *rest = (name.strip() for name in re.split("[,;]", text))
-    others = [name for name in rest if name and not _OTHER_COLUMN.fullmatch(name)]
-    return [first, *others]
+def _processor_of(text: str, name: str) -> str | None:
+    """The processor of a product or a machine type. `name` is the text as it was typed."""
+    if text.isdigit() and len(text) < _DIGITS_OF_A_MODEL:
+        return None
+    product = machines.product_of(text)
+    if product is None and machines.is_machine_type(text):
+        raise KabiError(f"{name!r} is a machine type with no GPU that kabi knows of; name the GPU itself")
+    mentions = products().mentions(product or text)
+    if not mentions:
+        return None
+    fitting = frozenset.intersection(*mentions)
+    if not fitting:
+        named = _listed_in_order(frozenset.union(*mentions), "and")
+        raise KabiError(f"{name!r} names several GPUs, of {named}; put commas between them")
+    if len(fitting) > 1:
+        raise KabiError(f"{name!r} could be {_listed_in_order(fitting, 'or')}; give its full name, or the target")
+    (processor,) = fitting
+    return processor
+
+
+def _listed_in_order(named: frozenset[str], conjunction: str) -> str:
+    return listed([processor for processor in processors() if processor in named], conjunction)
 
 
 def gpu_named(name: str) -> Target:
     """The GPU that a target or a product's name stands for. It has no suffix: sm_90a code runs on an sm_90 GPU."""
-    text, _, features = name.strip().lower().partition(":")
-    if processor := products().processor_of(text):
-        if len(products().processors_in(text)) > 1:
-            raise KabiError(f"{name!r} names several GPUs; put commas between them")
-        text = processor
-    gpu = parse(f"{text}:{features}" if features else text)
+    gpu = target_named(name)
     if gpu is None or gpu.processor not in processors():
         nearest = offer(name, [*products().processors, *processors()], _MOST_OFFERED)
         advice = nearest or "; give a target such as sm_90"

@@ -151,6 +151,10 @@ class Vendor(ABC):
     # those of a maker or a product line, and those that may be joined to the model's number.
     brand_words: Sequence[str] = ()
     variant_words: Sequence[str] = ()
+    # Patterns in a name's lower-case words, which have one space between them, and what each is read as.
+    rewrites: Sequence[tuple[str, str]] = ()
+    # For a processor, its names other than the table's products, with ", " between them.
+    aliases: Mapping[str, str] = {}
     # The runtime's error for a kernel that no image serves.
     launch_error: str
     # The errors for a launch that passes each limit.

@@ -1,6 +1,6 @@
 import pytest
 
-from kabi.abi.vendors import arch_selects, registry
+from kabi.abi.vendors import arch_selects, listings, registry
 from kabi.model.errors import KabiError
 
 
@@ -55,24 +55,26 @@ def test_every_product_resolves_as_the_shell_completes_it():
 
 def test_products_are_listed_as_the_tables_have_them():
     products = registry.products()
-    assert products.by_processor["sm_90"] == "H100, H200, GH200"
+    assert products.by_processor["sm_90"] == "H100, H200, GH200, H20, H800"
     assert products.processors["MI250X"] == "gfx90a"
     assert "gfx600" not in products.by_processor
 
 
-@pytest.mark.parametrize("name", ["sm_99", "gfx999", "gfx11-generic", "amdgcnspirv", "H100:xnack-", "my H100", ""])
+@pytest.mark.parametrize(
+    "name", ["sm_99", "gfx999", "gfx11-generic", "amdgcnspirv", "H100:xnack-", "my H100", "750", ""]
+)
 def test_a_name_that_is_no_known_gpu(name):
     assert refusal(name).startswith(f"{name!r} is no GPU that kabi knows; ")
 
 
 def test_a_near_miss_gets_three_offers_and_a_far_one_an_example():
-    assert refusal("RTX 5099").endswith("; did you mean 'RTX 5090', 'RTX 5080' or 'RTX 5070'?")
+    assert refusal("RTX 5099").endswith("; did you mean 'RTX 5090', 'RTX A500' or 'RTX 5080'?")
     assert refusal("zzz").endswith("; give a target such as sm_90")
 
 
 @pytest.mark.parametrize("name", ["H100 RTX 4090", "H100 or A100", "Jetson Orin Nano MI300X"])
 def test_two_gpus_in_one_name(name):
-    assert refusal(name) == f"{name!r} names several GPUs; put commas between them"
+    assert refusal(name).startswith(f"{name!r} names several GPUs, of sm_")
 
 
 def test_two_products_with_one_processor_are_one_gpu():
@@ -89,12 +91,16 @@ def test_a_feature_both_on_and_off():
         ("H100, rtx-4090;8.0", ["H100", "rtx-4090", "8.0"]),
         ("NVIDIA H100 80GB HBM3, 81559 MiB, 535.104.05", ["NVIDIA H100 80GB HBM3"]),
         ("H100, GPU-4f2c, 700.00 W", ["H100"]),
+        ("H100,80", ["H100", "80"]),
         ("H100,", ["H100"]),
+        ("index, name, memory.total [MiB]\n0, Tesla T4, 15360 MiB\n1, NVIDIA L4, [N/A]", ["Tesla T4", "NVIDIA L4"]),
+        ("GPU 0: A30 (UUID: GPU-1)\n  MIG 1g.6gb  Device  0: (UUID: MIG-2)", ["GPU 0: A30 (UUID: GPU-1)"]),
+        ("Advanced Micro Devices, Inc. Navi 21, (8, 6)", ["Advanced Micro Devices, Inc. Navi 21", "(8, 6)"]),
         ("535.104.05", ["535.104.05"]),
     ],
 )
 def test_a_list_leaves_out_the_other_columns_of_nvidia_smi(text, names):
-    assert registry.names_in(text) == names
+    assert listings.names_in(text) == names
 
 
 @pytest.mark.parametrize(("name", "target"), [("H100", "sm_90"), ("SM_90a", "sm_90a"), ("9.0a", "sm_90a")])
