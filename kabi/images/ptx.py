@@ -85,7 +85,13 @@ def _kernel(source: bytes, start: int, end: int, sm: int) -> Kernel | None:
     max_threads = prod(largest_block) if largest_block else None
     cluster = ptx_declarations.block_size(text(directives), "reqnctapercluster")
     return new_kernel(
-        text(name), params, max_threads=max_threads, required_threads=required_block, cluster=cluster, unknown=_UNKNOWN
+        text(name),
+        params,
+        max_threads=max_threads,
+        required_threads=required_block,
+        cluster=cluster,
+        max_registers=ptx_declarations.max_registers(text(directives)),
+        unknown=_UNKNOWN,
     )
 
 

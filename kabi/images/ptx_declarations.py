@@ -27,6 +27,7 @@ _PARAM = re.compile(
     re.VERBOSE,
 )
 _ANY_PARAM = re.compile(r"\s*+\.(?:param|reg)\b[\w\s.:$%<>()*+\[\]-]++")
+_MAX_REGISTERS = re.compile(rf"\.maxnreg\s+{_NUMBER}")
 _LONGEST_QUOTED = 80
 
 
@@ -75,6 +76,12 @@ def block_size(directives: str, name: str) -> tuple[int, int, int] | None:
         return None
     x, y, z = map(_number, match.groups(default="1"))
     return x, y, z
+
+
+def max_registers(directives: str) -> int | None:
+    """The count that `.maxnreg` gives."""
+    match = _MAX_REGISTERS.search(directives)
+    return _number(match[1]) if match else None
 
 
 def _number(digits: str) -> int:

@@ -75,6 +75,8 @@ class Kernel:
     unknown: frozenset[str] = field(default=frozenset(), metadata=PRIVATE, repr=False)
     cluster: tuple[int, int, int] | None = field(default=None, metadata=OPTIONAL)
     resources: Resources | None = field(default=None, metadata=OPTIONAL_OR_UNKNOWN)
+    # The most registers that code which is compiled later lets a thread take.
+    max_registers: int | None = field(default=None, metadata=PRIVATE, repr=False)
 
     @property
     def takes_one_pointer(self) -> bool:

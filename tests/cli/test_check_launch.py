@@ -54,3 +54,13 @@ def test_nonsense_is_refused_in_one_line(cli):
 )
 def test_explain(cli, topic, words):
     assert words in " ".join(cli("explain", topic).out.split())
+
+
+@pytest.mark.parametrize(
+    ("directives", "status"), [("", 3), (".reqntid 1024", 0), (".maxnreg 64", 0), (".reqntid 1024 .maxnreg 128", 3)]
+)
+def test_maxnreg_overrides_the_bounds_of_ptx(cli, tmp_path, directives, status):
+    """ptxas 13.0 gives `hungry` 64 registers under .reqntid 1024, and 96 once .maxnreg 128 is added."""
+    path = tmp_path / "k.ptx"
+    path.write_text(f".version 8.1\n.target sm_90\n.address_size 64\n.visible .entry k() {directives}\n{{ ret; }}\n")
+    assert cli("check", path, "--gpu", "H100", "--block", "1024").status == status

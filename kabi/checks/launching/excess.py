@@ -123,10 +123,11 @@ class Trial:
             return False
         if self._resources.registers is not None and not self.image.relocatable:
             return False
-        # The compiler keeps to the registers that a kernel's own bounds leave it.
-        if self.kernel.max_threads or self.kernel.required_threads:
+        # The compiler keeps to the registers that a kernel's bounds leave it, unless the kernel names a count.
+        has_bounds = self.kernel.max_threads or self.kernel.required_threads
+        if has_bounds and not self.kernel.max_registers:
             return False
-        hungriest = Resources(self.limits.thread_registers, None, None)
+        hungriest = Resources(self.kernel.max_registers or self.limits.thread_registers, None, None)
         return threads > (self.gpu.vendor.largest_block(self.gpu, hungriest) or 0)
 
     def _grid(self, grid: Extents, block: Extents) -> Iterator[Excess]:
