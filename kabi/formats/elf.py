@@ -1,9 +1,8 @@
 """ELF headers, sections, symbols, relocations and notes, over borrowed bytes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from itertools import compress, repeat
-from operator import itemgetter
 from struct import Struct
 from typing import NamedTuple
 
@@ -76,6 +75,12 @@ _DYNAMIC_TAGS = {"needed": DT_NEEDED, "soname": DT_SONAME, "rpath": DT_RPATH, "r
 
 # e_ident: the class, the byte order, the OS ABI and its version.
 _IDENTIFICATION = Struct("4xBBxBB7x")
+# Where a row of the section table has its 32-bit sh_type, in either class.
+_SECTION_TYPE_OFFSET = 4
+# The place of st_other among the fields of `symbol_rows`, and among the bytes of a 64-bit symbol.
+_OTHER_FIELD = 2
+_WIDE_OTHER_OFFSET = 5
+_BYTE_MASK = 0xFF
 _BINDING_SHIFT = 4
 _TYPE_MASK = 0xF
 
@@ -181,7 +186,7 @@ def _records(*, wide: bool, little_endian: bool) -> _Records:
 
 
 class Elf:
-    """One ELF file. Only the header and the section table are read at once."""
+    """One ELF file. Only the header is read at once, and the section table is checked to be there."""
 
     def __init__(self, data: memoryview) -> None:
         self.data = data
@@ -199,11 +204,11 @@ class Elf:
         self.version = self._header.version
         self.flags = self._header.flags
 
-        self.sections = self._read_sections() if self._header.section_table else []
-        # With the types in a list of their own, `of_type` runs no Python code for each section.
-        self._types = list(map(itemgetter(Section._fields.index("type")), self.sections))
+        # A cubin has several sections for each kernel. Unpacking only the rows that are asked for saves two thirds.
+        self._section_table = bytes(self._find_section_table()) if self._header.section_table else b""
+        self._section_count = len(self._section_table) // self._records.section.size
 
-    def _read_sections(self) -> list[Section]:
+    def _find_section_table(self) -> memoryview:
         header = self._header
         record = self._records.section
         if header.section_entry_size != record.size:
@@ -213,9 +218,12 @@ class Elf:
             # Numbers too large for the header are kept in the first section.
             first = Section._make(unpack(record, self.data, header.section_table, "the section table"))
             count = count or first.size
-        rows = record.iter_unpack(take(self.data, header.section_table, count * record.size, "the section table"))
-        # A cubin has several sections for each kernel. This makes them all in C; Section._make is a Python call.
-        return list(map(tuple.__new__, repeat(Section), rows))
+        return take(self.data, header.section_table, count * record.size, "the section table")
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        """Every row of the section table."""
+        return _as_sections(self._records.section.iter_unpack(self._section_table))
 
     def segments(self) -> list[Segment]:
         """The rows of the program header table."""
@@ -251,14 +259,15 @@ class Elf:
 
     def section(self, index: int, what: str) -> Section:
         """The section at an index that the file gave. `what` names it if there is none."""
-        if index >= len(self.sections):
-            raise Damaged(f"{what} is section {index}, but there are only {len(self.sections)}")
-        return self.sections[index]
+        if index >= self._section_count:
+            raise Damaged(f"{what} is section {index}, but there are only {self._section_count}")
+        record = self._records.section
+        return Section._make(record.unpack_from(self._section_table, index * record.size))
 
     @property
     def name_table(self) -> memoryview:
         """The string table that holds the names of the sections."""
-        if not self.sections:
+        if not self._section_count:
             return self.data[:0]
         index = self._header.names_index
         if index == SHN_XINDEX:
@@ -277,7 +286,11 @@ class Elf:
 
     def of_type(self, kind: int) -> list[Section]:
         """The sections of one SHT_ type."""
-        return list(compress(self.sections, map(kind.__eq__, self._types)))
+        record = self._records.section
+        low_byte = _SECTION_TYPE_OFFSET + (0 if self.little_endian else self._records.word.size - 1)
+        offsets = _rows_where(self._section_table, record.size, low_byte, _equal_to(kind & _BYTE_MASK))
+        candidates = _as_sections(map(record.unpack_from, repeat(self._section_table), offsets))
+        return [section for section in candidates if section.type == kind]
 
     def linking_tables(self) -> list[Section]:
         """The symbol tables through which the file imports and exports."""
@@ -299,7 +312,7 @@ class Elf:
             ordered = list(rows)
         else:
             ordered = [(name, info, other, section, value, size) for name, value, size, info, other, section in rows]
-        if len(self.sections) < SHN_LORESERVE:
+        if self._section_count < SHN_LORESERVE:
             return ordered
         # Section numbers too large for a symbol are kept in a table beside the symbols.
         for extension in self.of_type(SHT_SYMTAB_SHNDX):
@@ -311,6 +324,17 @@ class Elf:
                     for (name, info, other, section, value, size), (large_section,) in pairs
                 ]
         return ordered
+
+    def marked_symbol_rows(self, table: Section, mark: int) -> Iterator[tuple[int, tuple[int, ...]]]:
+        """The index and the row of each symbol that has a bit of `mark` in its st_other."""
+        record = self._records.symbol
+        data = bytes(self.contents(table))
+        is_usual = self.wide and self._section_count < SHN_LORESERVE and not len(data) % record.size
+        if not is_usual:
+            return ((index, row) for index, row in enumerate(self.symbol_rows(table)) if row[_OTHER_FIELD] & mark)
+        # Four of a cubin's five symbols are not marked, and are never unpacked.
+        offsets = _rows_where(data, record.size, _WIDE_OTHER_OFFSET, _having_bits(mark))
+        return ((offset // record.size, record.unpack_from(data, offset)) for offset in offsets)
 
     def strings(self, table: Section) -> memoryview:
         """The string table that a symbol table or the dynamic table refers to."""
@@ -347,7 +371,7 @@ class Elf:
         """The notes of every SHT_NOTE section or, in a file without sections, of every PT_NOTE segment."""
         for section in self.of_type(SHT_NOTE):
             yield from self._notes_in(self.contents(section), section.alignment)
-        if self.sections:
+        if self._section_count:
             return
         for segment in self.segments():
             if segment.type == PT_NOTE:
@@ -382,6 +406,26 @@ class Elf:
         for section in self.named(".comment"):
             lines += text(self.contents(section)).split("\0")
         return [line for line in lines if line]
+
+
+def _as_sections(rows: Iterable[tuple[int, ...]]) -> list[Section]:
+    # This makes them all in C; Section._make is a Python call.
+    return list(map(tuple.__new__, repeat(Section), rows))
+
+
+def _rows_where(table: bytes, row_size: int, column: int, passes: bytes) -> Iterator[int]:
+    """The offsets of the rows whose byte in a column passes a test, which is given as its answer for each byte."""
+    return compress(range(0, len(table), row_size), table[column::row_size].translate(passes))
+
+
+@cache
+def _equal_to(wanted: int) -> bytes:
+    return bytes(byte == wanted for byte in range(_BYTE_MASK + 1))
+
+
+@cache
+def _having_bits(bits: int) -> bytes:
+    return bytes(bool(byte & bits) for byte in range(_BYTE_MASK + 1))
 
 
 def _padded(offset: int, alignment: int) -> int:

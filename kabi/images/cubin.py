@@ -6,9 +6,9 @@ from kabi.formats import elf
 from kabi.formats.cursor import text
 from kabi.formats.elf import Elf
 from kabi.images import cubin_records
-from kabi.images.cubin_resources import ResourceTable
-from kabi.images.kernels import KERNELS_CACHED, elf_symbol_size, is_openmp, new_kernel, with_dyn_ptr
-from kabi.model.binary import Image, Kernel, Resources
+from kabi.images.cubin_resources import Usage, UsageTable, resources_of
+from kabi.images.kernels import KERNELS_CACHED, elf_symbol_size, is_openmp, new_kernel, with_dyn_ptr, with_resources
+from kabi.model.binary import Image, Kernel
 from kabi.model.errors import Damaged, Problem, Unsupported
 
 _SHT_CUDA_INFO = 0x70000000
@@ -48,20 +48,18 @@ def _kernels(file: Elf) -> list[Kernel]:
     info_sections = {section.info: section for section in file.of_type(_SHT_CUDA_INFO)}
     names = bytes(file.strings(tables[0]))
     module_info = info_sections.get(_WHOLE_MODULE)
-    resources = ResourceTable(file, _sm(file), bytes(file.contents(module_info)) if module_info else b"")
+    usage = UsageTable(file, _sm(file), bytes(file.contents(module_info)) if module_info else b"")
     kernels = []
-    # Most symbols are not kernels, so raw rows save decoding their names.
-    for index, (name_start, info, other, code_section, _, _) in enumerate(file.symbol_rows(tables[0])):
-        if not other & _STO_ENTRY:
-            continue
+    for index, (name_start, info, _, code_section, _, _) in file.marked_symbol_rows(tables[0], _STO_ENTRY):
         if elf.symbol_type(info) != elf.STT_FUNC or code_section == elf.SHN_UNDEF:
             continue
         name_end = names.find(b"\0", name_start)
         if name_end < 0 or code_section not in info_sections:
             raise Damaged(f"the kernel in section {code_section} has no name, or no .nv.info section")
         records = bytes(file.contents(info_sections[code_section]))
-        launch_records = cubin_records.launch_records(records)
-        kernel = _kernel(names[name_start:name_end], launch_records, resources.of(index, code_section))
+        kernel = _kernel(
+            names[name_start:name_end], cubin_records.launch_records(records), usage.of(index, code_section)
+        )
         if is_openmp(kernel):
             kernel = with_dyn_ptr(kernel, elf_symbol_size(file))
         kernels.append(kernel)
@@ -69,16 +67,15 @@ def _kernels(file: Elf) -> list[Kernel]:
 
 
 @lru_cache(maxsize=KERNELS_CACHED)
-def _kernel(symbol: bytes, launch_records: bytes, resources: Resources) -> Kernel:
+def _kernel(symbol: bytes, launch_records: bytes, usage: Usage) -> Kernel:
+    return with_resources(_declared_kernel(symbol, launch_records), resources_of(usage))
+
+
+@lru_cache(maxsize=KERNELS_CACHED)
+def _declared_kernel(symbol: bytes, launch_records: bytes) -> Kernel:
+    """All but the resources. They differ from target to target, while the rest is worked out once."""
     params, max_threads, required_threads, cluster = cubin_records.layout(launch_records)
-    return new_kernel(
-        text(symbol),
-        params,
-        max_threads=max_threads,
-        required_threads=required_threads,
-        cluster=cluster,
-        resources=resources,
-    )
+    return new_kernel(text(symbol), params, max_threads=max_threads, required_threads=required_threads, cluster=cluster)
 
 
 def _sm(file: Elf) -> int:

@@ -12,7 +12,8 @@ from kabi.images.kernels import KERNELS_CACHED
 from kabi.model.binary import Param
 from kabi.model.errors import Damaged, Unsupported
 
-_HEADER_SIZE = 4
+_HEADER = Struct("<BBH")
+_HEADER_SIZE = _HEADER.size
 _FORMAT_EMPTY = 1
 _FORMAT_BYTE = 2
 _FORMAT_SHORT = 3
@@ -31,6 +32,8 @@ _LAUNCH_RECORD = Struct("<xB2xIII")
 _FRAME_SIZE = 0x11
 _MIN_STACK_SIZE = 0x12
 _REGISTER_COUNT = 0x2F
+_FUNCTION_ATTRIBUTES = bytes([_FRAME_SIZE, _MIN_STACK_SIZE, _REGISTER_COUNT])
+_READ_ATTRIBUTES = frozenset(_LAUNCH_ATTRIBUTES + _FUNCTION_ATTRIBUTES)
 # A module's record about one function: the header as one word, the index of the symbol, and the value.
 _FUNCTION_RECORD = Struct("<III")
 
@@ -71,7 +74,8 @@ def _next_run_pattern(wanted_attributes: bytes, record: Struct) -> re.Pattern[by
     unsized = b"[%s]..." % _UNSIZED_FORMATS
     other = b"%c[^%s](?:%s)" % (_FORMAT_SIZED, attributes, usual_sizes)
     wanted = b"%c[%s]%s" % (_FORMAT_SIZED, attributes, size_and_bytes(record.size - _HEADER_SIZE))
-    return re.compile(b"(?:%s|%s)*+((?:%s)*+)" % (unsized, other, wanted), re.S)
+    others = b"(?:%s|%s)*+" % (other, unsized)
+    return re.compile(b"%s((?:%s)*+)%s" % (others, wanted, others), re.S)
 
 
 def _function_header(attribute: int) -> int:
@@ -81,7 +85,7 @@ def _function_header(attribute: int) -> int:
 
 _NEXT_LAUNCH_RUN = _next_run_pattern(_LAUNCH_ATTRIBUTES, _LAUNCH_RECORD)
 # Frame sizes stand between the others. Taking them too makes one long run of what would be one for each function.
-_NEXT_FUNCTION_RUN = _next_run_pattern(bytes([_FRAME_SIZE, _MIN_STACK_SIZE, _REGISTER_COUNT]), _FUNCTION_RECORD)
+_NEXT_FUNCTION_RUN = _next_run_pattern(_FUNCTION_ATTRIBUTES, _FUNCTION_RECORD)
 _REGISTERS_HEADER = _function_header(_REGISTER_COUNT)
 _STACK_HEADER = _function_header(_MIN_STACK_SIZE)
 
@@ -106,11 +110,15 @@ def _captured(next_run: re.Pattern[bytes], records: bytes) -> bytes:
     while offset < end:
         run = next_run.match(records, offset)
         assert run
-        found = run[1]
-        wanted += found
-        offset = run.end()
-        if offset < end and not found:
-            offset = _skip_unusual(records, offset)
+        wanted += run[1]
+        offset = run.end() if run.end() > offset else _skip_unusual(records, offset)
+        # Most kernels have a list of offsets that is too long for the pattern. Stepping over it here halves the calls.
+        while offset + _HEADER_SIZE <= end:
+            format, attribute, size = _HEADER.unpack_from(records, offset)
+            following = offset + _HEADER_SIZE + size
+            if format != _FORMAT_SIZED or attribute in _READ_ATTRIBUTES or following > end:
+                break
+            offset = following
     return wanted
 
 

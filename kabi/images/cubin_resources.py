@@ -16,23 +16,25 @@ _RESERVED_SHARED = 1024
 _FIRST_SM_COUNTING_RESERVED = 90
 _UNBOUNDED_STACK = 0xFFFFFFFF
 
+# Registers, shared bytes and stack bytes as recorded. As a cache's key, a bare tuple is hashed in C.
+Usage = tuple[int | None, int, int | None]
 
-class ResourceTable:
+
+class UsageTable:
     """What a cubin records about its kernels outside their own `.nv.info` sections."""
 
     def __init__(self, file: Elf, sm: int, module_records: bytes) -> None:
         self._registers, self._stacks = cubin_records.registers_and_stacks(module_records)
         self._shared = _static_shared(file, sm)
 
-    def of(self, symbol_index: int, code_section: int) -> Resources:
-        registers = self._registers.get(symbol_index)
-        shared = self._shared.get(code_section, 0)
-        return _resources(registers, shared, self._stacks.get(symbol_index))
+    def of(self, symbol_index: int, code_section: int) -> Usage:
+        return self._registers.get(symbol_index), self._shared.get(code_section, 0), self._stacks.get(symbol_index)
 
 
 @lru_cache(maxsize=KERNELS_CACHED)
-def _resources(registers: int | None, shared: int, stack: int | None) -> Resources:
+def resources_of(usage: Usage) -> Resources:
     """One record for all kernels that take the same, so that it is built and encoded once."""
+    registers, shared, stack = usage
     return Resources(registers, shared, None if stack == _UNBOUNDED_STACK else stack)
 
 

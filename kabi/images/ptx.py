@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 from math import prod
+from typing import NamedTuple
 
 from kabi.formats.cursor import text
 from kabi.images import ptx_declarations
@@ -11,6 +12,7 @@ from kabi.images.ptx_comments import COMMENT_OR_STRING, find_in_code, without_co
 from kabi.model.binary import Image, Kernel
 from kabi.model.errors import Damaged, Problem
 
+_KEYWORD = b".entry"
 _GAP = rb"(?:\s++|%s)*+" % COMMENT_OR_STRING
 _HEADER = re.compile(
     rb"(?:\xef\xbb\xbf)?%s" % _GAP
@@ -25,6 +27,13 @@ _VARIABLE = re.compile(rb"\.[bus](?P<bits>8|16|32|64)\s+(?P<name>[\w$]+)\s*+(?:\
 _TOOLKIT = re.compile(rb"Cuda compilation tools, release (\d{1,4}\.\d{1,4})")
 # Only the assembler decides them.
 _UNKNOWN = frozenset({"resources"})
+
+
+class _Entry(NamedTuple):
+    """A kernel's declaration after the keyword, without comments."""
+
+    head: bytes
+    has_body: bool
 
 
 def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
@@ -52,7 +61,7 @@ def _as_bytes(data: memoryview) -> bytes:
 
 
 def _kernels(source: bytes, sm: int) -> list[Kernel]:
-    starts = list(find_in_code(source, b".entry"))
+    starts = list(find_in_code(source, _KEYWORD))
     kernels = []
     for start, end in pairwise([*starts, len(source)]):
         if kernel := _kernel(source, start, end, sm):
@@ -70,12 +79,12 @@ def _has_open_brace(code: bytes) -> bool:
 
 def _kernel(source: bytes, start: int, end: int, sm: int) -> Kernel | None:
     """The kernel whose `.entry` is at `start`. None if it is only declared there."""
-    entry = _ENTRY.match(source, start, end)
-    head = _HEAD.fullmatch(without_comments(entry["head"])) if entry else None
+    entry = _entry(source, start, end)
+    head = _HEAD.fullmatch(entry.head) if entry else None
     if entry is None or head is None:
         line = source.count(b"\n", 0, start) + 1
         raise Damaged("truncated or damaged: a kernel's declaration cannot be read", f"line {line}")
-    if entry["end"] == b";":
+    if not entry.has_body:
         return None
     name, declarations, directives = head.groups(default=b"")
     # Without the kernel's name, which each parameter's name repeats, many kernels share one cached list.
@@ -93,6 +102,17 @@ def _kernel(source: bytes, start: int, end: int, sm: int) -> Kernel | None:
         max_registers=ptx_declarations.max_registers(text(directives)),
         unknown=_UNKNOWN,
     )
+
+
+def _entry(source: bytes, start: int, end: int) -> _Entry | None:
+    """What follows the `.entry` at `start`, or None if it has no end."""
+    body = source.find(b"{", start, end)
+    head = source[start + len(_KEYWORD) : body] if body >= 0 else b""
+    # A head has kilobytes, and nearly none needs the pattern, which takes ten times as long as these searches.
+    if head and b";" not in head and b"/" not in head and b'"' not in head:
+        return _Entry(head, has_body=True)
+    match = _ENTRY.match(source, start, end)
+    return _Entry(without_comments(match["head"]), has_body=match["end"] == b"{") if match else None
 
 
 def _variable_sizes(source: bytes) -> dict[str, int]:

@@ -90,6 +90,13 @@ class Kernel:
             return self.slots
         return len(self.params)
 
+    def __reduce__(self) -> tuple[object, tuple[object, ...]]:
+        # As for Param: resources make most targets' copies distinct.
+        return Kernel, _values_of_kernel(self)
+
+
+_values_of_kernel = attrgetter(*(each.name for each in fields(Kernel)))
+
 
 @dataclass(slots=True, frozen=True)
 class RuntimeFunction:

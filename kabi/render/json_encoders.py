@@ -6,7 +6,7 @@ The text is what `codec.plain` and `json.dumps` give, at a fraction of the cost:
 import json
 from collections.abc import Callable, Collection
 from dataclasses import fields, is_dataclass
-from functools import cache
+from functools import cache, lru_cache
 from json.encoder import encode_basestring_ascii
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
@@ -17,6 +17,8 @@ Encoder = Callable[[Any], str]
 
 _MOST_REMEMBERED = 8192
 _compact = json.JSONEncoder(separators=(",", ":")).encode
+# A kernel's name has hundreds of characters, and comes again for each target.
+_string = lru_cache(maxsize=_MOST_REMEMBERED // 2)(encode_basestring_ascii)
 
 
 def encode(value: object) -> str:
@@ -65,7 +67,7 @@ def encoder_for(annotation: Any) -> Encoder:
     if annotation is int:
         return int.__repr__
     if annotation is str or (origin is Literal and all(isinstance(word, str) for word in arguments)):
-        return encode_basestring_ascii
+        return _string
     if origin in (Union, UnionType) and arguments[1:] == (NoneType,):
         return encoder_for(arguments[0])
     if isinstance(annotation, type) and is_dataclass(annotation):
