@@ -6,7 +6,7 @@ from itertools import product
 from kabi.abi.vendors import amd_names
 from kabi.abi.vendors.amd_drivers import RocmDriver
 from kabi.abi.vendors.amd_gpus import GENERIC_NUMBERS, GPUS
-from kabi.abi.vendors.amd_limits import LIMITS
+from kabi.abi.vendors.amd_limits import LIMITS, REFUSALS
 from kabi.abi.vendors.limits import Limits
 from kabi.abi.vendors.vendor import Code, Description, Target, Vendor
 from kabi.model.binary import ImageFormat
@@ -24,6 +24,7 @@ class Amd(Vendor):
     variant_words = amd_names.VARIANT_WORDS
     rewrites = amd_names.REWRITES
     aliases = amd_names.ALIASES
+    refusals = REFUSALS
     launch_error = "invalid device function"
     modes_advice = "name the GPU with its modes, as rocminfo does"
     driver_type = RocmDriver

@@ -7,7 +7,7 @@ from kabi.abi.vendors import nvidia_names
 from kabi.abi.vendors.limits import Limits, ParameterSpace
 from kabi.abi.vendors.nvidia_drivers import CudaDriver
 from kabi.abi.vendors.nvidia_gpus import GPUS
-from kabi.abi.vendors.nvidia_limits import LIMITS, largest_block, parameter_space
+from kabi.abi.vendors.nvidia_limits import LIMITS, OPT_INS, REFUSALS, largest_block, parameter_space
 from kabi.abi.vendors.vendor import Code, Description, Target, Vendor
 from kabi.model.binary import Image, ImageFormat, Resources
 
@@ -37,6 +37,8 @@ class Nvidia(Vendor):
     variant_words = nvidia_names.VARIANT_WORDS
     rewrites = nvidia_names.REWRITES
     aliases = nvidia_names.ALIASES
+    refusals = REFUSALS
+    opt_ins = OPT_INS
     launch_error = "no kernel image is available"
     driver_type = CudaDriver
 
