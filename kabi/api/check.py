@@ -64,7 +64,13 @@ def check(
         raise KabiError("--call needs -k, to say which kernel")
     types = None if call is None else split_call(call)
 
-    question = Question(deep=deep, follows_loaders=True, host_debug=True, host_strings=bool(named_gpus))
+    question = Question(
+        deep=deep,
+        follows_loaders=True,
+        host_debug=True,
+        host_strings=bool(named_gpus),
+        code_for=tuple(named_gpus.values()),
+    )
     paths = [os.fspath(each) for each in (path, *more)]
     inspection = inspect_all(paths, question)
     patterns = _one_or_many(ignore)

@@ -2,8 +2,8 @@
 
 from typing import Protocol
 
-from kabi.checks.launching import acceptance
-from kabi.checks.loading import coverage, runtime
+from kabi.checks.launching import acceptance, stubs
+from kabi.checks.loading import coverage, features, runtime, symbols
 from kabi.checks.request import Codes, Request
 from kabi.checks.sides import call, device_runtime, host_sizes, launches
 from kabi.model.findings import Check
@@ -17,4 +17,15 @@ class Checker(Protocol):
     def judge(self, request: Request, result: Check) -> None: ...
 
 
-CHECKS: tuple[Checker, ...] = (coverage, acceptance, host_sizes, call, device_runtime, launches, runtime)
+CHECKS: tuple[Checker, ...] = (
+    coverage,
+    symbols,
+    features,
+    acceptance,
+    stubs,
+    host_sizes,
+    call,
+    device_runtime,
+    launches,
+    runtime,
+)

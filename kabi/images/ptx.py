@@ -37,7 +37,7 @@ class _Entry(NamedTuple):
 
 
 def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
-    source = _as_bytes(data)
+    source = as_bytes(data)
     header = _HEADER.match(source)
     if header is None:
         raise Damaged("the PTX does not start with .version and .target")
@@ -52,7 +52,7 @@ def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
     image.kernels = kernels
 
 
-def _as_bytes(data: memoryview) -> bytes:
+def as_bytes(data: memoryview) -> bytes:
     """The view's bytes, without a copy if it shows a whole `bytes` object, as it does after decompression."""
     whole = data.obj
     if isinstance(whole, bytes) and len(whole) == len(data):

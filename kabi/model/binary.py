@@ -130,6 +130,19 @@ class DebugInfo(NamedTuple):
     unread: str | None = None
 
 
+class CodeFacts(NamedTuple):
+    """What an image's code needs from elsewhere, and which of its kernels only trap."""
+
+    # The symbols that it uses and does not define.
+    undefined: tuple[str, ...] = ()
+    # Those that it offers to a link, if it can be linked.
+    defined: frozenset[str] = frozenset()
+    # None if its instructions could not be searched.
+    stubs: frozenset[str] | None = None
+    # The undefined variables for which, short of a link, it gets storage of its own.
+    made_private: frozenset[str] = frozenset()
+
+
 @dataclass(slots=True)
 class Image:
     """Device code for one target."""
@@ -152,6 +165,10 @@ class Image:
     fingerprint: bytes | None = field(default=None, metadata=PRIVATE, repr=False)
     # Whether a fatbin holds it compressed with zstd, which older drivers cannot undo.
     is_zstd_entry: bool = field(default=False, metadata=PRIVATE, repr=False)
+    # Whether it lies in a section whose images the host hands to the driver as they are.
+    loads_as_is: bool = field(default=False, metadata=PRIVATE, repr=False)
+    # Only `check --gpu` reads it, and only of an image that fits one of the GPUs.
+    code: CodeFacts | None = field(default=None, metadata=PRIVATE, repr=False)
 
 
 @dataclass(slots=True, frozen=True)
@@ -163,6 +180,7 @@ class Entry:
     size: int
     section: str
     record_size: int = field(default=0, metadata=PRIVATE, repr=False)
+    requires_unified_memory: bool = field(default=False, metadata=PRIVATE, repr=False)
 
 
 class Registration(NamedTuple):

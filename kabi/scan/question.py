@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from kabi.abi.vendors import arch_selects
+from kabi.abi.vendors.vendor import Target
 from kabi.images.names import bare_names, readable_name
 from kabi.model.binary import Binary, Image
 from kabi.scan.selection import KernelPattern, no_such_arch
@@ -42,6 +43,8 @@ class Question:
     takes_args_file: bool = True
     # Whether to read which symbols a host file with device code spells out.
     host_strings: bool = False
+    # The GPUs for whose images the undefined symbols and the stubs are read.
+    code_for: Sequence[Target] = ()
 
     @property
     def narrows(self) -> bool:

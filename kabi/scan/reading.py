@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from kabi import images
+from kabi.abi.vendors import registry
 from kabi.model.binary import Image
 from kabi.model.errors import Problem, collected
 from kabi.scan.debug import ImageDebug, mentioned_by
@@ -22,6 +23,7 @@ def read_image(found: FoundImage, question: Question, digest: Digester[object], 
         with collected(faults):
             data = _read(found, faults)
             debug.add(image, data)
+            _add_code_facts(image, data, question)
     problems = [fault.at(image.where, found.place.path) for fault in faults]
     if found.whole_file:
         if problems and data is None:
@@ -56,3 +58,10 @@ def _read(found: FoundImage, faults: list[Problem]) -> memoryview:
     else:
         images.read(data, found.image, faults)
     return data
+
+
+def _add_code_facts(image: Image, data: memoryview, question: Question) -> None:
+    if any(registry.may_run(image, gpu) for gpu in question.code_for):
+        from kabi.images.code import code_facts
+
+        image.code = code_facts(data, image)

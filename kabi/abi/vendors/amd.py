@@ -3,10 +3,11 @@
 import re
 from itertools import product
 
-from kabi.abi.vendors import amd_names
+from kabi.abi.vendors import amd_features, amd_names
 from kabi.abi.vendors.amd_drivers import RocmDriver
 from kabi.abi.vendors.amd_gpus import GENERIC_NUMBERS, GPUS
 from kabi.abi.vendors.amd_limits import LIMITS, REFUSALS
+from kabi.abi.vendors.features import Shortfall, Workload
 from kabi.abi.vendors.limits import Limits
 from kabi.abi.vendors.vendor import Code, Description, Target, Vendor
 from kabi.model.binary import ImageFormat
@@ -26,6 +27,9 @@ class Amd(Vendor):
     aliases = amd_names.ALIASES
     refusals = REFUSALS
     launch_error = "invalid device function"
+    link_error = "HSA_STATUS_ERROR_VARIABLE_UNDEFINED"
+    trap_error = "HSA_STATUS_ERROR_EXCEPTION"
+    feature_rules = amd_features.RULES
     modes_advice = "name the GPU with its modes, as rocminfo does"
     driver_type = RocmDriver
 
@@ -54,6 +58,9 @@ class Amd(Vendor):
         """The processor's own code, then its generic target's, then SPIR-V; among equals, the most features."""
         is_own = code.target.processor == gpu.processor
         return not code.is_compiled_later, is_own, len(code.target.features)
+
+    def shortfalls(self, workload: Workload, gpu: Target) -> list[Shortfall]:
+        return list(amd_features.shortfalls(workload, self.modes(gpu)))
 
     def limits(self, gpu: Target) -> Limits | None:
         return LIMITS.get(gpu.processor)

@@ -8,6 +8,7 @@ from kabi.abi.vendors.limits import Limits, ParameterSpace
 from kabi.abi.vendors.nvidia_drivers import CudaDriver
 from kabi.abi.vendors.nvidia_gpus import GPUS
 from kabi.abi.vendors.nvidia_limits import LIMITS, OPT_INS, REFUSALS, largest_block, parameter_space
+from kabi.abi.vendors.nvidia_system_calls import is_system_call
 from kabi.abi.vendors.vendor import Code, Description, Target, Vendor
 from kabi.model.binary import Image, ImageFormat, Resources
 
@@ -40,6 +41,8 @@ class Nvidia(Vendor):
     refusals = REFUSALS
     opt_ins = OPT_INS
     launch_error = "no kernel image is available"
+    link_error = "a PTX JIT compilation failed"
+    trap_error = "unspecified launch failure"
     driver_type = CudaDriver
 
     def parse(self, text: str) -> Target | None:
@@ -83,6 +86,9 @@ class Nvidia(Vendor):
 
     def is_for_newer_gpus(self, target: Target, gpu: Target) -> bool:
         return _sm(target) > _sm(gpu)
+
+    def defines(self, symbol: str) -> bool:
+        return is_system_call(symbol)
 
     def limits(self, gpu: Target) -> Limits | None:
         return LIMITS.get(gpu.processor)

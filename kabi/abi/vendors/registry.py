@@ -59,6 +59,14 @@ def target_of(image: Image) -> Target | None:
     return None
 
 
+def may_run(image: Image, gpu: Target) -> bool:
+    """Whether the image fits the GPU in any of its modes. The driver may yet prefer another."""
+    target = target_of(image)
+    if target is None or target.vendor is not gpu.vendor:
+        return False
+    return any(gpu.vendor.fits(target, image.format, mode) for mode in gpu.vendor.modes(gpu))
+
+
 def target_named(name: str) -> Target | None:
     """The target that a name spells, or that of the product which it names."""
     text = listings.unwrapped(name)
@@ -131,3 +139,18 @@ def launch_errors() -> str:
     first, *others = VENDORS
     errors = [f'"{vendor.launch_error}" on {vendor.name}' for vendor in others]
     return ", or ".join([f'"{first.launch_error}"', *errors])
+
+
+def link_errors() -> str:
+    """Each vendor's error for an image with an undefined symbol."""
+    return ", or ".join(f'"{vendor.link_error}" on {vendor.name}' for vendor in VENDORS)
+
+
+def trap_errors() -> str:
+    """Each vendor's error for a kernel that traps."""
+    return ", or ".join(f'"{vendor.trap_error}" on {vendor.name}' for vendor in VENDORS)
+
+
+def feature_rules() -> list[str]:
+    """What `explain` says of each feature that code can need."""
+    return [rule for vendor in VENDORS for rule in vendor.feature_rules]

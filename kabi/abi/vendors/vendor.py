@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Protocol, Self
 
+from kabi.abi.vendors.features import Shortfall, Workload
 from kabi.abi.vendors.limits import Limits, ParameterSpace
 from kabi.model.binary import Image, ImageFormat, Resources, in_order, target_name
 from kabi.model.findings import LimitKind
@@ -157,6 +158,11 @@ class Vendor(ABC):
     aliases: Mapping[str, str] = {}
     # The runtime's error for a kernel that no image serves.
     launch_error: str
+    # Its errors for an image with an undefined symbol, and for a kernel that traps.
+    link_error = "undefined symbol"
+    trap_error = "launch failure"
+    # For `explain needs-feature`: a paragraph for each feature that `shortfalls` reports.
+    feature_rules: Sequence[str] = ()
     # The errors for a launch that passes each limit.
     refusals: Mapping[LimitKind, Sequence[str]] = {}
     # How the host raises each limit that `limits` gives a default for. It may name the `{dynamic}` shared bytes.
@@ -205,6 +211,14 @@ class Vendor(ABC):
     def is_for_newer_gpus(self, target: Target, gpu: Target) -> bool:
         """Whether code for the target can be taken for a feature that came after this GPU."""
         return False
+
+    def defines(self, symbol: str) -> bool:
+        """Whether the driver itself defines the symbol for device code."""
+        return False
+
+    def shortfalls(self, workload: Workload, gpu: Target) -> list[Shortfall]:
+        """The features that the workload needs, and that the GPU or its machine may lack."""
+        return []
 
     # Launching
 

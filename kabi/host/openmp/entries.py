@@ -8,10 +8,10 @@ from kabi.formats.cursor import unpack
 from kabi.host.dataflow.space import Space
 from kabi.model.binary import Entry
 
-# Address, name, size, flags.
-_OLD = Struct("<QQQI4x")
-# Reserved, version, flags, address, name, size.
-_NEW = Struct("<QH2xIQQQ16x")
+# Address, name, size, flags, data.
+_OLD = Struct("<QQQII")
+# Reserved, version, flags, address, name, size, data.
+_NEW = Struct("<QH2xIQQQQ8x")
 _NEW_VERSION = 1
 
 _LINK = 0x1
@@ -19,6 +19,8 @@ _CONSTRUCTOR = 0x2
 _DESTRUCTOR = 0x4
 _INDIRECT = 0x8
 _REQUIRES = 0x10
+# In the data of a `requires` entry.
+_UNIFIED_SHARED_MEMORY = 0x8
 _FUNCTION_KINDS = {0: "kernel", _CONSTRUCTOR: "constructor", _DESTRUCTOR: "destructor"}
 
 
@@ -27,6 +29,7 @@ class _Record(NamedTuple):
     name_address: int
     size: int
     flags: int
+    data: int
     # The bytes that the record itself takes.
     length: int
 
@@ -48,7 +51,8 @@ class Entries:
             if is_kernel and name:
                 self.kernels[record.address] = name
             if record.address or record.name_address or record.flags:
-                self.found.append(Entry(name, _kind(record), record.size, section, record.length))
+                is_unified = bool(record.flags & _REQUIRES and record.data & _UNIFIED_SHARED_MEMORY)
+                self.found.append(Entry(name, _kind(record), record.size, section, record.length, is_unified))
 
 
 def _records(table: memoryview, section: str, space: Space) -> Iterator[_Record]:
@@ -66,15 +70,15 @@ def _new_record(table: memoryview, offset: int, space: Space) -> _Record | None:
     """
     if offset + _NEW.size > len(table):
         return None
-    reserved, version, flags, address, name_address, size = _NEW.unpack_from(table, offset)
+    reserved, version, flags, address, name_address, size, data = _NEW.unpack_from(table, offset)
     if reserved != 0 or version != _NEW_VERSION or space.string(name_address) is None:
         return None
-    return _Record(address, name_address, size, flags, _NEW.size)
+    return _Record(address, name_address, size, flags, data, _NEW.size)
 
 
 def _old_record(table: memoryview, offset: int, section: str) -> _Record:
-    address, name_address, size, flags = unpack(_OLD, table, offset, f"an entry of {section}")
-    return _Record(address, name_address, size, flags, _OLD.size)
+    address, name_address, size, flags, data = unpack(_OLD, table, offset, f"an entry of {section}")
+    return _Record(address, name_address, size, flags, data, _OLD.size)
 
 
 def _kind(record: _Record) -> str:

@@ -22,7 +22,9 @@ def payload(data: memoryview, place: Place, label: Label, arch: str | None = Non
 
 def described(format: ImageFormat, arch: str | None, place: Place, label: Label) -> Image:
     """An image, with what its surroundings say about it."""
-    return Image(format, arch, place.where, label.unit, label.relocatable, awaits_link=bool(label.relocatable))
+    image = Image(format, arch, place.where, label.unit, label.relocatable, awaits_link=bool(label.relocatable))
+    image.loads_as_is = label.relocatable is False
+    return image
 
 
 def check_apart(payloads: Iterable[memoryview], size: int, table: Table) -> None:
