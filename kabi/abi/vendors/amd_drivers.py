@@ -20,6 +20,7 @@ _INVALID_CODE_OBJECT = "HSA_STATUS_ERROR_INVALID_CODE_OBJECT"
 class RocmDriver(Driver):
     """A ROCm release. Its runtime loads code objects, not the kernel's driver."""
 
+    component = "ROCm"
     hint = "give a ROCm release: rocm-6.2"
     rule = (
         f'ROCm must know the version of a code object ("{_INVALID_CODE_OBJECT}"): version 6, and so any generic '

@@ -105,7 +105,7 @@ GPUS = (
     Gpu(
         "gfx1102",
         0x47,
-        "RX 7400, RX 7500, RX 7600, RX 7600M, RX 7600S, RX 7650, RX 7700S, W7400, W7500, W7600",
+        "RX 7400, RX 7600, RX 7600M, RX 7600S, RX 7650, RX 7700S, W7400, W7500, W7600",
         generic="gfx11-generic",
     ),
     Gpu("gfx1103", 0x44, "Radeon 740M, Radeon 760M, Radeon 780M", generic="gfx11-generic"),

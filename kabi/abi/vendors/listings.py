@@ -30,6 +30,11 @@ _WRAPPING = (
     # The labels of `nvidia-smi -L`, rocm-smi, amd-smi and rocminfo.
     (r"^gpu ?\[?\d+\]?\s*:\s*", ""),
     (r"^(?:(?:market(?:ing)?|product|device|card|gfx|target|graphics)[ _])*(?:name|series|model|version)\s*:\s*", ""),
+    (r"^(?:gpu|cc|compute[ _]cap(?:ability)?)(?::? +|=)", ""),
+    # A target with its modes says more than the product before it.
+    (r"^[^()]*\((\w+(?::\w+[+-])+)\)$", r"\1"),
+    # Those who build cards around a vendor's chip.
+    (r"^(?:(?:asrock|asus|evga|gigabyte|msi|palit|pny|powercolor|sapphire|xfx|zotac|rog|tuf)\s+)+(?:strix\s+)?", ""),
     # A target with its triple.
     (r"^(?:\w+-){3,4}-(?=[a-z]+_?\d)", ""),
     # How many there are: 8x H100, and gpu:a100:2 to Slurm.

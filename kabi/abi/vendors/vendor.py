@@ -101,6 +101,8 @@ class Driver(ABC):
     # For `explain driver-too-old`: which driver an image needs, and what to do.
     rule: ClassVar[str]
     remedy: ClassVar[str]
+    # What a user updates.
+    component: ClassVar[str] = "the driver"
 
     @classmethod
     @abstractmethod
@@ -131,7 +133,7 @@ class Driver(ABC):
         alternative = f", or {needed.remedy}" if needed.remedy else ""
         return (
             f'{needed.subject} needs {self.release(needed.version)}, and under {self} fails with "{needed.error}". '
-            f"Update the driver{alternative}."
+            f"Update {self.component}{alternative}."
         )
 
     def doubt_about(self, gpu: Target) -> str | None:
