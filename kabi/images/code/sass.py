@@ -119,58 +119,5 @@ def _maxwell_steps(code: bytes) -> Iterator[Step]:
             yield Step.OTHER
 
 
-_VOLTA = 70
-_VOLTA_INSTRUCTION = Struct("<H14x")
-_VOLTA_OPCODE_MASK = 0x1FF
-_VOLTA_PREDICATE_SHIFT = 12
-_ALWAYS = 7
-_VOLTA_STEPS = {0x143: Step.FAR_CALL, 0x144: Step.NEAR_CALL, 0x147: Step.BRANCH, 0x14D: Step.EXIT, 0x15C: Step.TRAP}
-# The opcodes of control, less YIELD, WARPSYNC and LEPC, after which the next instruction always runs.
-_VOLTA_CONTROL = frozenset(range(0x140, 0x160)) - {0x146, 0x148, 0x14E}
-# ST, STG, STS, ATOM, ATOMS, RED and ATOMG.
-_VOLTA_STORES = frozenset([0x185, 0x186, 0x188, 0x18A, 0x18C, 0x18E, 0x1A8])
-
-
-def _volta_steps(code: bytes) -> Iterator[Step]:
-    for (word,) in _VOLTA_INSTRUCTION.iter_unpack(_whole(code, _VOLTA_INSTRUCTION)):
-        opcode = word & _VOLTA_OPCODE_MASK
-        if opcode in _VOLTA_STEPS and word >> _VOLTA_PREDICATE_SHIFT == _ALWAYS:
-            yield _VOLTA_STEPS[opcode]
-        elif opcode in _VOLTA_CONTROL or opcode in _VOLTA_STORES:
-            yield Step.OTHER
-
-
-# Maxwell and Pascal have three instructions of 8 bytes after each word of scheduling. The opcode is at the top.
-_FIRST_MAXWELL = 50
-_MAXWELL_GROUP = Struct("<8x3Q")
-_MAXWELL_OPCODE_SHIFT = 52
-_MAXWELL_PREDICATE_SHIFT = 16
-_MAXWELL_PREDICATE_MASK = 0xF
-_MAXWELL_UNPREDICATED = {0xE22: Step.FAR_CALL, 0xE26: Step.NEAR_CALL, 0xE3A: Step.TRAP}
-_MAXWELL_PREDICATED = {0xE24: Step.BRANCH, 0xE30: Step.EXIT}
-# A call through a pointer pushes its return address, and then jumps.
-_MAXWELL_PRET = 0xE27
-_MAXWELL_JMX = 0xE20
-_MAXWELL_CONTROL = range(0xE20, 0xE40)
-# ST, RED and ATOM.
-_MAXWELL_STORES = frozenset([*range(0xA00, 0xC00), 0xEBF, *range(0xED0, 0xEE0)])
-# STG and LDG differ only in the bit after the opcode.
-_MAXWELL_STG_SHIFT = 51
-_MAXWELL_STG = 0x1DDB
-
-
-def _maxwell_steps(code: bytes) -> Iterator[Step]:
-    for group in _MAXWELL_GROUP.iter_unpack(_whole(code, _MAXWELL_GROUP)):
-        for word in group:
-            opcode = word >> _MAXWELL_OPCODE_SHIFT
-            predicate = (word >> _MAXWELL_PREDICATE_SHIFT) & _MAXWELL_PREDICATE_MASK
-            if opcode in _MAXWELL_UNPREDICATED:
-                yield _MAXWELL_UNPREDICATED[opcode]
-            elif opcode in _MAXWELL_PREDICATED and predicate == _ALWAYS:
-                yield _MAXWELL_PREDICATED[opcode]
-            elif opcode in _MAXWELL_CONTROL or opcode in _MAXWELL_STORES or word >> _MAXWELL_STG_SHIFT == _MAXWELL_STG:
-                yield Step.OTHER
-
-
 _VOLTA = Encoding(b"\x5c\x79\0\0", _volta_steps)
 _MAXWELL = Encoding(b"\0\xa0\xe3", _maxwell_steps)
