@@ -69,6 +69,10 @@ def outcome_on(library: Library, gpu: Target, driver: Driver | None) -> Outcome:
         outcome.has_hole = bool(outcome.chosen)
         outcome.missing = {symbol: name for unit in judged for symbol, name in unit.kernels.items()}
         outcome.failing = unfit
+        if driver and (unmet := driver.unmet([], gpu)):
+            # The driver does not know the GPU, so an image for it would not be enough.
+            outcome.needed_driver = max(unmet)
+            outcome.too_new = outcome.missing
     outcome.excused = {symbol: name for symbol, name in outcome.excused.items() if symbol not in outcome.missing}
     if judged:
         outcome.verdict = _verdict(outcome, has_unfit=bool(unfit))

@@ -32,6 +32,11 @@ def test_a_driver_that_does_not_know_the_gpu_is_told_one_that_also_loads_the_ima
     assert "Install a driver for CUDA 13.0 (580 or later)." in finding.message
 
 
+def test_a_missing_image_does_not_hide_that_the_driver_does_not_know_the_gpu():
+    findings = judged(binary(unit("sm_80", toolkit="12.2")), gpus="B200", driver="12.2").findings
+    assert [finding.code for finding in findings] == ["driver-too-old", "no-image"]
+
+
 def test_zstd_needs_cuda_12_4():
     plain = image("sm_80", toolkit="12.8")
     packed = replace(plain, is_zstd_entry=True)
