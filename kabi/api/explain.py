@@ -13,6 +13,7 @@ from kabi.model.errors import KabiError
 from kabi.model.results import Explanation, Topic
 from kabi.model.wording import offer
 from kabi.topics import device_side, findings, gpus, launch_abi
+from kabi.topics.error_search import codes_for_error
 
 _NAMED: dict[str, Callable[[], Topic]] = {
     **dict.fromkeys(("gpus", "targets", "products"), gpus.overview),
@@ -31,7 +32,7 @@ _BARE_VERSIONS = {str(label): label for label in VERSIONS}
 
 
 def explain(*topics: str) -> Explanation:
-    """Explains each topic. Several versions become one topic, which shows them side by side."""
+    """Explains each topic. Several versions become one topic, and a driver's error the codes that can cause it."""
     labels: list[int] = []
     words: list[str] = []
     for word in map(str.strip, topics):
@@ -42,7 +43,7 @@ def explain(*topics: str) -> Explanation:
             raise KabiError(f"version {label} is unknown; kabi knows v0 to v{max(VERSIONS)}")
         elif label not in labels:
             labels.append(label)
-    others = [_topic(word) for word in words]
+    others = _topics(words)
     return Explanation([launch_abi.versions(labels), *others] if labels else others)
 
 
@@ -59,6 +60,29 @@ def _version_label(word: str) -> int | None:
 def _folded(name: str) -> str:
     """The name without its case, separators and plural."""
     return re.sub(r"[-_ ]", "", name.lower()).removesuffix("s")
+
+
+def _topics(words: list[str]) -> list[Topic]:
+    """The topic of each word. Words that are no topics may be one error's message, typed without quotes."""
+    try:
+        return [found for word in words for found in _topic_or_causes(word)]
+    except KabiError:
+        if causes := _causes(" ".join(words)):
+            return causes
+        raise
+
+
+def _topic_or_causes(word: str) -> list[Topic]:
+    try:
+        return [_topic(word)]
+    except KabiError:
+        if causes := _causes(word):
+            return causes
+        raise
+
+
+def _causes(error: str) -> list[Topic]:
+    return [findings.finding(code) for code in codes_for_error(error)]
 
 
 def _topic(word: str) -> Topic:

@@ -29,11 +29,13 @@ def explain(topics: tuple[str, ...], as_json: bool) -> Status:
       acc_on_device        OpenACC's device types
       sm_100f, H100, gpus  a target, a product, or all of them
       a finding's code     what it means, and what to do
+      a driver's error     the findings that can cause it
 
     \b
     Examples:
       kabi explain v3 v4
       kabi explain 0x320
+      kabi explain 'too many resources'
     """
     from kabi.api.explain import explain
     from kabi.render.explanation import show_explanation
