@@ -12,7 +12,7 @@ from typing import Any
 
 import msgpack
 
-from kabi.images.kernels import KERNELS_CACHED, new_kernel
+from kabi.images.kernels import KERNELS_CACHED, new_kernel, with_resources
 from kabi.model.binary import Hidden, Kernel, Param, Resources
 from kabi.model.errors import Damaged
 
@@ -80,30 +80,31 @@ def _checked_kernel(fields: dict[bytes, Any]) -> Kernel:
         _valid(max_threads, int, ".max_flat_workgroup_size")
     required_threads = _extents(fields, b".reqd_workgroup_size")
     cluster = _extents(fields, b".cluster_dims")
-    resources = _checked_resources(fields)
-    return _kernel(fields[b".args"], descriptor, segment_size, max_threads, required_threads, cluster, resources)
+    kernel = _declared_kernel(fields[b".args"], descriptor, segment_size, max_threads, required_threads, cluster)
+    return with_resources(kernel, _checked_resources(fields))
 
 
 def _checked_resources(fields: dict[bytes, Any]) -> Resources:
-    counts = [fields.get(key) for key in _RESOURCE_KEYS]
-    for key, count in zip(_RESOURCE_KEYS, counts, strict=True):
-        if count is not None:
-            _valid(count, int, key.decode())
-    registers, shared, fixed_stack, scalar_registers = counts
+    for key in _RESOURCE_KEYS:
+        count = fields.get(key, 0)
+        # What `_valid` asks, without a call for each of a kernel's counts.
+        if type(count) is not int or count < 0:
+            raise _invalid(key.decode())
+    registers, shared, fixed_stack, scalar_registers = map(fields.get, _RESOURCE_KEYS)
     stack = None if fields.get(b".uses_dynamic_stack") else fixed_stack
     return _shared_resources(registers, shared, stack, scalar_registers)
 
 
 @lru_cache(maxsize=KERNELS_CACHED)
-def _kernel(
+def _declared_kernel(
     encoded_args: bytes | None,
     descriptor: bytes,
     segment_size: int,
     max_threads: int | None,
     required_threads: tuple[int, ...] | None,
     cluster: tuple[int, ...] | None,
-    resources: Resources,
 ) -> Kernel:
+    """All but the resources, which differ from target to target."""
     symbol = descriptor.decode(errors="backslashreplace").removesuffix(".kd")
     params: tuple[Param, ...] | None = ()
     hidden: tuple[Hidden, ...] | None = ()
@@ -120,7 +121,6 @@ def _kernel(
         max_threads=max_threads,
         required_threads=required_threads,
         cluster=cluster,
-        resources=resources,
     )
 
 
@@ -159,5 +159,9 @@ def _arguments(encoded: bytes) -> tuple[tuple[Param, ...], tuple[Hidden, ...]]:
 def _valid(value: Any, expected: type, key: str) -> Any:
     """Returns the value if it has exactly the expected type and is not negative, and raises otherwise."""
     if type(value) is not expected or (isinstance(value, int) and value < 0):
-        raise Damaged(f"the metadata note has no valid {key}")
+        raise _invalid(key)
     return value
+
+
+def _invalid(key: str) -> Damaged:
+    return Damaged(f"the metadata note has no valid {key}")

@@ -73,7 +73,7 @@ def cusparse_diff():
 
 # Each job, its rounds, and for each cost the ratio that it may reach and the one that we aim at.
 JOBS = [
-    (cusparse_layouts, 5, {"wall": (1.0, 0.5), "cpu": (1.5, 1.0), "memory": (1 / 6, 1 / 10)}),
+    (cusparse_layouts, 5, {"wall": (0.7, 0.5), "cpu": (1.2, 1.0), "memory": (1 / 6, 1 / 10)}),
     (rocsparse_layouts, 1, {"cpu": (1 / 10, 1 / 25)}),
     (rocsparse_batched, 1, {"cpu": (inf, 1 / 10)}),
     (cupy_wheel, 3, {"wall": (1.0, 0.6)}),

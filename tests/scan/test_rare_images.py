@@ -141,7 +141,7 @@ def test_the_shape_of_a_yaml_note_is_checked(note, error):
     [
         (spirv._Module, "add", "opencl-64.spv"),
         (amdgpu_v2, "place", "hidden-v2.co"),
-        (amdgpu_metadata, "_kernel", "hidden-v5.co"),
+        (amdgpu_metadata, "_declared_kernel", "hidden-v5.co"),
     ],
 )
 @pytest.mark.parametrize("bug", [IndexError, ValueError])
