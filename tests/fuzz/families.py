@@ -252,6 +252,10 @@ FAMILIES = {
             ("check", FILE, "-k", "*", "--call", "ptr, int"),
         ],
     ),
+    "code": Family(
+        lambda: [*_files("code/*.cubin", "code/*.co"), *_extracted(".ptx")],
+        [("check", FILE, "--gpu", "sm_61,sm_80,sm_120,gfx803,gfx90a,gfx942,gfx1100,gfx1250")],
+    ),
     "nvidia": Family(
         lambda: _files("nvidia/*.fatbin", "nvidia/*.tilebc"),
         [*INSPECT, CHECK, ("extract", FILE, "-o", FOLDER), ("diff", FILE, FILE)],

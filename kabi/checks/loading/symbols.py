@@ -16,7 +16,7 @@ CODES: Codes = {
     "unresolved-symbol": (
         "device code needs a function or a variable that nothing defines",
         f"The whole image is refused, with {registry.link_errors()}. The log of the load says "
-        '"Unresolved extern function", "Undefined reference to" or "symbol is undefined".',
+        '"Unresolved extern function", "Undefined reference to", or that a symbol "is undefined".',
         "It is an error where the host registers the image as it is. It is a warning where the program that loads the "
         "image may yet link it, and for a variable in PTX, which ptxas gives storage of its own. Relocatable code in "
         "objects and static libraries awaits a link, and is not judged.",

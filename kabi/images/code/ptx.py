@@ -12,6 +12,9 @@ from kabi.model.binary import CodeFacts, Image
 
 _NAME = rb"(?P<name>[A-Za-z_$%][\w$]*+)"
 _NAME_CHARACTER = re.compile(rb"[\w$.%]")
+_WORD = re.compile(_NAME_CHARACTER.pattern + b"+")
+# Lexing a module takes about as long as this many searches of it.
+_MOST_SEARCHES = 64
 # A function's name follows its attributes and its results, and a variable's follows its type.
 _FUNCTION = re.compile(rb"\.(?:func|entry)\s*+(?:\.attribute\s*+\([^;{]*?\)\)\s*+)?(?:\([^)]*+\)\s*+)?" + _NAME)
 _VARIABLE = re.compile(rb"\.\w++\s++\.(?:global|const)\s(?:\s++|\d++|\.\w++(?:\([^;]*?\)++)?)*+" + _NAME)
@@ -90,7 +93,11 @@ def _variables(source: bytes, linkage: bytes) -> Iterator[bytes]:
 
 def _used(source: bytes, declarations: dict[bytes, int]) -> list[str]:
     """The names that occur more often than they are declared."""
-    return [text(name) for name, count in declarations.items() if _occurs_over(source, name, count)]
+    if len(declarations) <= _MOST_SEARCHES:
+        return [text(name) for name, count in declarations.items() if _occurs_over(source, name, count)]
+    words = (word[0] for word in _WORD.finditer(without_comments(source)))
+    occurrences = Counter(filter(declarations.__contains__, words))
+    return [text(name) for name, count in declarations.items() if occurrences[name] > count]
 
 
 def _occurs_over(source: bytes, name: bytes, count: int) -> bool:
@@ -122,7 +129,8 @@ def _spans(source: bytes, directive: bytes) -> Iterator[slice]:
 
 def _only_traps(function: bytes, trapping: set[bytes]) -> bool:
     """Whether a function traps, or calls one of `trapping`, before it branches or stores."""
-    if not any(word in function for word in (*_TRAPS, *trapping)):
+    may_call_one = bool(trapping) and b"call" in function
+    if not may_call_one and not any(trap in function for trap in _TRAPS):
         return False
     code = without_comments(function)
     opening = code.find(b"{")
