@@ -72,12 +72,17 @@ def _is_final(image: Image) -> bool:
 
 def _awaits_link(request: Request, pick: Picked, image: Image) -> bool:
     """Whether the image is input to a link whose other inputs kabi was not given."""
-    if pick.library.relocatable:
+    library = pick.library
+    if library.relocatable and image.awaits_link:
         # The driver links these objects again, and has no others.
         return False
-    is_bare = pick.library.path in request.once(_bare_files)
-    is_archived = pick.library.path in request.once(_archives)
-    return is_archived or (bool(image.relocatable) and not is_bare)
+    if library.path in request.once(_archives):
+        return True
+    if library.path in request.once(_bare_files):
+        return False
+    # PTX does not say that it was made for a link, but the other images of its source file do.
+    siblings = [each for unit in library.units if unit.images[0].unit == image.unit for each in unit.images]
+    return any(each.relocatable or each.format == "lto-ir" for each in [image, *siblings])
 
 
 def _bare_files(request: Request) -> set[str]:

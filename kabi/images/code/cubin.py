@@ -10,6 +10,8 @@ from kabi.model.binary import CodeFacts, Image
 
 # The bit of st_other that marks shared memory. Undefined, it is the launch's dynamic shared memory.
 _STO_SHARED = 0x40
+# Neither a function nor a variable. cuBLAS's assembly kernels name their constant bank and shared memory so.
+_STT_NOTYPE = 0
 
 
 def read(data: memoryview, image: Image) -> CodeFacts:
@@ -29,7 +31,7 @@ def read(data: memoryview, image: Image) -> CodeFacts:
         name = c_string(names, name_start, "a symbol's name")
         if section != elf.SHN_UNDEF:
             defined.add(name)
-        elif binding == elf.STB_GLOBAL and not other & _STO_SHARED:
+        elif binding == elf.STB_GLOBAL and elf.symbol_type(info) != _STT_NOTYPE and not other & _STO_SHARED:
             undefined.append(name)
     return CodeFacts(undefined=tuple(undefined), defined=frozenset(defined), stubs=stubs)
 

@@ -100,6 +100,14 @@ def test_objects_and_static_libraries_await_a_link(write):
         assert result.findings == []
 
 
+def test_ptx_in_a_programs_data_awaits_the_link_that_its_cubin_does(write):
+    code = (PTX, 80, module(CALLS_F), 0, 0)
+    relocatable = (CUBIN, 80, CALLER.read_bytes(), 0, 0)
+    (finding,) = unresolved(write(elf(rodata=fatbin(code))), gpu="H100", deep=True)
+    assert finding.severity == "warning"
+    assert unresolved(write(elf(rodata=fatbin(code, relocatable)), "both"), gpu="H100", deep=True) == []
+
+
 def test_a_code_object_with_undefined_symbols():
     (finding,) = unresolved(CODE / "caller.co", gpu="gfx90a")
     assert finding.severity == "warning"
