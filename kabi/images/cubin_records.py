@@ -112,7 +112,7 @@ def _captured(next_run: re.Pattern[bytes], records: bytes) -> bytes:
         assert run
         wanted += run[1]
         offset = run.end() if run.end() > offset else _skip_unusual(records, offset)
-        # Most kernels have a list of offsets that is too long for the pattern. Stepping over it here halves the calls.
+        # Most kernels have a list of offsets that is too long for the pattern. Stepping over it here spares calls.
         while offset + _HEADER_SIZE <= end:
             format, attribute, size = _HEADER.unpack_from(records, offset)
             following = offset + _HEADER_SIZE + size

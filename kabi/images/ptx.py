@@ -108,7 +108,7 @@ def _entry(source: bytes, start: int, end: int) -> _Entry | None:
     """What follows the `.entry` at `start`, or None if it has no end."""
     body = source.find(b"{", start, end)
     head = source[start + len(_KEYWORD) : body] if body >= 0 else b""
-    # A head has kilobytes, and nearly none needs the pattern, which takes ten times as long as these searches.
+    # A head has kilobytes, and nearly none needs the pattern, which tests each byte in turn.
     if head and b";" not in head and b"/" not in head and b'"' not in head:
         return _Entry(head, has_body=True)
     match = _ENTRY.match(source, start, end)
