@@ -13,6 +13,7 @@ from kabi.model.launch import Launch
 
 DynPtr = Literal["first", "last", "none"]
 Role = Literal["calls", "declares", "defines"]
+ValueKind = Literal["pointer", "signed", "unsigned", "integer", "float"]
 ImageFormat = Literal["cubin", "ptx", "lto-ir", "amdgpu-elf", "spirv", "llvm-ir", "host-elf", "tile-ir"]
 # What nvcc --enable-tile emits for a file without tile kernels. Nothing launches it.
 FILLER_KERNEL = "__$dummy_kernel"
@@ -121,6 +122,14 @@ class DebugType(NamedTuple):
     is_named: bool = True
 
 
+class DebugParam(NamedTuple):
+    """A parameter's name, and the kind of value that it holds or, for a struct, that each field holds."""
+
+    name: str | None
+    kind: ValueKind | None
+    field_kinds: dict[str, ValueKind]
+
+
 class DebugInfo(NamedTuple):
     """For each function, the struct that each parameter is, if it is one."""
 
@@ -128,6 +137,8 @@ class DebugInfo(NamedTuple):
     structs: dict[str, DebugType]
     # Why some or all of it could not be read.
     unread: str | None = None
+    # The parameters of each function. Only `diff` reads them.
+    signatures: dict[str, tuple[DebugParam, ...]] | None = None
 
 
 class CodeFacts(NamedTuple):

@@ -86,11 +86,12 @@ class ImageDebug:
             return
         wanted = self._question.debug_of
         if wanted is None or image.fingerprint in wanted:
-            symbols = _symbols_with(image, _may_be_struct)
+            symbols = frozenset(kernel.symbol for kernel in image.kernels or () if kernel.params)
             image.debug = self._read(image, data, symbols, likeness=fingerprints.of_entries(file))
 
     def _read(self, image: Image, data: memoryview, symbols: frozenset[str], likeness: bytes) -> DebugInfo:
         from kabi.formats.dwarf.search import search
+        from kabi.formats.dwarf.signatures import with_signatures
 
         if not symbols:
             return DebugInfo({}, {})
@@ -100,6 +101,8 @@ class ImageDebug:
         if (likeness, symbols) in self._known:
             return self._known[likeness, symbols]
         debug = search(data, symbols)
+        if not self.serves_host:
+            debug = with_signatures(debug, data, symbols)
         if any(debug.functions.values()) and not debug.unread:
             self._known[likeness, symbols] = debug
         return debug
