@@ -4,12 +4,11 @@ import re
 from functools import lru_cache
 
 from kabi.abi.openmp import kernel_names
+from kabi.formats.declarator import declarator
 from kabi.formats.demangle import demangle
 from kabi.model.launch import Launch
 
 _ANONYMOUS = "(anonymous namespace)::"
-# What ends a function's own name: template arguments, parameters, or an OpenMP region's line.
-_END_OF_NAME = re.compile(r"[<(,]")
 _NAMESPACE = re.compile(r"\b\w++::")
 _SHORT_NAME_WIDTH = 52
 
@@ -31,14 +30,14 @@ def launch_title(launch: Launch, index: int) -> str:
 @lru_cache(maxsize=1 << 12)
 def bare_names(name: str) -> list[str]:
     """A function's name without its result and arguments: with its namespaces, and without."""
-    result_and_name = _END_OF_NAME.split(name.replace(_ANONYMOUS, ""), maxsplit=1)[0]
-    qualified = result_and_name.split(" ")[-1]
+    qualified = declarator(name.replace(_ANONYMOUS, "")).qualified
     return [qualified, qualified.rpartition("::")[-1]]
 
 
 def tidy(name: str) -> str:
-    """The name without the parts that tell no kernel from another."""
-    return name.removeprefix("void ").replace(_ANONYMOUS, "")
+    """The name without the parts that tell no kernel from another: its result, and anonymous namespaces."""
+    declaration = name.replace(_ANONYMOUS, "")
+    return declaration[declarator(declaration).start :]
 
 
 def unqualified(name: str) -> str:
