@@ -4,8 +4,10 @@ from kabi.abi.vendors import registry
 from kabi.abi.vendors.vendor import Driver, Target
 from kabi.checks.loading.drivers import driver_caveats
 from kabi.checks.loading.host_processor import host_caveats
+from kabi.checks.loading.library import Outcome
 from kabi.checks.loading.load_findings import findings_of
 from kabi.checks.loading.packages import Fate, fates_on, libraries_of
+from kabi.checks.loading.symbols import is_refused
 from kabi.checks.loading.units import Library
 from kabi.checks.request import Codes, Request
 from kabi.images import FORMATS
@@ -79,12 +81,22 @@ def _judge_library(fate: Fate, gpu: Target, driver: Driver | None, result: Check
         images = [image for unit in library.units for image in unit.images]
         if caveat := driver.caveat(images):
             result.caveats.append(f"{library.path}: {caveat}")
-    if worst.verdict == "jit":
+    verdict = max((_after_refusals(outcome, gpu) for outcome in outcomes.values()), key=VERDICTS.index)
+    if verdict == "jit":
         result.caveats.append(_NOT_ASSEMBLED)
     if worst.long_shots:
         result.problems.append(_undecided(library, worst.long_shots[0], gpu))
-        return max(worst.verdict, "unknown", key=VERDICTS.index)
-    return worst.verdict
+        return max(verdict, "unknown", key=VERDICTS.index)
+    return verdict
+
+
+def _after_refusals(outcome: Outcome, gpu: Target) -> Verdict:
+    """The verdict without the images that fit, but that an `unresolved-symbol` error is about."""
+    loading = [image for image in outcome.chosen if not is_refused(image, gpu)]
+    if outcome.excuse or len(loading) == len(outcome.chosen):
+        return outcome.verdict
+    has_survivor = any(kernel.symbol in outcome.served for image in loading for kernel in image.kernels or ())
+    return "partial" if has_survivor or outcome.long_shots else "none"
 
 
 def _undecided(library: Library, image: Image, gpu: Target) -> Problem:

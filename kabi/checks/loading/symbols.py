@@ -42,6 +42,11 @@ def judge(request: Request, result: Check) -> None:
             result.findings += _findings(request, pick, gpu)
 
 
+def is_refused(image: Image, gpu: Target) -> bool:
+    """Whether the driver is sure to refuse the image, for a symbol that nothing can supply."""
+    return any(_fate(image, symbol) is _Fate.REFUSED for symbol in _wanted(image, gpu))
+
+
 def _findings(request: Request, pick: Picked, gpu: Target) -> list[Finding]:
     symbols: dict[_Fate, list[str]] = defaultdict(list)
     images: dict[_Fate, dict[int, Image]] = defaultdict(dict)
@@ -53,10 +58,15 @@ def _findings(request: Request, pick: Picked, gpu: Target) -> list[Finding]:
     return [_finding(fate, symbols[fate], list(images[fate].values()), pick, gpu) for fate in symbols]
 
 
-def _unresolved(request: Request, pick: Picked, image: Image, gpu: Target) -> list[str]:
+def _wanted(image: Image, gpu: Target) -> list[str]:
+    """The symbols that neither the image nor the driver defines."""
     if image.code is None:
         return []
-    wanted = [symbol for symbol in image.code.undefined if not gpu.vendor.defines(symbol)]
+    return [symbol for symbol in image.code.undefined if not gpu.vendor.defines(symbol)]
+
+
+def _unresolved(request: Request, pick: Picked, image: Image, gpu: Target) -> list[str]:
+    wanted = _wanted(image, gpu)
     if not wanted or _is_final(image):
         return wanted
     if _awaits_link(request, pick, image):
