@@ -117,6 +117,16 @@ def entries(data: memoryview) -> Iterator[Entry]:
         offset = start + padded_size
 
 
+def options_of(data: memoryview, entry: Entry) -> bytes:
+    """The options of an entry of the container that starts the data. For PTX they are those of ptxas."""
+    header = data[entry.offset :]
+    _, _, _, _, record, *_ = unpack(_ENTRY, header, 0, "a fatbin entry's header")
+    if not record:
+        return b""
+    start, length = unpack(_OPTIONS, header, record, "a fatbin entry's options")
+    return bytes(take(header, start, length, "a fatbin entry's options"))
+
+
 def members(entry: Entry) -> Iterator[Member]:
     """The images of a concatenated entry. Those before any damage are still given."""
     assert entry.table is not None

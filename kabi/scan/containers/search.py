@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache, partial
 from itertools import islice
 
 from kabi import images
@@ -10,6 +11,7 @@ from kabi.formats.cursor import contains, find_any, starts_with, take
 from kabi.formats.elf import Elf
 from kabi.model.errors import KabiError, Unsupported
 from kabi.scan.containers import intel
+from kabi.scan.containers.link_inputs import is_link_input, was_device_linked
 from kabi.scan.containers.payload import payload
 from kabi.scan.content import InMemory
 from kabi.scan.kinds import Context, Reading
@@ -38,6 +40,7 @@ def candidates(node: Node, context: Context) -> Iterator[Item]:
     end = 0
     unit = None
     has_shaders = False
+    is_linked = cache(partial(was_device_linked, data))
     for offset in find_any(data, (*context.table.magics, *_IMAGE_MAGICS)):
         if offset < end:
             continue
@@ -53,10 +56,22 @@ def candidates(node: Node, context: Context) -> Iterator[Item]:
         except KabiError:
             continue
         if found:
+            if found.setting is Setting.CONTAINER and is_linked():
+                found = _with_role(found)
             yield found
             node.content.release()
             end = offset + len(found.content.whole())
             unit = None
+
+
+def _with_role(container: Node) -> Node:
+    """Marks an object's fatbin in a device-linked file without section headers, as `__nv_relfatbin` would."""
+    try:
+        awaits_link = is_link_input(container.content.whole())
+    except KabiError:
+        # Reading its images will report the fault.
+        return container
+    return container._replace(label=container.label._replace(relocatable=True)) if awaits_link else container
 
 
 def _proved(data: memoryview, place: Place, label: Label, context: Context) -> Node | None:
