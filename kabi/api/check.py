@@ -68,6 +68,7 @@ def check(
         deep=deep,
         follows_loaders=True,
         host_debug=True,
+        host_symbols=True,
         host_strings=bool(named_gpus),
         code_for=tuple(named_gpus.values()),
     )

@@ -5,7 +5,7 @@ from typing import Protocol
 from kabi.checks.launching import acceptance, stubs
 from kabi.checks.loading import coverage, features, runtime, symbols
 from kabi.checks.request import Codes, Request
-from kabi.checks.sides import call, device_runtime, host_sizes, launches
+from kabi.checks.sides import call, device_runtime, duplicates, host_sizes, launches
 from kabi.model.findings import Check
 
 
@@ -24,6 +24,7 @@ CHECKS: tuple[Checker, ...] = (
     acceptance,
     stubs,
     host_sizes,
+    duplicates,
     call,
     device_runtime,
     launches,

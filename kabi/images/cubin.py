@@ -37,10 +37,11 @@ def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
     image.toolkit = _toolkit(file)
     image.arch = arch
     image.relocatable = file.type == elf.ET_REL
-    image.kernels = _kernels(file)
+    image.kernels, image.local_kernels = _kernels(file)
 
 
-def _kernels(file: Elf) -> list[Kernel]:
+def _kernels(file: Elf) -> tuple[list[Kernel], tuple[str, ...]]:
+    """Every kernel, and the symbols of those that are local."""
     tables = file.of_type(elf.SHT_SYMTAB)
     if not tables:
         raise Unsupported("the cubin has no symbol table, without which kabi cannot find its kernels")
@@ -50,6 +51,7 @@ def _kernels(file: Elf) -> list[Kernel]:
     module_info = info_sections.get(_WHOLE_MODULE)
     usage = UsageTable(file, _sm(file), bytes(file.contents(module_info)) if module_info else b"")
     kernels = []
+    local = []
     for index, (name_start, info, _, code_section, _, _) in file.marked_symbol_rows(tables[0], _STO_ENTRY):
         if elf.symbol_type(info) != elf.STT_FUNC or code_section == elf.SHN_UNDEF:
             continue
@@ -63,7 +65,9 @@ def _kernels(file: Elf) -> list[Kernel]:
         if is_openmp(kernel):
             kernel = with_dyn_ptr(kernel, elf_symbol_size(file))
         kernels.append(kernel)
-    return kernels
+        if elf.symbol_binding(info) == elf.STB_LOCAL:
+            local.append(kernel.symbol)
+    return kernels, tuple(local)
 
 
 @lru_cache(maxsize=KERNELS_CACHED)

@@ -180,6 +180,8 @@ class Image:
     loads_as_is: bool = field(default=False, metadata=PRIVATE, repr=False)
     # Only `check --gpu` reads it, and only of an image that fits one of the GPUs.
     code: CodeFacts | None = field(default=None, metadata=PRIVATE, repr=False)
+    # The kernels that a cubin marks as local. nvcc mangles a static kernel like any other.
+    local_kernels: tuple[str, ...] = field(default=(), metadata=PRIVATE, repr=False)
 
 
 @dataclass(slots=True, frozen=True)
@@ -199,6 +201,27 @@ class Registration(NamedTuple):
 
     sections: frozenset[str]
     points_at_container: bool | None
+
+
+class HostSymbol(NamedTuple):
+    """How a host file defines a name, which for a kernel is that of its stub or its handle."""
+
+    # Several definitions of one name are each local to a source file.
+    definitions: int
+    # Whether a static link sees it. In a linked file, whether it did so and the symbol still says it.
+    is_global: bool
+    is_weak: bool
+    # Whether other libraries see it.
+    is_exported: bool
+    # Whether the file's own uses of it can be bound to another library's definition.
+    is_preemptible: bool
+
+
+class Linkage(NamedTuple):
+    """The functions and variables that an ELF file defines."""
+
+    symbols: dict[str, HostSymbol]
+    is_object: bool
 
 
 class Form(Enum):
@@ -244,6 +267,8 @@ class Binary:
     host_processor: str | None = field(default=None, metadata=PRIVATE, repr=False)
     # The C++ symbols among the strings of the host's read-only data. Only `check --gpu` reads them.
     spelled_symbols: frozenset[str] = field(default=frozenset(), metadata=PRIVATE, repr=False)
+    # Only `check` reads it, and only of an ELF file with a section of device code.
+    linkage: Linkage | None = field(default=None, metadata=PRIVATE, repr=False)
 
 
 @dataclass(slots=True)

@@ -45,6 +45,8 @@ class Question:
     host_strings: bool = False
     # The GPUs for whose images the undefined symbols and the stubs are read.
     code_for: Sequence[Target] = ()
+    # Whether to read how a host file with device code defines its symbols.
+    host_symbols: bool = False
 
     @property
     def narrows(self) -> bool:

@@ -9,8 +9,9 @@ from kabi.host.openmp.entry_points import ENTRY_SECTIONS, imports_a_launch
 from kabi.model.binary import Binary, Form
 from kabi.model.errors import Problem, collected
 from kabi.scan.binaries.host_strings import spelled_symbols
+from kabi.scan.binaries.linkage import read_linkage
 from kabi.scan.binaries.record import begin, whole_file
-from kabi.scan.binaries.sections import MODULE_LOADERS, SYCL_UNREAD, Section, Sections
+from kabi.scan.binaries.sections import BUNDLE_PREFIX, MODULE_LOADERS, SYCL_UNREAD, Section, Sections
 from kabi.scan.containers import intel
 from kabi.scan.content import InMemory
 from kabi.scan.kinds import Context
@@ -41,10 +42,17 @@ def read(node: Node, context: Context) -> Outcome:
         return whole_file(node, binary, "host-elf")
     if context.question.host_strings and file.named(*context.table.sections):
         binary.spelled_symbols = spelled_symbols(file.data, _sections(file))
+    if context.question.host_symbols and _has_device_section(file, context):
+        with collected(binary.problems, path=binary.path):
+            binary.linkage = read_linkage(file)
     imports_loader = False
     with collected(binary.problems, path=binary.path):
         imports_loader = context.question.follows_loaders and _imports_loader(file)
     return Read(binary, Sections(node, binary, label, _sections(file)).parts(context, imports_loader=imports_loader))
+
+
+def _has_device_section(file: Elf, context: Context) -> bool:
+    return any(name in context.table.sections or name.startswith(BUNDLE_PREFIX) for name in file.names)
 
 
 def _kind(file: Elf) -> str:

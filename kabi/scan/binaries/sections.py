@@ -15,8 +15,8 @@ from kabi.scan.kinds import Context
 from kabi.scan.node import Item, Label, Node, Otherwise, Setting
 
 # In an object, clang gives each entry of a bundle a section of its own.
-_BUNDLE_PREFIX = bundle.MAGIC.decode()
-_SYCL_PREFIX = _BUNDLE_PREFIX + "sycl-"
+BUNDLE_PREFIX = bundle.MAGIC.decode()
+_SYCL_PREFIX = BUNDLE_PREFIX + "sycl-"
 SYCL_UNREAD = "this is SYCL device code, which kabi does not read"
 # Intel's compilers list their images here. In a Windows program no other section's name shows them.
 _INTEL_TABLE = ".tgtimg"
@@ -47,7 +47,7 @@ class Sections:
 
     def parts(self, context: Context, *, imports_loader: bool) -> Iterator[Item]:
         known = context.table.sections
-        bundled = {name for name in self._names if name.startswith(_BUNDLE_PREFIX)}
+        bundled = {name for name in self._names if name.startswith(BUNDLE_PREFIX)}
         usual = bundled | (self._names & known.keys())
         bundle_label = Label(self._label.next_unit() if bundled else 0)
         for section in self._sections:
@@ -87,7 +87,7 @@ class Sections:
         contents = self._contents(section)
         if section.name.startswith(_SYCL_PREFIX):
             raise Unsupported(SYCL_UNREAD)
-        if not section.name.startswith(_BUNDLE_PREFIX + "host"):
+        if not section.name.startswith(BUNDLE_PREFIX + "host"):
             place = self._node.place.section(section.name).after(0)
             yield payload(contents, place, label, bundle.arch_of(section.name))
 
