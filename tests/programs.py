@@ -66,6 +66,27 @@ def library_with_sites(count):
     return link(shared + "".join(sites))
 
 
+def library_with_one_large_function(count):
+    """The launches of `library_with_sites` in one function, each with a struct of its own and a table that stays."""
+    body = PROGRAM[PROGRAM.index("  store %args") : PROGRAM.index("  %next =")]
+    frame = "".join(f"  %args{number} = alloca %args\n  %table{number} = alloca [8 x i64]\n" for number in range(count))
+    blocks = "".join(_conditional_launch(body, number) for number in range(count))
+    function = f"declare i1 @test(ptr)\ndefine void @f() {{\n{frame}{blocks}  ret void\n}}\n"
+    shared = PROGRAM[: PROGRAM.index("define void @register")]
+    return link(shared + "".join(map(_kernel_entry, range(count))) + function)
+
+
+def _conditional_launch(body, number):
+    launch = _renamed(body, number).replace("ptr %args", f"ptr %args{number}").replace("%result", f"%result{number}")
+    return (
+        f"  store [8 x i64] zeroinitializer, ptr %table{number}\n"
+        f"  %wanted{number} = call i1 @test(ptr %table{number})\n"
+        f"  br i1 %wanted{number}, label %launch{number}, label %after{number}\n"
+        f"launch{number}:\n{launch}  br label %after{number}\n"
+        f"after{number}:\n"
+    )
+
+
 def _kernel_entry(number):
     name = f"__omp_offloading_1_1_f{number}_l1"
     return (

@@ -33,6 +33,13 @@ def _cached(name, fetch):
     return target
 
 
+def generated(name, data):
+    """The path of an input that the benchmark has just made."""
+    CACHE.mkdir(parents=True, exist_ok=True)
+    (CACHE / name).write_bytes(data)
+    return CACHE / name
+
+
 def _wheel(requirement, scratch):
     options = ["--no-deps", "--only-binary=:all:", "--platform=manylinux2014_x86_64", "--python-version=3.12"]
     _run(sys.executable, "-m", "pip", "download", *options, requirement, cwd=scratch)

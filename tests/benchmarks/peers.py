@@ -10,7 +10,7 @@ from statistics import median
 
 from tests.benchmarks import inputs
 from tests.benchmarks.measure import side_by_side, verdict
-from tests.programs import python_with_program
+from tests.programs import library_with_one_large_function, library_with_sites, python_with_program
 from tests.support import DATA
 
 KABI = quote(str(Path(sys.executable).with_name("kabi")))
@@ -71,6 +71,13 @@ def cusparse_diff():
     return f"{KABI} diff {library} {library}", f"{KABI} inspect --json {library}"
 
 
+def large_function(launches=2000):
+    """One function of about 400 KB, against the same launches in a function each."""
+    together = inputs.generated("one-function.so", library_with_one_large_function(launches))
+    apart = inputs.generated("many-functions.so", library_with_sites(launches))
+    return f"{KABI} inspect --json {quoted(together)}", f"{KABI} inspect --json {quoted(apart)}"
+
+
 # Each job, its rounds, and for each cost the ratio that it may reach and the one that we aim at.
 JOBS = [
     (cusparse_layouts, 5, {"wall": (0.7, 0.5), "cpu": (1.2, 1.0), "memory": (1 / 6, 1 / 10)}),
@@ -80,6 +87,7 @@ JOBS = [
     (cusparse_targets, 5, {"wall": (1 / 4, 1 / 15)}),
     (cusparse_check, 3, {"wall": (1.5, 1.0)}),
     (cusparse_diff, 3, {"wall": (2.5, 2.0)}),
+    (large_function, 3, {"cpu": (2.0, 1.0)}),
     (small_library, 21, {"wall": (1.6, 1.2)}),
 ]
 

@@ -5,6 +5,7 @@ Origins rise with doubt, so comparing two cells compares their origins first. Va
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 
 Value = tuple[int | None, ...]
 
@@ -21,12 +22,15 @@ POINTER_SIZE = 8
 _BYTE = 0xFF
 _ORIGIN = ~_BYTE
 _SIGN = 0x80
+# Code works on the same few values over and over, above all the frame's address. A look-up spares a loop over bytes.
+_remembered = lru_cache(maxsize=1 << 12)
 
 
 def unknown(width: int) -> Value:
     return (None,) * width
 
 
+@_remembered
 def constant(number: int, width: int, origin: int = CONSTANT) -> Value:
     """The low `width` bytes of a number, in two's complement."""
     data = (number % (1 << 8 * width)).to_bytes(width, "little")
@@ -39,6 +43,7 @@ def address(number: int) -> Value:
     return constant(number, POINTER_SIZE, DERIVED)
 
 
+@_remembered
 def integer(value: Value, at_most: int = VARIABLE) -> int | None:
     """The unsigned number, if every byte is known and none has a more doubtful origin than `at_most`."""
     highest_cell = at_most | _BYTE
@@ -55,12 +60,14 @@ def to_bytes(value: Value) -> bytes:
     return bytes(0 if cell is None else cell & _BYTE for cell in value)
 
 
+@_remembered
 def origin(value: Value) -> int:
     """The most doubtful origin among the known bytes."""
     known = [cell for cell in value if cell is not None]
     return max(known, default=CONSTANT) & _ORIGIN
 
 
+@_remembered
 def doubted(value: Value, at_least: int) -> Value:
     """The same bytes, none with a more certain origin than `at_least`."""
     return tuple(cell if cell is None or cell >= at_least else cell & _BYTE | at_least for cell in value)
@@ -117,4 +124,4 @@ def joined(parts: list[Value]) -> Value:
 
 def agreed(left: Value, right: Value) -> Value:
     """The bytes that both values have, with the same origin."""
-    return tuple(first if first == second else None for first, second in zip(left, right, strict=False))
+    return tuple([first if first == second else None for first, second in zip(left, right, strict=False)])

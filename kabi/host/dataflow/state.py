@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from kabi.host.dataflow import cells
 from kabi.host.dataflow.cells import COPIED, POINTER_SIZE, VARIABLE, Value
+from kabi.host.dataflow.memory import Memory
 from kabi.host.dataflow.space import MADE_UP, Space, zone_around
 
 STACK_POINTER = "sp"
@@ -18,8 +19,8 @@ _ZERO_WORD = cells.constant(0, POINTER_SIZE)
 class State:
     space: Space
     registers: dict[Hashable, Value] = field(default_factory=dict)
-    # The known cells, by address. Only made-up addresses are kept: the program's own variables are never known.
-    memory: dict[int, int] = field(default_factory=dict)
+    # Only made-up addresses are kept: the program's own variables are never known.
+    memory: Memory = field(default_factory=Memory)
     # Bytes stored since the last call, or store through an unknown pointer, that could have changed them.
     recent: set[int] = field(default_factory=set)
     # The lowest stack address that the code has computed. No pointer reaches the spill slots below it.
@@ -48,6 +49,8 @@ class State:
     def get(self, register: Hashable, width: int) -> Value:
         """The low `width` bytes of a register."""
         value = self.registers.get(register, ())[:width]
+        if len(value) == width:
+            return value
         return value + cells.unknown(width - len(value))
 
     def set(self, register: Hashable, value: Value) -> None:
@@ -72,7 +75,7 @@ class State:
             return cells.unknown(size)
         if address < MADE_UP:
             return self.space.read(address, size)
-        return tuple(map(self.memory.get, range(address, address + size)))
+        return self.memory.read(address, size)
 
     def is_recent(self, address: int, size: int) -> bool:
         """Whether nothing unseen can have changed these bytes since they were written."""
@@ -118,12 +121,11 @@ class State:
         if self.unoptimised and self.peek(address, len(value)) == _ZERO_WORD:
             # The placeholder of a run-time size is being filled, even if the back end folded the sum.
             value = cells.doubted(value, COPIED)
-        for at, cell in enumerate(value, address):
-            if cell is None:
-                self.memory.pop(at, None)
-            else:
-                self.memory[at] = cell
-                self.recent.add(at)
+        self.memory.write(address, value)
+        if None in value:
+            self.recent.update([at for at, cell in enumerate(value, address) if cell is not None])
+        else:
+            self.recent.update(range(address, address + len(value)))
 
     def copy_bytes(self, target: Value, source: Value, size: int | None) -> None:
         if size is None or size > self.largest_copy:
@@ -150,13 +152,8 @@ class State:
 
     def forget(self, address: int | None, size: int) -> None:
         """Makes a range of memory unknown."""
-        if address is None:
-            return
-        span = range(address, address + size)
-        # A size can be anything up to 2**64, so go through whichever is shorter.
-        doomed = span if size < len(self.memory) else [at for at in self.memory if at in span]
-        for at in doomed:
-            self.memory.pop(at, None)
+        if address is not None:
+            self.memory.forget(address, size)
 
     def age(self) -> None:
         """Notes that something unseen ran, and may have written to any variable whose address it had."""
@@ -171,8 +168,7 @@ class State:
         if not self.recent <= other.recent:
             self.recent &= other.recent
             changed = True
-        if not self.memory.items() <= other.memory.items():
-            self.memory = dict(self.memory.items() & other.memory.items())
+        if self.memory.absorb(other.memory):
             changed = True
         for register, value in self.registers.items():
             if other.registers.get(register) == value:

@@ -1,6 +1,7 @@
 """Where the functions of a program begin and end, from symbols and unwind tables."""
 
 from bisect import bisect_right
+from operator import attrgetter
 
 from kabi.formats import unwind
 from kabi.formats.elf import STT_FUNC
@@ -8,6 +9,7 @@ from kabi.host.elf.program import Program
 
 # How far back to look for the start of a function that nothing describes.
 _LONGEST_UNDESCRIBED = 1 << 16
+_first_call = attrgetter("calls.start")
 
 
 class Functions:
@@ -64,17 +66,16 @@ class Functions:
             return None
         if frame.start not in self._pads:
             self._pads[frame.start] = self._read_pads(frame)
-        for pad in self._pads[frame.start]:
-            if call in pad.calls:
-                return pad.address
-        return None
+        pads = self._pads[frame.start]
+        index = bisect_right(pads, call, key=_first_call) - 1
+        return pads[index].address if index >= 0 and call in pads[index].calls else None
 
     def _read_pads(self, frame: unwind.Frame) -> list[unwind.LandingPad]:
         area = self.program.area_at(frame.exception_table)
         if area is None:
             return []
         table = area.data[frame.exception_table - area.start :]
-        return list(unwind.landing_pads(table, frame.start))
+        return sorted((pad for pad in unwind.landing_pads(table, frame.start) if pad.calls), key=_first_call)
 
     def where(self, address: int) -> str:
         """An address as a person would look it up: by function, by an object's section, or as it is."""

@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Callable, Collection, Iterator
+from functools import cache
 
 import capstone
 
@@ -13,7 +14,7 @@ from kabi.host.dataflow.state import STACK_POINTER, State
 from kabi.host.elf.program import Area, Program
 from kabi.host.isa import aarch64_data
 from kabi.host.isa.aarch64_operands import SUFFIX_WIDTHS, Immediate, Memory, Operand, Register, parse, read, write
-from kabi.host.isa.machine_code import Instruction, MachineCode, find_displacements
+from kabi.host.isa.machine_code import TRANSFER_KINDS, Instruction, MachineCode, find_displacements
 
 _FRAME_POINTER = "x29"
 _LINK_REGISTER = "x30"
@@ -50,17 +51,18 @@ class AArch64(MachineCode):
     def __init__(self, program: Program) -> None:
         super().__init__(program, capstone.Cs(capstone.CS_ARCH_ARM64, capstone.CS_MODE_ARM))
 
-    def kind(self, instruction: Instruction) -> str:
-        name = instruction.mnemonic
-        if name.startswith("ret"):
+    @staticmethod
+    @cache
+    def kind(mnemonic: str) -> str:
+        if mnemonic.startswith("ret"):
             return "return"
-        if name in ("b", "br"):
+        if mnemonic in ("b", "br"):
             return "jump"
-        if name in ("brk", "udf", "hlt"):
+        if mnemonic in ("brk", "udf", "hlt"):
             return "trap"
-        if _BRANCH.fullmatch(name):
+        if _BRANCH.fullmatch(mnemonic):
             return "branch"
-        return "padding" if name == "nop" else "plain"
+        return "padding" if mnemonic == "nop" else "plain"
 
     def clobber(self, state: State) -> None:
         # Of a vector register, a callee keeps only the low half.
@@ -74,7 +76,7 @@ class AArch64(MachineCode):
     def execute(self, instruction: Instruction, state: State) -> Flow:
         name = instruction.mnemonic
         operands = parse(instruction.operands)
-        if self.kind(instruction) in ("return", "jump", "branch") or name in ("bl", "blr"):
+        if instruction.kind in TRANSFER_KINDS or name in ("bl", "blr"):
             return self._transfer(instruction, state, operands)
         _note_switch(state, name, operands)
         access = _LOAD_OR_STORE.fullmatch(name)

@@ -80,7 +80,7 @@ class Word:
 Operand = Register | Immediate | Memory | Word
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 16)
 def parse(text: str) -> tuple[Operand, ...]:
     """An instruction's operands. A shift or an extension becomes part of the operand before it."""
     operands: list[Operand] = []
@@ -94,6 +94,8 @@ def parse(text: str) -> tuple[Operand, ...]:
     return tuple(operands)
 
 
+# A large frame makes most instructions differ, but in one operand only.
+@lru_cache(maxsize=1 << 16)
 def _operand(text: str) -> Operand:
     if text.startswith("["):
         return _memory(text)
@@ -157,6 +159,8 @@ def read(state: State, operand: Operand, width: int) -> Value:
 
 def _modified(value: Value, modifier: Modifier, width: int, origin: int) -> Value:
     """The value, extended to a width and shifted left. Other shifts are not modelled."""
+    if modifier is _UNMODIFIED:
+        return cells.resized(value, width)
     kind, amount = modifier
     if kind.startswith(("sxt", "uxt")):
         value = value[: SUFFIX_WIDTHS[kind[-1]]]

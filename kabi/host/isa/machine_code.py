@@ -24,6 +24,7 @@ _STUB_ALIGNMENT = 8
 # The name of a PLT stub that leads to no known import. Even the file's own export can be replaced at load time.
 _SOME_IMPORT = ""
 _CALL_MNEMONICS = ("call", "bl")
+TRANSFER_KINDS = ("return", "jump", "branch")
 
 
 class Instruction(NamedTuple):
@@ -32,6 +33,8 @@ class Instruction(NamedTuple):
     # Empty if the bytes could not be decoded.
     mnemonic: str
     operands: str
+    # What `MachineCode.kind` says of the mnemonic.
+    kind: str
 
 
 class MachineCode(Code):
@@ -56,8 +59,9 @@ class MachineCode(Code):
     def execute(self, instruction: Instruction, state: State) -> Flow:
         """Applies a decoded instruction to the state."""
 
+    @staticmethod
     @abstractmethod
-    def kind(self, instruction: Instruction) -> str:
+    def kind(mnemonic: str) -> str:
         """One of return, jump, branch, trap, padding and plain."""
 
     @abstractmethod
@@ -85,9 +89,9 @@ class MachineCode(Code):
         offset = pc - area.start
         chunk = bytes(area.data[offset : offset + _CHUNK])
         for address, size, mnemonic, operands in self._disassembler.disasm_lite(chunk, pc):
-            self._instructions[address] = Instruction(address, address + size, mnemonic, operands)
+            self._instructions[address] = Instruction(address, address + size, mnemonic, operands, self.kind(mnemonic))
         if pc not in self._instructions:
-            self._instructions[pc] = Instruction(pc, pc + self.SHORTEST, mnemonic="", operands="")
+            self._instructions[pc] = Instruction(pc, pc + self.SHORTEST, mnemonic="", operands="", kind="plain")
 
     def sweep(self, pc: int, most: int) -> Iterator[Instruction]:
         """At most `most` instructions from an address on, in the order of their bytes."""
@@ -99,8 +103,8 @@ class MachineCode(Code):
             pc = instruction.end
 
     def step(self, pc: int, state: State) -> Flow:
-        instruction = self.instruction(pc)
-        if instruction is None or self.kind(instruction) == "trap":
+        instruction = self._instructions.get(pc) or self.instruction(pc)
+        if instruction is None or instruction.kind == "trap":
             return Jump()
         if instruction.mnemonic:
             return self.execute(instruction, state)
@@ -120,7 +124,7 @@ class MachineCode(Code):
 
     def keep_stack(self, pc: int, state: State) -> None:
         """Gives a stack pointer that was lost, at a join or to an array of run-time length, a new zone."""
-        if None in _stack_pointer(state):
+        if None in state.get(STACK_POINTER, POINTER_SIZE):
             state.set(STACK_POINTER, cells.address(self.program.zone(("moved stack", pc))))
 
     def join(self, pc: int, known: State, arriving: State) -> bool:
@@ -199,7 +203,7 @@ class MachineCode(Code):
         self.clobber(state)
         state.set(self.RESULT, result or cells.unknown(POINTER_SIZE))
         instruction = self.instruction(pc)
-        if instruction and self.kind(instruction) == "jump":
+        if instruction and instruction.kind == "jump":
             # The callee of a tail call pops a return address that this call did not push.
             _move_stack(state, self.RETURN_ADDRESS)
 
@@ -234,7 +238,7 @@ class MachineCode(Code):
 
     def _leaves_before_any_branch(self, start: int) -> bool:
         for instruction in self.sweep(start, _LONGEST_STRAIGHT):
-            kind = self.kind(instruction)
+            kind = instruction.kind
             if kind == "jump":
                 return isinstance(self.step(instruction.address, self.enter(start)), Call | Return)
             if kind not in ("plain", "padding"):
@@ -246,7 +250,7 @@ class MachineCode(Code):
         for instruction in self.sweep(caller.bounds.start, len(caller.bounds)):
             if instruction.address >= caller.bounds.stop:
                 return
-            kind = self.kind(instruction)
+            kind = instruction.kind
             if kind == "padding":
                 continue
             if not falls_through:

@@ -1,6 +1,7 @@
 """x86-64: where control goes, and where a function is called from."""
 
 from collections.abc import Collection, Iterator
+from functools import cache
 
 import capstone
 
@@ -11,7 +12,7 @@ from kabi.host.dataflow.code import Caller, Choice, Flow, Jump, Return, forget_c
 from kabi.host.dataflow.state import STACK_POINTER, State
 from kabi.host.elf.program import Area, Program
 from kabi.host.isa import x86_data
-from kabi.host.isa.machine_code import Instruction, MachineCode, find_displacements
+from kabi.host.isa.machine_code import TRANSFER_KINDS, Instruction, MachineCode, find_displacements
 from kabi.host.isa.x86_operands import Access, Immediate, Memory, Operand, parse
 
 _CALLEE_SAVED = {STACK_POINTER, "rbx", "rbp", "r12", "r13", "r14", "r15"}
@@ -39,8 +40,10 @@ class X86(MachineCode):
     def __init__(self, program: Program) -> None:
         super().__init__(program, capstone.Cs(capstone.CS_ARCH_X86, capstone.CS_MODE_64))
 
-    def kind(self, instruction: Instruction) -> str:
-        name = instruction.mnemonic.rpartition(" ")[2]
+    @staticmethod
+    @cache
+    def kind(mnemonic: str) -> str:
+        name = mnemonic.rpartition(" ")[2]
         if name == "ret":
             return "return"
         if name == "jmp":
@@ -66,11 +69,14 @@ class X86(MachineCode):
         prefix, _, name = instruction.mnemonic.rpartition(" ")
         operands = parse(instruction.operands)
         access = Access(state, instruction.end, zeroes_upper=name.startswith("v"))
-        if name.startswith(_JUMP_PREFIXES) or name in ("call", "ret"):
+        if instruction.kind in TRANSFER_KINDS or name == "call":
             return self._transfer(instruction, name, access, operands)
         if len(operands) == 2:
             self._note_switch(access, name, operands[1])
-        if name.startswith("cmov"):
+        if name == "mov":
+            # Most of all instructions, so it is spared the search for its rule.
+            access.write(operands[0], access.read(operands[1], operands[0].width))
+        elif name.startswith("cmov"):
             outcome = x86_data.conditional_move(access, name.removeprefix("cmov"), *operands)
             if isinstance(outcome, Choice):
                 return outcome

@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Callable
+from functools import cache
 
 from kabi.host.dataflow import cells
 from kabi.host.dataflow.cells import CONSTANT, DERIVED, POINTER_SIZE, Value
@@ -35,6 +36,7 @@ _STRING_COPIES = ("movsb", "movsw", "movsd", "movsq")
 _STRING_FILLS = ("stosb", "stosw", "stosd", "stosq")
 
 
+@cache
 def changes_flags(name: str) -> bool:
     """Whether an instruction may change the condition flags."""
     if not _USUALLY_KEEPS_FLAGS.match(name):

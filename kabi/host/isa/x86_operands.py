@@ -43,7 +43,8 @@ class Register:
         return self.width >= 16
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen, which would triple the cost of building one, and a large frame has one for each slot.
+@dataclass(slots=True)
 class Memory:
     width: int
     base: str | None = None
@@ -86,15 +87,19 @@ def _registers() -> dict[str, Register]:
 REGISTERS = _registers()
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 16)
 def parse(text: str) -> tuple[Operand, ...]:
     """An instruction's operands. Masks and broadcasts are dropped; the caller sees their braces in the text."""
     if not text:
         return ()
-    return tuple(_operand(_MASK_OR_BROADCAST.sub("", part)) for part in text.split(", "))
+    return tuple(map(_operand, text.split(", ")))
 
 
+# A large frame makes most instructions differ, but in one operand only.
+@lru_cache(maxsize=1 << 16)
 def _operand(text: str) -> Operand:
+    if "{" in text:
+        text = _MASK_OR_BROADCAST.sub("", text)
     if match := _MEMORY.fullmatch(text):
         return _memory(_WIDTHS.get(match["size"], _VECTOR_WIDTH), match["segment"], match["address"])
     if _NUMBER.fullmatch(text):

@@ -46,10 +46,10 @@ class Tasks:
     def _start(self, call: Call, state: State) -> None:
         task = call.integer(_STARTER_TASK_ARGUMENT)
         entry = None if task is None else _entry_of(state, task)
-        if entry is None:
+        if task is None or entry is None:
             return
-        memory = {at: cell for at, cell in state.memory.items() if zone_around(at) == task}
-        self.add(entry, State(state.space, memory=memory, recent=state.recent & memory.keys()))
+        memory = state.memory.zone(task)
+        self.add(entry, State(state.space, memory=memory, recent=state.recent & memory.known().keys()))
 
 
 def is_in_task(state: State, address: int) -> bool:
@@ -74,6 +74,6 @@ def _allocate(call: Call, state: State) -> Value | None:
     if entry is None:
         return None
     task = _task_of(state, entry)
-    state.memory = {at: cell for at, cell in state.memory.items() if zone_around(at) != task}
+    state.memory = state.memory.without_zone(task)
     state.store(cells.address(task), cells.address(task + _SHARED_DISTANCE) + cells.address(entry))
     return cells.address(task)

@@ -4,6 +4,7 @@ import pytest
 
 from kabi.host.dataflow import cells
 from kabi.host.dataflow.cells import CONSTANT, COPIED, DERIVED, VARIABLE, address, constant, unknown
+from kabi.host.dataflow.memory import Memory
 from kabi.host.dataflow.space import MADE_UP, ZONE_SIZE, zone_around
 from kabi.host.dataflow.state import STACK_POINTER, State
 from tests.host.dataflow.toy import TABLE, ToySpace
@@ -81,13 +82,13 @@ def test_a_callee_finds_what_was_stored(at):
 def test_the_programs_own_memory_is_never_written():
     state = holding((9, 9), TABLE)
     assert state.peek(TABLE, 2) == (1, 2)
-    assert state.memory == {}
+    assert state.memory.known() == {}
 
 
 def test_an_unknown_byte_replaces_a_known_one():
     state = holding((1, 2))
     state.store(address(STACK + 1), unknown(2))
-    assert state.memory == {STACK: 1}
+    assert state.memory.known() == {STACK: 1}
 
 
 @pytest.mark.parametrize("at", [MADE_UP, STACK])
@@ -195,7 +196,7 @@ def test_a_write_longer_than_the_largest_copy_only_erases(write, at):
 def test_a_huge_fill_is_never_built(state):
     state.store(address(STACK - 1), (1, 2))
     state.fill(address(STACK), (0,), 1 << 62)
-    assert state.memory == {STACK - 1: 1}
+    assert state.memory.known() == {STACK - 1: 1}
 
 
 def test_a_copy_is_a_load_and_a_store():
@@ -211,6 +212,13 @@ def test_forgetting(at, size, left):
     assert state.peek(STACK, 4) == left
 
 
+def memory(known):
+    made = Memory()
+    for at, cell in known.items():
+        made.write(at, (cell,))
+    return made
+
+
 @pytest.mark.parametrize(
     ("field", "mine", "theirs", "merged"),
     [
@@ -220,11 +228,11 @@ def test_forgetting(at, size, left):
         ("recent", {1, 2}, {1, 2}, {1, 2}),
         ("recent", {1, 2}, {1, 2, 3}, {1, 2}),
         ("recent", {1, 2}, {2, 3}, {2}),
-        ("memory", {1: 7}, {1: 7}, {1: 7}),
-        ("memory", {1: 7}, {1: 7, 2: 8}, {1: 7}),
-        ("memory", {1: 7, 2: 8}, {1: 7}, {1: 7}),
-        ("memory", {1: 7, 2: 8}, {1: 7, 2: 9, 3: 1}, {1: 7}),
-        ("memory", {1: 7}, {1: COPIED | 7}, {}),
+        ("memory", memory({1: 7}), memory({1: 7}), memory({1: 7})),
+        ("memory", memory({1: 7}), memory({1: 7, 2: 8}), memory({1: 7})),
+        ("memory", memory({1: 7, 2: 8}), memory({1: 7}), memory({1: 7})),
+        ("memory", memory({1: 7, 2: 8}), memory({1: 7, 2: 9, 3: 1}), memory({1: 7})),
+        ("memory", memory({1: 7}), memory({1: COPIED | 7}), memory({})),
         ("registers", {"a": (1, 2)}, {"a": (1, 2), "b": (3,)}, {"a": (1, 2)}),
         ("registers", {"a": (1, 2)}, {"a": (1, 2, 3)}, {"a": (1, 2)}),
         ("registers", {"a": (1, None)}, {"a": (1, 2)}, {"a": (1, None)}),
