@@ -1,5 +1,7 @@
 """Runs the observers over one host file. The analysis is imported only if the file has a call to observe."""
 
+from typing import TYPE_CHECKING
+
 from kabi.abi.openmp import kernel_names
 from kabi.formats import elf
 from kabi.formats.cursor import c_string, find_all
@@ -15,6 +17,9 @@ from kabi.host.openmp.entry_points import ENTRY_SECTIONS, LAUNCH_CALLS, imports_
 from kabi.host.openmp.registration import read_registration
 from kabi.model.binary import Binary
 from kabi.model.errors import Unsupported, located
+
+if TYPE_CHECKING:
+    from kabi.host.isa.machine_code import MachineCode
 
 # The launch functions of clang 11 and earlier.
 _OLD_LAUNCH_CALLS = ("__tgt_target", "__tgt_target_nowait", "__tgt_target_teams", "__tgt_target_teams_nowait")
@@ -66,7 +71,7 @@ def _hides_its_runtime(file: Elf, imports: set[str], entries: Entries) -> bool:
     return any(entry.name and entry.name.startswith(kernel_names.PREFIX) for entry in entries.found)
 
 
-def machine_code(program: Program) -> Code:
+def machine_code(program: Program) -> "MachineCode":
     """The code of an x86-64 or AArch64 program."""
     if program.file.machine == elf.EM_X86_64:
         from kabi.host.isa.x86_64 import X86

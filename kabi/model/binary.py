@@ -130,11 +130,33 @@ class DebugParam(NamedTuple):
     field_kinds: dict[str, ValueKind]
 
 
+class HostType(NamedTuple):
+    """A type that is passed by value, as one unit of the host's DWARF describes it."""
+
+    name: str
+    size: int
+    kind: Literal["struct", "scalar", "pointer"] = "struct"
+    # The offset of each field that is no bit-field.
+    offsets: tuple[tuple[str, int], ...] = ()
+    # DWARF does not say that a struct is packed, so the true alignment may be lower, unless the source states it.
+    alignment: int | None = None
+    states_alignment: bool = False
+
+
+class HostTypes(NamedTuple):
+    """Every distinct description in a host's DWARF, each with the source file of a unit that gives it."""
+
+    # By symbol, the parameters of each definition and declaration.
+    signatures: dict[str, dict[tuple[HostType | None, ...], str | None]]
+    named: dict[str, dict[HostType, str | None]]
+    # Why some or all of it could not be read.
+    unread: str | None = None
+
+
 class DebugInfo(NamedTuple):
     """For each function, the struct that each parameter is, if it is one."""
 
     functions: dict[str, tuple[DebugType | None, ...]]
-    structs: dict[str, DebugType]
     # Why some or all of it could not be read.
     unread: str | None = None
     # The parameters of each function. Only `diff` reads them.
@@ -252,7 +274,7 @@ class Binary:
     # Of the host's own IR.
     runtime_functions: list[RuntimeFunction] | None = field(default=None, metadata=OPTIONAL)
     registration: Registration | None = field(default=None, metadata=PRIVATE, repr=False)
-    debug: DebugInfo | None = field(default=None, metadata=PRIVATE, repr=False)
+    debug: HostTypes | None = field(default=None, metadata=PRIVATE, repr=False)
     # The path of the static library that it is a member of.
     archive: str | None = field(default=None, metadata=PRIVATE, repr=False)
     rpath: str | None = field(default=None, metadata=PRIVATE, repr=False)
@@ -269,6 +291,8 @@ class Binary:
     spelled_symbols: frozenset[str] = field(default=frozenset(), metadata=PRIVATE, repr=False)
     # Only `check` reads it, and only of an ELF file with a section of device code.
     linkage: Linkage | None = field(default=None, metadata=PRIVATE, repr=False)
+    # By unit and symbol, how many bytes of each argument the kernel's launch stub is seen to store.
+    stored_sizes: dict[tuple[int, str], tuple[int, ...]] = field(default_factory=dict, metadata=PRIVATE, repr=False)
 
 
 @dataclass(slots=True)

@@ -1,75 +1,122 @@
 """Reads the debug information that a rule can use, and no more.
 
 `check` compares a host's structs with its kernels' parameters. So the host's DWARF is read after its images, for the
-kernels and types that they name, and an image's only for the names that its symbols do not give.
+kernels and types that they name, and one image's of each unit for the names and fields of its structs.
 `diff` compares fields, and asks by fingerprint for the images that differ.
 """
 
-import re
 from collections.abc import Callable
 from functools import cache
+from itertools import chain
 
 from kabi.abi.c.caller_types import kind_in_image
+from kabi.formats import elf
+from kabi.formats.cursor import starts_with
 from kabi.formats.elf import Elf
-from kabi.model.binary import Binary, DebugInfo, Image, Kernel
-from kabi.model.errors import KabiError
-from kabi.scan.events import Mentioned
+from kabi.model.binary import DebugInfo, Form, HostTypes, Image, Kernel
+from kabi.model.errors import KabiError, Problem, collected
+from kabi.scan.events import Begun, Mentioned
+from kabi.scan.place import Place
 from kabi.scan.progress import Progress
 from kabi.scan.question import Question
+from kabi.scan.stubs import doubts_of, read_stubs
 
 _FORMATS_WITH_DWARF = ("cubin", "amdgpu-elf")
-# A name that the demangler and DWARF spell alike. They differ on template arguments, local types and lambdas.
-_PLAIN_NAME = re.compile(r"[A-Za-z_][\w: ]*")
 
 
 class HostDebug:
-    """The DWARF of a host file, and what its images want to know of it."""
+    """The DWARF and the launch stubs of a host file, and what its images want to know of them."""
 
-    def __init__(self, binary: Binary, data: memoryview) -> None:
-        self._binary = binary
+    def __init__(self, begun: Begun, data: memoryview) -> None:
+        self._binary = begun.binary
         self._data = data
-        self._symbols: set[str] = set()
-        self._type_names: set[str] = set()
+        self._wanted = Mentioned(set(), set(), set())
+        self._faults: list[Problem] = []
+        self._dwarf: memoryview | None = None
+        with collected(self._faults):
+            self._dwarf = _dwarf_of(begun.place, data)
 
     @classmethod
-    def of(cls, binary: Binary, data: memoryview) -> "HostDebug | None":
+    def of(cls, begun: Begun, data: memoryview) -> "HostDebug | None":
         # An OpenMP program passes its values one by one, and no struct.
-        if binary.launches or not _has_dwarf(data, binary):
+        if begun.binary.launches or begun.binary.form is not Form.HOST:
             return None
-        return cls(binary, data)
+        return cls(begun, data)
+
+    @property
+    def has_dwarf(self) -> bool:
+        return self._dwarf is not None
 
     def want(self, mentioned: Mentioned) -> None:
-        self._symbols |= mentioned.symbols
-        self._type_names |= mentioned.type_names
+        self._wanted.symbols.update(mentioned.symbols)
+        self._wanted.type_names.update(mentioned.type_names)
+        self._wanted.doubts.update(mentioned.doubts)
 
     def read(self, progress: Progress) -> None:
-        from kabi.formats.dwarf.search import search
+        wanted = self._wanted
+        if wanted.doubts and starts_with(self._data, elf.MAGIC):
+            read_stubs(Elf(self._data), self._binary, wanted.doubts)
+        if not wanted.symbols:
+            return
+        if self._faults:
+            self._binary.debug = HostTypes({}, {}, unread=str(self._faults[0]))
+        elif self._dwarf is not None:
+            from kabi.formats.dwarf.host_types import host_types
 
-        if self._symbols:
-            self._binary.debug = search(self._data, self._symbols, self._type_names, progress.report)
+            self._binary.debug = host_types(self._dwarf, wanted.symbols, wanted.type_names, progress.report)
+
+
+def _dwarf_of(place: Place, data: memoryview) -> memoryview | None:
+    """The file that has a host's DWARF: itself, or its debug file."""
+    from kabi.formats.dwarf.sections import has_dwarf
+    from kabi.scan.debug_files import debug_file
+
+    if has_dwarf(data):
+        return data
+    return debug_file(place, Elf(data)) if starts_with(data, elf.MAGIC) else None
 
 
 class ImageDebug:
     """Reads the DWARF of one image after another, and remembers that of the present unit's copies."""
 
-    def __init__(self, question: Question, *, serves_host: bool = False) -> None:
+    def __init__(self, question: Question, *, serves: HostDebug | None = None) -> None:
         self._question = question
-        # Whether the images lie in a host file whose DWARF will be read.
-        self.serves_host = serves_host
+        # Whether the images lie in a host file that will be asked about their kernels, and whether it has DWARF.
+        self.serves_host = serves is not None
+        self._host_has_dwarf = serves is not None and serves.has_dwarf
+        self._mentioned: set[tuple[int, str]] = set()
         self._unit = 0
         self._known: dict[tuple[bytes, frozenset[str]], DebugInfo] = {}
 
     def add(self, image: Image, data: memoryview) -> None:
         if image.format not in _FORMATS_WITH_DWARF or not image.kernels:
             return
-        if self.serves_host:
+        if self._host_has_dwarf:
             self._add_type_names(image, data)
         elif self._question.image_debug:
             self._add_fields(image, data)
 
+    def mentioned_by(self, image: Image) -> Mentioned:
+        """What to ask the host about the kernels that no earlier copy of the unit had, and about their types."""
+        mentioned = Mentioned(set(), set(), set())
+        for kernel in image.kernels or ():
+            if (image.unit, kernel.symbol) in self._mentioned:
+                continue
+            self._mentioned.add((image.unit, kernel.symbol))
+            if not _has_param(kernel, _may_be_struct):
+                continue
+            mentioned.symbols.add(kernel.symbol)
+            mentioned.doubts.update(doubts_of(image.unit, kernel))
+            if self._host_has_dwarf:
+                mentioned.type_names.update(each.type for each in kernel.params or () if each.type)
+        if image.debug:
+            structs = chain.from_iterable(image.debug.functions.values())
+            mentioned.type_names.update(struct.name for struct in structs if struct)
+        return mentioned
+
     def _add_type_names(self, image: Image, data: memoryview) -> None:
         """A unit's copies are made from one source, so the first that names a kernel's types speaks for them all."""
-        symbols = _symbols_with(image, _needs_naming)
+        symbols = _symbols_with(image, _is_no_number)
         if symbols and _has_dwarf(data, image):
             image.debug = self._read(image, data, symbols, likeness=b"")
 
@@ -82,7 +129,7 @@ class ImageDebug:
         try:
             image.fingerprint = fingerprints.of_image(file)
         except KabiError as error:
-            image.debug = DebugInfo({}, {}, unread=str(error))
+            image.debug = DebugInfo({}, unread=str(error))
             return
         wanted = self._question.debug_of
         if wanted is None or image.fingerprint in wanted:
@@ -94,7 +141,7 @@ class ImageDebug:
         from kabi.formats.dwarf.signatures import with_signatures
 
         if not symbols:
-            return DebugInfo({}, {})
+            return DebugInfo({})
         if image.unit != self._unit:
             self._unit = image.unit
             self._known.clear()
@@ -108,23 +155,14 @@ class ImageDebug:
         return debug
 
 
-def mentioned_by(image: Image) -> Mentioned:
-    """The kernels that may take a struct, and the names that those structs may have."""
-    kernels = [kernel for kernel in image.kernels or () if _has_param(kernel, _may_be_struct)]
-    names = {param.type for kernel in kernels for param in kernel.params or () if param.type}
-    if image.debug:
-        names.update(struct.name for structs in image.debug.functions.values() for struct in structs if struct)
-    return Mentioned({kernel.symbol for kernel in kernels}, set(filter(_may_be_struct, names)))
-
-
-def _has_dwarf(data: memoryview, owner: Binary | Image) -> bool:
-    """Whether there is DWARF to read. If not even that can be told, the owner is told why."""
+def _has_dwarf(data: memoryview, image: Image) -> bool:
+    """Whether there is DWARF to read. If not even that can be told, the image is told why."""
     from kabi.formats.dwarf.sections import has_dwarf
 
     try:
         return has_dwarf(data)
     except KabiError as error:
-        owner.debug = DebugInfo({}, {}, unread=str(error))
+        image.debug = DebugInfo({}, unread=str(error))
         return False
 
 
@@ -143,5 +181,5 @@ def _may_be_struct(type_name: str | None) -> bool:
 
 
 @cache
-def _needs_naming(type_name: str | None) -> bool:
-    return _may_be_struct(type_name) and not _PLAIN_NAME.fullmatch(type_name or "")
+def _is_no_number(type_name: str | None) -> bool:
+    return kind_in_image(type_name) is None

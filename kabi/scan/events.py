@@ -48,11 +48,25 @@ class Listed(NamedTuple):
     listing: "Listing"
 
 
+class Doubt(NamedTuple):
+    """A parameter that the kernel's launch stub could show to be larger on the host."""
+
+    unit: int
+    # Equal for the parameters of a unit that have one type.
+    likeness: str
+    size: int
+    position: int
+    symbol: str
+    # How many parameters the kernel has.
+    param_count: int
+
+
 class Mentioned(NamedTuple):
     """The kernels and types of an image that its host file's DWARF may describe. It goes no further than that file."""
 
     symbols: set[str]
     type_names: set[str]
+    doubts: set[Doubt]
 
 
 class WentTooDeep(NamedTuple):

@@ -6,7 +6,7 @@ from kabi import images
 from kabi.abi.vendors import registry
 from kabi.model.binary import Image
 from kabi.model.errors import Problem, collected
-from kabi.scan.debug import ImageDebug, mentioned_by
+from kabi.scan.debug import ImageDebug
 from kabi.scan.events import Begun, Digest, Digested, Event, Unread
 from kabi.scan.node import FoundImage
 from kabi.scan.question import Question, Seen
@@ -36,7 +36,7 @@ def read_image(found: FoundImage, question: Question, digest: Digester[object], 
     if question.narrows:
         yield seen
     if is_wanted and debug.serves_host:
-        yield mentioned_by(image)
+        yield debug.mentioned_by(image)
     if is_wanted:
         yield Digested(digest(image, data))
 

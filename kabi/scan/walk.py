@@ -25,11 +25,11 @@ Task = Node | FoundImage | HeldBack | Event
 class Walk:
     """Turns nodes into one flat stream of events, which is the same whether or not workers had a part in it."""
 
-    def __init__(self, context: Context, digest: Digester[object], *, serves_host: bool = False) -> None:
+    def __init__(self, context: Context, digest: Digester[object], *, serves: HostDebug | None = None) -> None:
         self._context = context
         self._question = context.question
         self._digest = digest
-        self._debug = ImageDebug(context.question, serves_host=serves_host)
+        self._debug = ImageDebug(context.question, serves=serves)
 
     def visit(self, node: Node, progress: Progress) -> Iterator[Event]:
         has_begun = False
@@ -99,15 +99,17 @@ class Walk:
             yield _failure(node, error)
 
     def _with_host_debug(self, node: Node, tasks: Sequence[Task], progress: Progress) -> Iterator[Event]:
-        """Runs the tasks and then, for a host file with DWARF, reads what that says of the kernels that they found."""
+        """Runs the tasks and then, for a host file, reads what its DWARF and stubs say of their kernels."""
         host = None
         if self._question.host_debug and len(tasks) > 1 and isinstance(tasks[0], Begun):
-            host = HostDebug.of(tasks[0].binary, node.content.whole())
+            host = HostDebug.of(tasks[0], node.content.whole())
         if host is None:
             yield from self._shared_out(node, tasks, progress)
             return
-        walk = Walk(self._context, self._digest, serves_host=True)
-        for event in walk._shared_out(node, tasks, progress.part(0, 1, 2)):
+        walk = Walk(self._context, self._digest, serves=host)
+        # Stubs take next to no time, and DWARF about as long as the images.
+        parts = 2 if host.has_dwarf else 1
+        for event in walk._shared_out(node, tasks, progress.part(0, 1, parts)):
             if isinstance(event, Mentioned):
                 host.want(event)
             else:

@@ -6,10 +6,11 @@ from elftools.elf.elffile import ELFFile
 from kabi.formats import compression
 from kabi.formats.dwarf import codes
 from kabi.formats.dwarf.forms import Meaning
+from kabi.formats.dwarf.host_types import host_types
 from kabi.formats.dwarf.search import search
 from kabi.formats.dwarf.sections import sections_of
 from kabi.formats.dwarf.units import Dwarf
-from kabi.model.binary import DebugInfo, DebugType
+from kabi.model.binary import DebugInfo, DebugType, HostType
 from tests.formats.dwarf_samples import FLAVOURS, sample
 from tests.support import FIELD, OPENMP
 from tests.writers import Section, elf
@@ -19,18 +20,24 @@ SHAPE = DebugType("Shape", 16, {"rows": (0, 4), "scale": (8, 8)})
 OTHERS = ["zlib", "zstd", "zlib-gnu", "aarch64", "ppc64le", "riscv64", "s390x"]
 
 
-def searched(data, symbols=("boxed", "shaped"), names=()):
-    return search(memoryview(data), symbols, names)
+def searched(data, symbols=("boxed", "shaped")):
+    return search(memoryview(data), symbols)
 
 
 @pytest.mark.parametrize("name", FLAVOURS + OTHERS)
 def test_every_flavour_says_what_the_source_does(name):
-    found = searched(sample(name), names=[BOX.name, "Shape", "Box<long>", "Absent"])
-    assert found == DebugInfo({"boxed": (BOX, None), "shaped": (None, SHAPE)}, {BOX.name: BOX, "Shape": SHAPE})
+    assert searched(sample(name)) == DebugInfo({"boxed": (BOX, None), "shaped": (None, SHAPE)})
+    host = host_types(memoryview(sample(name)), ["shaped"], [BOX.name, "Shape", "Box<long>", "Absent"])
+    shape = HostType("Shape", 16, "struct", (("rows", 0), ("scale", 8)), alignment=8)
+    assert {name: [type.size for type in types] for name, types in host.named.items()} == {
+        BOX.name: [32],
+        "Shape": [16],
+    }
+    assert list(host.signatures["shaped"]) == [(HostType("pointer", 8, "pointer"), shape)]
 
 
 def test_only_what_is_asked_for_is_read():
-    assert searched(sample("v5"), ["shaped"]) == DebugInfo({"shaped": (None, SHAPE)}, {})
+    assert searched(sample("v5"), ["shaped"]) == DebugInfo({"shaped": (None, SHAPE)})
 
 
 def assert_alike(ours, theirs):
@@ -79,7 +86,7 @@ SOUND = unit(b"\2boxed\0")
 
 def test_a_form_that_the_entry_names():
     data = elf(debug_info=unit(b"\2\x08boxed\0"), debug_abbrev=abbreviations(INDIRECT))
-    assert searched(data) == DebugInfo({"boxed": ()}, {})
+    assert searched(data) == DebugInfo({"boxed": ()})
 
 
 @pytest.mark.parametrize(

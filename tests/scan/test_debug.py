@@ -2,12 +2,13 @@
 
 import io
 import sys
+from functools import partial
 
 import pytest
 
 import kabi
 from kabi.api.progress import reporting_to
-from kabi.formats.dwarf import search
+from kabi.formats.dwarf import host_types, search
 from kabi.formats.elf import Elf
 from tests.formats.dwarf_samples import FATBIN, sample
 from tests.support import FIELD
@@ -28,13 +29,13 @@ def path_of(tmp_path):
 def reads(monkeypatch):
     """The symbols that each reading of DWARF asks for."""
     asked = []
-    real = search.search
 
-    def noting(data, symbols, *rest):
+    def noting(real, data, symbols, *rest):
         asked.append(set(symbols))
         return real(data, symbols, *rest)
 
-    monkeypatch.setattr(search, "search", noting)
+    monkeypatch.setattr(search, "search", partial(noting, search.search))
+    monkeypatch.setattr(host_types, "host_types", partial(noting, host_types.host_types))
     return asked
 
 
@@ -48,11 +49,10 @@ def test_structs_are_found_by_template_and_typedef_and_never_for_lack_of_a_name(
     assert sound.judged["by-value struct"] == 2
 
 
-def test_check_reads_one_copy_for_the_names_that_it_lacks_and_then_the_host(path_of, reads):
+def test_check_reads_one_copy_and_then_the_host(path_of, reads):
     kabi.check(path_of("hip"))
     on_device, on_host = reads
-    assert on_device == {"_Z11by_template4ViewIjEPi", "by_c_name"}
-    assert on_host == {*on_device, "_Z10by_typedef5PlainPi"}
+    assert on_device == on_host == {"_Z11by_template4ViewIjEPi", "by_c_name", "_Z10by_typedef5PlainPi"}
 
 
 def test_check_reads_nothing_where_the_host_has_none(path_of, reads):

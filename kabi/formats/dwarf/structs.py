@@ -12,7 +12,6 @@ from kabi.model.binary import DebugType
 UNNAMED = "(unnamed)"
 _SCOPES = codes.STRUCT_TAGS | {codes.TAG_NAMESPACE}
 _MEMBERS = (codes.TAG_MEMBER, codes.TAG_INHERITANCE)
-_ALIASES = (codes.TAG_TYPEDEF, codes.TAG_CONST_TYPE, codes.TAG_VOLATILE_TYPE, codes.TAG_RESTRICT_TYPE)
 _MAX_DEPTH = 32
 _MOST_FIELDS = 4096
 
@@ -32,7 +31,8 @@ class _Member(NamedTuple):
 class Structs:
     """Describes the structs of one unit, each of them once."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, with_bit_fields: bool = True) -> None:
+        self._with_bit_fields = with_bit_fields
         self._described: dict[tuple[Unit, int], DebugType | None] = {}
         self._members: dict[tuple[Unit, int], list[_Member]] = {}
 
@@ -67,7 +67,7 @@ class Structs:
             return
         key = (struct.unit, struct.offset)
         if key not in self._members:
-            self._members[key] = list(_members(struct))
+            self._members[key] = list(_members(struct, self._with_bit_fields))
         for name, offset, type in self._members[key]:
             if type is not None and type.tag in codes.STRUCT_TAGS:
                 inner_prefix = f"{prefix}{name}." if name else prefix
@@ -88,7 +88,7 @@ def resolved(entry: Entry | None) -> tuple[Entry | None, Entry | None]:
             break
         if entry.tag == codes.TAG_TYPEDEF:
             typedef = entry
-        if entry.tag in _ALIASES:
+        if entry.tag in codes.ALIAS_TAGS:
             entry = entry.target(codes.AT_TYPE)
         elif entry.has(codes.AT_SIGNATURE):
             entry = entry.target(codes.AT_SIGNATURE)
@@ -129,8 +129,10 @@ def _declaration(entry: Entry) -> Entry:
     return declaration if declaration and declaration.tag in _SCOPES else entry
 
 
-def _members(struct: Entry) -> Iterator[_Member]:
+def _members(struct: Entry, with_bit_fields: bool) -> Iterator[_Member]:
     for member in struct.children():
+        if member.has(codes.AT_BIT_SIZE) and not with_bit_fields:
+            continue
         offset = _member_offset(member) if member.tag in _MEMBERS else None
         if offset is not None:
             type, _ = resolved(member.target(codes.AT_TYPE))

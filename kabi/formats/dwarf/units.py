@@ -16,12 +16,13 @@ _VERSIONS = range(2, 6)
 # In place of a unit's length, this says that its offsets have 64 bits.
 _DWARF64 = 0xFFFFFFFF
 _SIGNATURE_SIZE = 8
-_SUPPLEMENT = "part of it is in a supplementary file, as dwz leaves it"
+IN_SUPPLEMENT = "part of it is in a supplementary file, as dwz leaves it"
 # The entries that can be found by name, those whose names qualify others, and parameters.
 _OUTLINED = codes.STRUCT_TAGS | {
     codes.TAG_SUBPROGRAM,
     codes.TAG_NAMESPACE,
     codes.TAG_TYPEDEF,
+    codes.TAG_ENUMERATION_TYPE,
     codes.TAG_FORMAL_PARAMETER,
 }
 
@@ -264,7 +265,7 @@ class Entry(NamedTuple):
             case Meaning.LINE_STRING_OFFSET, int(offset):
                 return _string_at(dwarf.sections.first("line_str"), offset)
             case Meaning.SUPPLEMENT, _:
-                raise Elsewhere(_SUPPLEMENT)
+                raise Elsewhere(IN_SUPPLEMENT)
         return None
 
     def target(self, name: int) -> "Entry | None":
@@ -282,7 +283,7 @@ class Entry(NamedTuple):
                 unit, offset = unit.dwarf.types[signature]
                 return unit.entry(offset)
             case Meaning.SUPPLEMENT, _:
-                raise Elsewhere(_SUPPLEMENT)
+                raise Elsewhere(IN_SUPPLEMENT)
         return None
 
     def parent(self) -> "Entry | None":

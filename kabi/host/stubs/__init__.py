@@ -1,0 +1,1 @@
+"""What the launch stubs of CUDA and HIP show of the arguments that they pass."""
