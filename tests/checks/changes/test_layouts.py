@@ -162,7 +162,7 @@ SHAPED = kernel("k", 8, 16)
 
 def with_dwarf(**fields):
     """Two targets that share one kernel. Only the second has DWARF, where each field is an offset and a size."""
-    debug = DebugInfo({"k": (None, DebugType("Shape", 16, fields))}, {})
+    debug = DebugInfo({"k": (None, DebugType("Shape", 16, fields))})
     return [image("sm_80", SHAPED), image("sm_90", SHAPED, debug=debug)]
 
 
@@ -181,7 +181,7 @@ def test_fields(fields, words):
 
 
 def test_dwarf_hides_no_change_of_an_earlier_parameter():
-    debug = DebugInfo({"k": (None, None)}, {})
+    debug = DebugInfo({"k": (None, None)})
     old = [image("sm_80", kernel("k", INT, INT), debug=debug)]
     new = [image("sm_80", kernel("k", FLOAT, INT), debug=debug)]
     assert change(compared(old, new)).startswith("Parameter 0 changes")
@@ -190,6 +190,6 @@ def test_dwarf_hides_no_change_of_an_earlier_parameter():
 @pytest.mark.parametrize("functions", [{}, {"k": (None, None)}, {"k": (DebugType("Shape", 16, {}),)}])
 def test_fields_need_dwarf_on_both_sides(functions):
     described = with_dwarf(rows=(0, 4))
-    other = [image("sm_90", SHAPED, debug=DebugInfo(functions, {}))]
+    other = [image("sm_90", SHAPED, debug=DebugInfo(functions))]
     assert change(compared(described, other)) is None
     assert change(compared(other, described)) is None
