@@ -69,6 +69,7 @@ def check(
         follows_loaders=True,
         host_debug=True,
         host_symbols=True,
+        registrations=True,
         host_strings=bool(named_gpus),
         code_for=tuple(named_gpus.values()),
     )
@@ -89,6 +90,7 @@ def check(
         device_libs=libraries,
         runtime_of=lambda binary: chosen_runtime or _loaders_choice(binary),
         shape=shape,
+        wanted=wanted,
     )
     for checker in CHECKS:
         checker.judge(request, result)

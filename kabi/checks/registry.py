@@ -5,7 +5,7 @@ from typing import Protocol
 from kabi.checks.launching import acceptance, stubs
 from kabi.checks.loading import coverage, features, runtime, symbols
 from kabi.checks.request import Codes, Request
-from kabi.checks.sides import call, device_runtime, duplicates, host_sizes, launches
+from kabi.checks.sides import call, device_runtime, duplicates, host_sizes, launches, registered
 from kabi.model.findings import Check
 
 
@@ -23,6 +23,7 @@ CHECKS: tuple[Checker, ...] = (
     features,
     acceptance,
     stubs,
+    registered,
     host_sizes,
     duplicates,
     call,

@@ -41,6 +41,8 @@ class Request:
     runtime_of: Callable[[Binary], Runtime | None]
     # The launch of --block, --grid and --shared.
     shape: Shape | None = None
+    # The symbols that -k selects; None for all.
+    wanted: set[str] | None = None
 
     def driver_for(self, gpu: Target) -> Driver | None:
         """The driver that the user named for the GPU's vendor."""

@@ -44,6 +44,9 @@ def _names_by_symbol(files: list[Binary]) -> dict[str, str]:
         for launch in file.launches:
             if launch.kernel:
                 names[launch.kernel] = readable_name(launch.kernel)
+        if file.registered:
+            on_host = set(file.registered.left_out).union(*(fatbin.symbols for fatbin in file.registered.fatbins))
+            names |= {symbol: readable_name(symbol) for symbol in on_host - names.keys()}
     return names
 
 

@@ -15,8 +15,13 @@ from kabi.host.isa.ir_space import ModuleSpace
 from kabi.host.openmp.entries import Entries
 from kabi.host.openmp.entry_points import ENTRY_SECTIONS, LAUNCH_CALLS, imports_a_launch
 from kabi.host.openmp.registration import read_registration
+from kabi.host.registering.sections import CONSTRUCTOR_SECTIONS, WRAPPER_SECTIONS
 from kabi.model.binary import Binary
-from kabi.model.errors import Unsupported, located
+from kabi.model.errors import KabiError, Unsupported, located
+from kabi.model.registered import Registered
+
+if TYPE_CHECKING:
+    from kabi.host.isa.machine_code import MachineCode
 
 if TYPE_CHECKING:
     from kabi.host.isa.machine_code import MachineCode
@@ -50,6 +55,21 @@ def read_elf(file: Elf, binary: Binary) -> None:
             raise Unsupported(f"the file launches through {name}, which is older than any call that kabi reads")
     if not imports_launch and not defines_launch and _hides_its_runtime(file, imports, entries):
         raise Unsupported("the OpenMP runtime is linked in and its symbols are stripped, so no launch can be found")
+
+
+def read_registered(file: Elf) -> Registered:
+    """The CUDA and HIP kernels that an ELF file registers, or why they cannot be read."""
+    from kabi.host.registering.constructors import registered_in
+
+    if file.machine not in STATIC or not file.wide or not file.little_endian:
+        return Registered(unread="kabi follows x86-64 and AArch64 code only")
+    if not file.named(*WRAPPER_SECTIONS):
+        return Registered(unread="no section holds the wrappers through which fatbins are registered")
+    try:
+        program = Program(file, constant_sections=WRAPPER_SECTIONS + CONSTRUCTOR_SECTIONS)
+        return registered_in(machine_code(program))
+    except KabiError as error:
+        return Registered(unread=str(error))
 
 
 def _imports(file: Elf) -> set[str]:

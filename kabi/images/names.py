@@ -34,6 +34,16 @@ def bare_names(name: str) -> list[str]:
     return [qualified, qualified.rpartition("::")[-1]]
 
 
+def without_parameters(name: str) -> str:
+    """A function's name as far as its template arguments."""
+    depth = 0
+    for index in reversed(range(len(name))):
+        depth += (name[index] == ")") - (name[index] == "(")
+        if depth == 0:
+            return name[:index] if name[index] == "(" else name
+    return name
+
+
 def tidy(name: str) -> str:
     """The name without the parts that tell no kernel from another: its result, and anonymous namespaces."""
     declaration = name.replace(_ANONYMOUS, "")

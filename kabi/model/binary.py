@@ -10,6 +10,7 @@ from typing import Annotated, Literal, NamedTuple
 from kabi.model.codec import OPTIONAL, OPTIONAL_OR_UNKNOWN, PRIVATE
 from kabi.model.errors import Problem
 from kabi.model.launch import Launch
+from kabi.model.registered import Position, Registered
 
 DynPtr = Literal["first", "last", "none"]
 Role = Literal["calls", "declares", "defines"]
@@ -204,6 +205,8 @@ class Image:
     code: CodeFacts | None = field(default=None, metadata=PRIVATE, repr=False)
     # The kernels that a cubin marks as local. nvcc mangles a static kernel like any other.
     local_kernels: tuple[str, ...] = field(default=(), metadata=PRIVATE, repr=False)
+    # Where it, or the compressed container around it, lies in a host file.
+    position: Position | None = field(default=None, metadata=PRIVATE, repr=False)
 
 
 @dataclass(slots=True, frozen=True)
@@ -293,6 +296,8 @@ class Binary:
     linkage: Linkage | None = field(default=None, metadata=PRIVATE, repr=False)
     # By unit and symbol, how many bytes of each argument the kernel's launch stub is seen to store.
     stored_sizes: dict[tuple[int, str], tuple[int, ...]] = field(default_factory=dict, metadata=PRIVATE, repr=False)
+    # The CUDA or HIP kernels that the host registers. Only `check` reads them.
+    registered: Registered | None = field(default=None, metadata=PRIVATE, repr=False)
 
 
 @dataclass(slots=True)

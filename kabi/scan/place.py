@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from kabi.formats.cursor import at
 from kabi.model.errors import KabiError, Problem
+from kabi.model.registered import Position
 
 
 class Member(NamedTuple):
@@ -96,6 +97,14 @@ class Place(NamedTuple):
     def where(self) -> str | None:
         """The steps within the binary, as text."""
         return ", ".join(map(_shown, self.steps)) or None
+
+    @property
+    def position(self) -> Position | None:
+        """The section that this lies in, and how far into it."""
+        match self.steps:
+            case (Section(name), Offset(offset), *_):
+                return Position(name, offset)
+        return None
 
     def problem(self, error: KabiError) -> Problem:
         """An error that was raised about the bytes here."""

@@ -47,6 +47,8 @@ class Question:
     code_for: Sequence[Target] = ()
     # Whether to read how a host file with device code defines its symbols.
     host_symbols: bool = False
+    # Whether to read which kernels a CUDA or HIP host registers.
+    registrations: bool = False
 
     @property
     def narrows(self) -> bool:

@@ -28,10 +28,15 @@ CODES: Codes = {
         "parameters.",
     ),
     "missing-kernel": (
-        "the host launches a kernel that an image does not have",
-        "The runtime aborts as it loads the image, because it cannot find a global. A kernel's name holds the "
-        "device and inode of its source file, and its line, so a copied or edited file renames it.",
-        "Rebuild the host code and every device image from the same file.",
+        "the host launches or registers a kernel that an image does not have",
+        'In CUDA and HIP the launch fails with "invalid device function" or "named symbol not found". The file is '
+        "compiled once for the host and once for each GPU, and the passes made different kernels: one is defined or "
+        "instantiated under an #if on the target, or a template argument or a parameter's type depends on it. It is "
+        "a warning where only some targets lack the kernel, or where nvcc left a host function unregistered.",
+        "In OpenMP the runtime aborts as it loads the image, because it cannot find a global. A kernel's name holds "
+        "the device and inode of its source file, and its line, so a copied or edited file renames it.",
+        "Rebuild the host code and every device image from the same file. Test __CUDA_ARCH__ and "
+        "__HIP_DEVICE_COMPILE__ only inside the bodies of device functions.",
     ),
     "unregistered-entry": (
         "a kernel's offload entry is in a section that the program never registers",

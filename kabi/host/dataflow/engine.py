@@ -163,6 +163,7 @@ class Dataflow(Generic[Fact]):
         """Applies a call, and says whether it returns. A fact is recorded under `site`, if there is one."""
         if call.target is not None:
             name = self._code.callee_name(call.target)
+            name = self._observer.name_by_arguments(call, name) or name
             if name is not None:
                 if name in self._observer.calls:
                     self._observe(name, call, state, site)

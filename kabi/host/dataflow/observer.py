@@ -21,6 +21,10 @@ class Observer(ABC, Generic[Fact]):
     def read(self, name: str, call: Call, state: State) -> Fact | None:
         """What one path passes to a call; None if that is unknown. It may `forget` what the callee overwrites."""
 
+    def name_by_arguments(self, call: Call, name: str | None) -> str | None:
+        """Which of `calls` this is, to judge by what it is passed. `name` is what the symbols say."""
+        return None
+
     def subject(self, name: str, call: Call) -> int | None:
         """What a call is about. Where the compiler made one call serve several subjects, each gets its own fact."""
         return None

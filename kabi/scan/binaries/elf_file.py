@@ -6,8 +6,10 @@ from kabi.formats import elf
 from kabi.formats.cursor import contains, find_all, find_any, starts_with
 from kabi.formats.elf import Elf
 from kabi.host.openmp.entry_points import ENTRY_SECTIONS, imports_a_launch
+from kabi.host.registering.sections import FATBIN_SECTIONS, WRAPPER_MAGICS, WRAPPER_SECTIONS
 from kabi.model.binary import Binary, Form
 from kabi.model.errors import Problem, collected
+from kabi.model.registered import Registered
 from kabi.scan.binaries.host_strings import spelled_symbols
 from kabi.scan.binaries.linkage import read_linkage
 from kabi.scan.binaries.record import begin, whole_file
@@ -33,6 +35,8 @@ def read(node: Node, context: Context) -> Outcome:
     binary, label = begin(node, _kind(file))
     binary.host_processor = file.processor
     if not file.sections:
+        if context.question.registrations and any(contains(file.data, magic) for magic in WRAPPER_MAGICS):
+            binary.registered = Registered(unread="it has no section headers")
         return _without_sections(file, node, binary, label)
     with collected(binary.problems, path=binary.path):
         _read_linkage(file, binary)
@@ -45,6 +49,10 @@ def read(node: Node, context: Context) -> Outcome:
     if context.question.host_symbols and _has_device_section(file, context):
         with collected(binary.problems, path=binary.path):
             binary.linkage = read_linkage(file)
+    if context.question.registrations and file.named(*WRAPPER_SECTIONS, *FATBIN_SECTIONS):
+        from kabi.host.read import read_registered
+
+        binary.registered = read_registered(file)
     imports_loader = False
     with collected(binary.problems, path=binary.path):
         imports_loader = context.question.follows_loaders and _imports_loader(file)

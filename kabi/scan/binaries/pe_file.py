@@ -2,6 +2,7 @@
 
 from kabi.formats import pe
 from kabi.formats.cursor import find_any
+from kabi.model.registered import Registered
 from kabi.scan.binaries.host_strings import spelled_symbols
 from kabi.scan.binaries.record import begin
 from kabi.scan.binaries.sections import MODULE_LOADERS, Section, Sections
@@ -25,6 +26,8 @@ def read(node: Node, context: Context) -> Read:
         sections.append(Section(header.name, header.offset, header.size, is_data))
     if context.question.host_strings and any(section.name in context.table.sections for section in sections):
         binary.spelled_symbols = spelled_symbols(node.content.whole(), sections)
+    if context.question.registrations and any(section.name in context.table.sections for section in sections):
+        binary.registered = Registered(unread="kabi does not follow the code of Windows files")
     imports_loader = context.question.follows_loaders and _imports_loader(node.content.whole(), sections)
     return Read(binary, Sections(node, binary, label, sections).parts(context, imports_loader=imports_loader))
 

@@ -24,6 +24,7 @@ def described(format: ImageFormat, arch: str | None, place: Place, label: Label)
     """An image, with what its surroundings say about it."""
     image = Image(format, arch, place.where, label.unit, label.relocatable, awaits_link=bool(label.relocatable))
     image.loads_as_is = label.relocatable is False
+    image.position = place.position
     return image
 
 
