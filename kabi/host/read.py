@@ -15,7 +15,7 @@ from kabi.host.isa.ir_space import ModuleSpace
 from kabi.host.openmp.entries import Entries
 from kabi.host.openmp.entry_points import ENTRY_SECTIONS, LAUNCH_CALLS, imports_a_launch
 from kabi.host.openmp.registration import read_registration
-from kabi.host.registering.sections import CONSTRUCTOR_SECTIONS, WRAPPER_SECTIONS
+from kabi.host.registering.sections import CONSTRUCTOR_SECTIONS, TABLE_SECTIONS, WRAPPER_SECTIONS
 from kabi.model.binary import Binary
 from kabi.model.errors import KabiError, Unsupported, located
 from kabi.model.registered import Registered
@@ -66,10 +66,19 @@ def read_registered(file: Elf) -> Registered:
     if not file.named(*WRAPPER_SECTIONS):
         return Registered(unread="no section holds the wrappers through which fatbins are registered")
     try:
-        program = Program(file, constant_sections=WRAPPER_SECTIONS + CONSTRUCTOR_SECTIONS)
-        return registered_in(machine_code(program))
+        program = Program(file, constant_sections=WRAPPER_SECTIONS + CONSTRUCTOR_SECTIONS + TABLE_SECTIONS)
+        return registered_in(machine_code(program), _listed_kernels(program))
     except KabiError as error:
         return Registered(unread=str(error))
+
+
+def _listed_kernels(program: Program) -> set[str]:
+    """The kernels in the tables of offload entries, other than OpenMP's."""
+    entries = Entries(program)
+    for area in program.areas:
+        if area.name in TABLE_SECTIONS:
+            entries.read(area.data, area.name)
+    return {name for name in entries.kernels.values() if not name.startswith(kernel_names.PREFIX)}
 
 
 def _imports(file: Elf) -> set[str]:

@@ -1,7 +1,7 @@
 """The wording of `missing-kernel` for CUDA and HIP: the nearest name that is there, and the likely cause."""
 
+from bisect import bisect
 from collections.abc import Collection
-from os.path import commonprefix
 
 from kabi.images.names import bare_names, readable_name, without_parameters
 from kabi.model.binary import in_order
@@ -48,11 +48,15 @@ class Wording:
         self._comparisons += len(spare)
         if self._comparisons > _MOST_COMPARISONS:
             return "Look for code that depends on the target's macros."
+        from difflib import get_close_matches
+
         name = readable_name(symbol)
         template = bare_names(name)[0]
         namesakes = [other for other in sorted(spare) if bare_names(readable_name(other))[0] == template]
         if not namesakes:
             return _GUARDED
-        near = max(namesakes, key=lambda other: len(commonprefix([symbol, other])))
+        # In sorted order, the symbol that shares the longest start with this one is next to it.
+        after = bisect(namesakes, symbol)
+        (near,) = get_close_matches(symbol, namesakes[max(after - 1, 0) : after + 1], n=1, cutoff=0)
         is_same_instance = without_parameters(readable_name(near)) == without_parameters(name)
         return f"The nearest is {readable_name(near)}. {_MANGLED if is_same_instance else _OTHER_INSTANCE}"

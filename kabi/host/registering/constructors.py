@@ -32,9 +32,17 @@ class _Found:
     is_complete: bool = True
 
 
-def registered_in(code: MachineCode) -> Registered:
-    """The kernels that are registered with each of the file's fatbins."""
-    return _Reader(code).read()
+def registered_in(code: MachineCode, listed: set[str]) -> Registered:
+    """The kernels that are registered with each of the file's fatbins. `listed` are those of its offload entries."""
+    return _Reader(code).read(listed)
+
+
+def _give_to_the_loop(listed: set[str], fatbins: list[RegisteredFatbin]) -> None:
+    """Ties a table of entries to the fatbin whose constructor names no other kernel, if there is just one."""
+    candidates = [fatbin for fatbin in fatbins if not fatbin.is_complete or not fatbin.symbols]
+    if len(candidates) == 1 and candidates[0].symbols <= listed:
+        candidates[0].symbols = listed
+        candidates[0].is_complete = True
 
 
 class _Reader:
@@ -48,7 +56,7 @@ class _Reader:
         self._results: dict[int, Observed[Step]] = {}
         self._steps = _SPARE_STEPS + _STEPS_A_WRAPPER * len(self._wrappers)
 
-    def read(self) -> Registered:
+    def read(self, listed: set[str]) -> Registered:
         others = []
         for start in constructors_in(self._code.program):
             if self._begins_with_a_wrapper(start):
@@ -59,6 +67,9 @@ class _Reader:
         self._search(others)
 
         fatbins = self._by_fatbin()
+        if listed and not self._code.program.is_object:
+            _give_to_the_loop(listed, fatbins)
+            return Registered(fatbins)
         if not fatbins or not all(fatbin.is_complete for fatbin in fatbins):
             return Registered(fatbins)
         kernels = [kernel for found in self._found.values() for kernel in found.kernels]
