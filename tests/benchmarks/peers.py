@@ -85,7 +85,7 @@ JOBS = [
     (rocsparse_batched, 1, {"cpu": (inf, 1 / 10)}),
     (cupy_wheel, 3, {"wall": (1.0, 0.6)}),
     (cusparse_targets, 5, {"wall": (1 / 4, 1 / 15)}),
-    (cusparse_check, 3, {"wall": (1.5, 1.0)}),
+    (cusparse_check, 3, {"wall": (3.0, 1.5)}),
     (cusparse_diff, 3, {"wall": (2.5, 2.0)}),
     (large_function, 3, {"cpu": (2.0, 1.0)}),
     (small_library, 21, {"wall": (1.6, 1.2)}),

@@ -1,12 +1,13 @@
 """The wording of `missing-kernel` for CUDA and HIP: the nearest name that is there, and the likely cause."""
 
 from bisect import bisect
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 from kabi.images.names import bare_names, readable_name, without_parameters
 from kabi.model.binary import in_order
 from kabi.model.findings import Finding
-from kabi.model.wording import listed
+from kabi.model.wording import counted, listed
 
 _FAILS = 'fail with "invalid device function" or "named symbol not found"'
 _GUARDED = "It is probably defined or instantiated in one pass only: look for an #if on the target around it."
@@ -14,6 +15,25 @@ _OTHER_INSTANCE = "A template argument probably depends on the target's macros; 
 _MANGLED = "The passes mangle it differently; give its parameters the same types in every pass."
 # Every kernel of a library can be missing at once, and each would be compared with all the others.
 _MOST_COMPARISONS = 200_000
+_MOST_NAMED = 3
+
+
+@lru_cache(maxsize=1 << 14)
+def qualified_name(symbol: str) -> str:
+    """What a kernel's instances and overloads have in common."""
+    return bare_names(readable_name(symbol))[0]
+
+
+def for_newer_gpus(path: str, symbols: list[str], lacking: Sequence[str]) -> Finding:
+    """One note for the kernels that only a fatbin's oldest targets lack, which is seldom an accident."""
+    names = sorted({qualified_name(symbol) for symbol in symbols})
+    more = ", ..." if len(names) > _MOST_NAMED else ""
+    message = (
+        f"The images for {listed(lacking)} lack {counted(len(symbols), 'registered kernel')} that later targets have "
+        f"({', '.join(names[:_MOST_NAMED])}{more}). The host probably launches such kernels only on newer GPUs."
+    )
+    symbol = symbols[0] if len(symbols) == 1 else None
+    return Finding("missing-kernel", "note", message, path, symbol, lacking[0] if len(lacking) == 1 else None)
 
 
 class Wording:
@@ -51,12 +71,11 @@ class Wording:
         from difflib import get_close_matches
 
         name = readable_name(symbol)
-        template = bare_names(name)[0]
-        namesakes = [other for other in sorted(spare) if bare_names(readable_name(other))[0] == template]
-        if not namesakes:
+        others = sorted(other for other in spare if qualified_name(other) == qualified_name(symbol))
+        if not others:
             return _GUARDED
         # In sorted order, the symbol that shares the longest start with this one is next to it.
-        after = bisect(namesakes, symbol)
-        (near,) = get_close_matches(symbol, namesakes[max(after - 1, 0) : after + 1], n=1, cutoff=0)
+        after = bisect(others, symbol)
+        (near,) = get_close_matches(symbol, others[max(after - 1, 0) : after + 1], n=1, cutoff=0)
         is_same_instance = without_parameters(readable_name(near)) == without_parameters(name)
         return f"The nearest is {readable_name(near)}. {_MANGLED if is_same_instance else _OTHER_INSTANCE}"

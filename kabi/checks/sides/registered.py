@@ -4,9 +4,12 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 
+from kabi.abi.vendors import registry
+from kabi.checks.loading.excuses import kernels_not_only_for_newer
+from kabi.checks.loading.units import Unit
 from kabi.checks.request import Codes, Request
-from kabi.checks.sides.missing_kernels import Wording
-from kabi.model.binary import FILLER_KERNEL, Binary, Image, target_name
+from kabi.checks.sides.missing_kernels import Wording, for_newer_gpus, qualified_name
+from kabi.model.binary import FILLER_KERNEL, Binary, Image, in_order, target_name
 from kabi.model.findings import Check
 from kabi.model.registered import Registered, RegisteredFatbin
 from kabi.model.wording import counted
@@ -30,6 +33,8 @@ class _Judge:
         self._binary = binary
         self._wording = wording
         self._reported: set[str] = set()
+        # By the targets that lack them.
+        self._for_newer_gpus: dict[tuple[str, ...], list[str]] = defaultdict(list)
 
     def judge(self, registered: Registered) -> None:
         if registered.unread:
@@ -51,6 +56,8 @@ class _Judge:
             )
         if unlisted:
             self._caveat(f"include {unlisted} whose images kabi cannot list, so one may be missing from an image")
+        for lacking, symbols in self._for_newer_gpus.items():
+            self._result.findings.append(for_newer_gpus(self._binary.path, symbols, lacking))
         self._judge_left_out(registered.left_out)
 
     def _caveat(self, rest: str) -> None:
@@ -69,19 +76,37 @@ class _Judge:
             # A kernel that seems to be missing may be in an image that could not be read.
             return
         held = set().union(*by_target.values())
-        path = self._binary.path
+        spare = held - fatbin.symbols
         for symbol in sorted(symbols - held - self._reported):
             self._reported.add(symbol)
-            self._result.findings.append(self._wording.in_no_image(path, symbol, held - fatbin.symbols))
-        if self._request.gpus:
-            # The image that each of those GPUs takes is searched for holes by the rules of loading.
+            self._result.findings.append(self._wording.in_no_image(self._binary.path, symbol, spare))
+        # With --gpu, the rules of loading search the image that each GPU takes for holes.
+        if not self._request.gpus:
+            self._judge_holes(symbols & held, by_target, fatbin, images)
+
+    def _judge_holes(
+        self, symbols: set[str], by_target: dict[str, set[str]], fatbin: RegisteredFatbin, images: list[Image]
+    ) -> None:
+        """Reports the kernels that only some targets have."""
+        partial = symbols - set.intersection(*by_target.values()) - self._reported
+        if not partial:
             return
-        partial = (symbols & held).difference(set.intersection(*by_target.values()))
-        for symbol in sorted(partial - self._reported):
+        unit = Unit(images)
+        expected = {}
+        for image in images:
+            target = registry.target_of(image)
+            expected[target_name(image)] = kernels_not_only_for_newer(unit, target) if target else partial
+        spare = {target: present - fatbin.symbols for target, present in by_target.items()}
+        replaced = {target: set(map(qualified_name, others)) for target, others in spare.items()}
+        for symbol in sorted(partial):
             self._reported.add(symbol)
             lacking = [target for target, present in by_target.items() if symbol not in present]
-            spare = by_target[lacking[0]] - fatbin.symbols
-            self._result.findings.append(self._wording.in_some_images(path, symbol, lacking, spare))
+            name = qualified_name(symbol)
+            if faulty := [target for target in lacking if symbol in expected[target] or name in replaced[target]]:
+                finding = self._wording.in_some_images(self._binary.path, symbol, lacking, spare[faulty[0]])
+                self._result.findings.append(finding)
+            else:
+                self._for_newer_gpus[tuple(in_order(lacking))].append(symbol)
 
     def _judge_left_out(self, symbols: list[str]) -> None:
         if not symbols:

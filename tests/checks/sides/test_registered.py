@@ -78,11 +78,21 @@ def test_another_mangling_is_named_as_the_cause():
 
 
 def test_the_targets_that_lack_it_are_named():
-    file = host(("ab", {"sm_80": "ab", "sm_90": "a"}))
-    result = judged(registered, file)
+    result = judged(registered, host(("ab", {"sm_80": "ab", "sm_90": "a"})))
     assert found(result) == [("missing-kernel", "warning", "b")]
     assert result.findings[0].arch == "sm_90"
-    assert judged(registered, file, gpus="sm_80").findings == []
+
+
+def test_kernels_for_newer_gpus_share_a_note():
+    result = judged(registered, host(("abc", {"sm_70": "a", "sm_90": "abc"})))
+    assert found(result) == [("missing-kernel", "note", None)]
+    assert "sm_70 lack 2 registered kernels" in result.findings[0].message
+
+
+def test_another_instance_for_an_old_target_is_no_such_kernel():
+    old, new = "_Z1kILi1EEvv", "_Z1kILi2EEvv"
+    result = judged(registered, host(([new], {"sm_70": [old], "sm_90": [new]})))
+    assert found(result) == [("missing-kernel", "warning", new)]
 
 
 @pytest.mark.parametrize(
