@@ -20,8 +20,8 @@ def diff(
 ) -> Status:
     """Compare the kernels and targets of two files, packages or directories.
 
-    The exit status is 1 if a kernel or a target is gone or a layout changed, and 0 for additions alone.
-    It is 3 if part of the input was not compared, or there was nothing to compare.
+    The exit status is 1 if a kernel or a target is gone, or a layout, a required block or a cluster changed,
+    and 0 for additions alone. It is 3 if part of the input was not compared, or there was nothing to compare.
 
     \b
     Examples:

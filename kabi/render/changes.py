@@ -1,9 +1,10 @@
 """What `diff` shows. Kernels that changed alike share one entry."""
 
 from collections import Counter
+from typing import get_args
 
 from kabi.images.names import readable_name
-from kabi.model.findings import Diff, Finding
+from kabi.model.findings import Diff, Finding, Severity
 from kabi.model.wording import counted
 from kabi.render.findings import ignored_problems, severity_label
 from kabi.render.names import clipped, shortened
@@ -13,27 +14,48 @@ _GROUPS_SHOWN = 10
 _KERNELS_SHOWN = 3
 # What the indents of a kernel's line take from its width.
 _MARGIN = 4
-# A new compiler changes the resources of most kernels, each in its own way. These fold whatever they say.
-_FOLDED_CODE = "resources-changed"
+# What a release is least likely to mean comes first. Kernels come and go by the thousand in a library of templates.
+_CODES_IN_ORDER = (
+    "target-dropped",
+    "layout-changed",
+    "bounds-changed",
+    "kernel-removed",
+    "target-added",
+    "kernel-added",
+    "resources-changed",
+)
+# These take one entry for a library, whatever they say. A new compiler changes most kernels' resources in its own way.
+_FOLDED_CODES = ("kernel-removed", "kernel-added", "resources-changed")
 
 
 def show_diff(page: Page, result: Diff, *, everything: bool) -> None:
     """Shows the verdict, then each change with the kernels that it touches."""
-    counts = Counter(finding.code for finding in result.findings)
-    tally = ", ".join(f"{count:,} {code}" for code, count in counts.items())
+    findings = sorted(result.findings, key=_rank)
+    tally = _tally(Counter(finding.code for finding in findings))
     compared = f"{counted(result.compared, 'kernel')} compared" if result.compared else ""
     page.line(_verdict(result), tally, dim(compared), ignored_problems(result.problems))
-    has_one_file = len({finding.path for finding in result.findings}) == 1
-    groups = _grouped(result.findings)
+    paths = _short_paths({finding.path for finding in findings})
+    groups = _grouped(findings)
     shown = groups if everything else groups[:_GROUPS_SHOWN]
     for alike in shown:
         first = alike[0]
         page.gap()
-        page.line(severity_label(first), bold(first.code), "" if has_one_file else first.path)
+        page.line(severity_label(first), bold(first.code), paths[first.path])
         _show_change(page, alike, everything=everything)
     if len(shown) < len(groups):
         page.gap()
-        page.line(dim(f"and {counted(len(groups) - len(shown), 'other change')} (--all shows them)"))
+        rest = Counter(finding.code for alike in groups[len(shown) :] for finding in alike)
+        page.paragraph(dim(f"and {_tally(rest)} (--all shows them)"))
+
+
+def _tally(counts: Counter[str]) -> str:
+    return ", ".join(f"{count:,} {code}" for code, count in counts.items())
+
+
+def _short_paths(paths: set[str]) -> dict[str, str]:
+    """Each path without the package that all of them are in. A sole file outside a package needs no name."""
+    packages = {path.partition("!")[0] for path in paths}
+    return {path: path.partition("!")[2] if len(packages) == 1 else path for path in paths}
 
 
 def _verdict(result: Diff) -> Styled:
@@ -49,16 +71,17 @@ def _verdict(result: Diff) -> Styled:
 
 
 def _grouped(findings: list[Finding]) -> list[list[Finding]]:
-    """Groups the findings that say the same of one file. Notes come last, so that they hide no fault."""
-    groups: dict[tuple[str, str, str], list[Finding]] = {}
-    for finding in sorted(findings, key=_rank):
-        likeness = finding.severity if finding.code == _FOLDED_CODE else finding.message
-        groups.setdefault((finding.code, finding.path, likeness), []).append(finding)
+    """Groups the findings that say the same of one file."""
+    groups: dict[tuple[str, ...], list[Finding]] = {}
+    for finding in findings:
+        likeness = "" if finding.code in _FOLDED_CODES else finding.message
+        groups.setdefault((finding.code, finding.severity, finding.path, likeness), []).append(finding)
     return list(groups.values())
 
 
-def _rank(finding: Finding) -> tuple[bool, bool]:
-    return finding.severity == "note", finding.code == _FOLDED_CODE
+def _rank(finding: Finding) -> tuple[int, int]:
+    """Notes come last, so that they hide no fault."""
+    return get_args(Severity).index(finding.severity), _CODES_IN_ORDER.index(finding.code)
 
 
 def _show_change(page: Page, alike: list[Finding], *, everything: bool) -> None:
@@ -73,7 +96,7 @@ def _show_change(page: Page, alike: list[Finding], *, everything: bool) -> None:
     titles = [short[name] for name in names]
     if not everything:
         titles = clipped(titles, page.width - _MARGIN)
-    has_one_message = all(finding.message == message for finding in alike)
+    has_one_message = all(finding.message == message for finding in shown)
     for title, finding in zip(titles, shown, strict=False):
         page.line(title, indent=2)
         if not has_one_message:

@@ -1,14 +1,22 @@
 """What changed between two releases of one binary."""
 
-from kabi.checks.changes.kernels import Copies, kernels_by_symbol, successors
+from collections.abc import Iterator
+
+from kabi.abi.openmp import kernel_names
+from kabi.checks.changes.bounds import bounds_finding
+from kabi.checks.changes.copies import Copies, Copy, kernels_by_symbol, matched
+from kabi.checks.changes.kernels import successors
 from kabi.checks.changes.layout_changes import layout_change
+from kabi.checks.changes.parameters import spelled
 from kabi.checks.changes.resources import resources_finding
+from kabi.checks.changes.spelling import is_local
+from kabi.checks.changes.targets import compare_targets, dropped_finding
 from kabi.checks.changes.unread import may_hide_kernels, note_unread_images, read_targets, undecided
 from kabi.checks.request import Codes
 from kabi.images.names import bare_names
-from kabi.model.binary import Binary, in_order, target_name
+from kabi.model.binary import Binary
 from kabi.model.findings import Diff, Finding
-from kabi.model.wording import counted, listed
+from kabi.model.wording import counted
 
 CODES: Codes = {
     "layout-changed": (
@@ -17,10 +25,16 @@ CODES: Codes = {
         "changed with its types, does not find the kernel.",
         "Rebuild the callers, or keep the old kernel beside the new one.",
     ),
+    "bounds-changed": (
+        "a kernel requires another block or cluster, or has another launch bound, than in the old release",
+        "A new required block or cluster is an error: a launch with another is refused. A lower bound is a warning, "
+        "since kabi does not know which blocks callers launch. What refuses no launch that worked is a note.",
+        "Keep the old bounds, or change the callers' launches with the release.",
+    ),
     "kernel-removed": ("a kernel of the old release is gone", "A caller that looks it up fails. Keep it, or say so."),
     "kernel-added": ("the new release has a kernel that the old one lacks", "This is a note; it breaks no caller."),
     "target-dropped": (
-        "the new release has no image for a target that the old one had",
+        "a library, or a kernel that is still in it, has no image for a target that it had",
         "Another image may still serve those GPUs. kabi check --gpu tells.",
     ),
     "resources-changed": (
@@ -32,6 +46,10 @@ CODES: Codes = {
     ),
     "target-added": ("the new release has images for another target", "This is a note; it breaks no caller."),
 }
+# The codes that say that the new release lacks something.
+_ABSENCES = ("kernel-removed", "target-dropped")
+_MISREAD = "An old caller's values will be misread"
+_NOT_FOUND = "Its symbol changes too, so an old caller will not find it"
 
 
 def compare(old: Binary, new: Binary, result: Diff) -> None:
@@ -42,36 +60,23 @@ def compare(old: Binary, new: Binary, result: Diff) -> None:
     """
     note_unread_images(old, result)
     note_unread_images(new, result)
-    _compare_targets(old, new, result)
+    compare_targets(old, new, result)
     _compare_kernels(old, new, result)
 
 
-def _targets(binary: Binary) -> dict[str, str | None]:
-    """The architecture of each target, by the target's name."""
-    return {target_name(image): image.arch for image in binary.images}
-
-
-def _compare_targets(old: Binary, new: Binary, result: Diff) -> None:
-    had = _targets(old)
-    has = _targets(new)
-    dropped = in_order(had.keys() - has.keys())
-    if dropped and new.problems:
-        # Where no image is left, the problem about its kernels says enough.
-        if has:
-            result.problems.append(undecided(new, listed(dropped)))
-    else:
-        for target in dropped:
-            message = (
-                f"It no longer has {target}. "
-                "GPUs that relied on that image may fail to load it; kabi check --gpu tells."
-            )
-            result.findings.append(Finding("target-dropped", "error", message, new.path, arch=had[target]))
-    if not old.problems:
-        for target in in_order(has.keys() - had.keys()):
-            result.findings.append(Finding("target-added", "note", f"It now has {target}.", new.path, arch=has[target]))
-
-
 def _compare_kernels(old: Binary, new: Binary, result: Diff) -> None:
+    findings = _kernel_findings(old, new, result)
+    if may_hide_kernels(old, new):
+        findings = [finding for finding in findings if finding.code != "kernel-added"]
+    if may_hide_kernels(new, old):
+        if in_doubt := {finding.kernel for finding in findings if finding.code in _ABSENCES}:
+            result.problems.append(undecided(new, counted(len(in_doubt), "kernel")))
+        findings = [finding for finding in findings if finding.code not in _ABSENCES]
+    result.findings += findings
+
+
+def _kernel_findings(old: Binary, new: Binary, result: Diff) -> list[Finding]:
+    """What would be said of the kernels if all of both releases had been read."""
     before = kernels_by_symbol(old)
     after = kernels_by_symbol(new)
     pairs = successors(before, after)
@@ -80,32 +85,50 @@ def _compare_kernels(old: Binary, new: Binary, result: Diff) -> None:
     added = [symbol for symbol in after if symbol not in paired]
     added_names = {_own_name(after[symbol]) for symbol in added}
     new_targets = read_targets(new)
-    may_be_unread = may_hide_kernels(new, old)
-    undecided_count = 0
 
+    findings = []
     for symbol, was in before.items():
-        removal = None
-        if symbol in pairs:
-            now = after[pairs[symbol]]
-            if change := layout_change(was, now, result.caveats):
-                message = f"{change}. {_effect(symbol, pairs[symbol])}."
-                result.findings.append(Finding("layout-changed", "error", message, new.path, symbol))
-            else:
-                removal = _partial_removal(was, now, new_targets)
-                if not removal and (finding := resources_finding(was, now, new.path, symbol)):
-                    result.findings.append(finding)
-        else:
-            removal = _removal(was, added_names)
-        if removal and may_be_unread:
-            undecided_count += 1
-        elif removal:
-            result.findings.append(Finding("kernel-removed", "error", removal, new.path, symbol))
+        if symbol not in pairs:
+            findings.append(Finding("kernel-removed", "error", _removal(was, added_names), new.path, symbol))
+            continue
+        now = after[pairs[symbol]]
+        if dropped := dropped_finding(was, now, new_targets, new.path, symbol):
+            findings.append(dropped)
+        findings += _changes(was, now, new.path, result.caveats)
+    return findings + [Finding("kernel-added", "note", "The kernel is new.", new.path, symbol) for symbol in added]
 
-    if undecided_count:
-        result.problems.append(undecided(new, counted(undecided_count, "kernel")))
-    if not may_hide_kernels(old, new):
-        for symbol in added:
-            result.findings.append(Finding("kernel-added", "note", "The kernel is new.", new.path, symbol))
+
+def _changes(was: Copies, now: Copies, path: str, caveats: list[str]) -> Iterator[Finding]:
+    """The findings on a kernel that both releases have."""
+    symbol = was.first.symbol
+    match = matched(was, now)
+    change = layout_change(match, caveats)
+    if change:
+        effect = _MISREAD if symbol == now.first.symbol else _NOT_FOUND
+        yield Finding("layout-changed", "error", f"{change}. {effect}.", path, symbol)
+    elif _loses_its_symbol(was, now):
+        message = f"Its symbol is now {now.first.symbol}, so a caller that looks up the old one will fail."
+        yield Finding("kernel-removed", "error", message, path, symbol)
+    if match.gone:
+        message = f"The name stood for several kernels, and the one that took {_parameters(match.gone[0])} is gone."
+        yield Finding("kernel-removed", "error", message, path, symbol)
+    if match.added:
+        message = f"Another kernel of this name is new, which takes {_parameters(match.added[0])}."
+        yield Finding("kernel-added", "note", message, path, now.first.symbol)
+    if bounds := bounds_finding(match, path, symbol):
+        yield bounds
+    if not change and (resources := resources_finding(match, path, symbol)):
+        yield resources
+
+
+def _loses_its_symbol(was: Copies, now: Copies) -> bool:
+    """Whether a symbol on which a caller could rely is another one now. A region's and a local kernel's are no such."""
+    return was.name != now.name and not is_local(was.name) and not kernel_names.parse(was.first.symbol)
+
+
+def _parameters(copy: Copy) -> str:
+    kernel, _ = copy
+    return f"({', '.join(map(spelled, kernel.params or ()))})"
 
 
 def _own_name(copies: Copies) -> str:
@@ -113,22 +136,8 @@ def _own_name(copies: Copies) -> str:
     return bare_names(copies.name)[-1]
 
 
-def _effect(old_symbol: str, new_symbol: str) -> str:
-    if old_symbol == new_symbol:
-        return "An old caller's values will be misread"
-    return "Its symbol changes too, so an old caller will not find it"
-
-
 def _removal(was: Copies, added_names: set[str]) -> str:
     message = "The kernel is gone, so a caller that looks it up will fail."
     if _own_name(was) in added_names:
         message += " A new kernel has its name, with another namespace, template argument or signature."
     return message
-
-
-def _partial_removal(was: Copies, now: Copies, new_targets: set[str]) -> str | None:
-    """Says which targets lost the kernel, if any did. One that was dropped whole has a finding of its own."""
-    lost = (was.by_target.keys() - now.by_target.keys()) & new_targets
-    if not lost:
-        return None
-    return f"The kernel is gone from {listed(in_order(lost))}, where launching it will fail."

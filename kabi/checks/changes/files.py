@@ -9,8 +9,15 @@ from kabi.checks.changes.pairing import unique_pairs
 from kabi.model.binary import Binary
 from kabi.model.errors import Problem
 
-# The hash that auditwheel adds to a library's name, or one number of a version.
-_HASH_OR_NUMBER = re.compile(r"-[0-9a-f]{8}\b|[-.]?v?\d+")
+# What auditwheel adds to a library's name.
+_HASH = re.compile(r"-[0-9a-f]{8}\b")
+# A version as packages and libraries carry it: 1.2.3, v2, .so.1, 1.0rc1, 0.5.dev3+g1a2b3c4. Not the 80 of sm_80.
+_VERSION = re.compile(
+    r"(?:[-.]v?\d+(?:\.\d+)*|_v?\d+(?:\.\d+)+|_v\d+)"
+    r"(?:[-.~]?(?:a|b|rc|alpha|beta|dev|post)\d+)*"
+    r"(?:\+[a-z0-9]+(?:\.d?\d+)*)?"
+)
+_NUMBER = re.compile(r"[-.]?v?\d+")
 
 
 def libraries_by_name(root: str, files: Iterable[Binary]) -> dict[str, Binary]:
@@ -39,7 +46,8 @@ def paired_libraries(old: dict[str, Binary], new: dict[str, Binary]) -> Iterator
 
     That binary has the problems of whatever was not read and may hold the library.
 
-    Libraries pair by path, then by the path without versions and hashes, then by the file's own name.
+    Libraries pair by path, then by the path without versions and hashes, then without any number, then by
+    the file's own name.
     """
     # Those that are still unpaired.
     before = dict(old)
@@ -50,7 +58,8 @@ def paired_libraries(old: dict[str, Binary], new: dict[str, Binary]) -> Iterator
         yield was, now
         return
 
-    for key in (_as_it_is, _unversioned, _unversioned_file_name):
+    by_path = (_as_it_is, _with_versions_masked, _without_versions, _unversioned)
+    for key in (*by_path, _bare_file_name, _unversioned_file_name):
         old_keys = {name: key(name) for name in before}
         new_keys = {name: key(name) for name in after}
         for old_name, new_name in unique_pairs(old_keys, new_keys).items():
@@ -84,9 +93,27 @@ def _as_it_is(name: str) -> str:
     return name
 
 
+def _with_versions_masked(name: str) -> str:
+    """Tells libfx.so.1 from libfx.so.1.2, where a package has both."""
+    return _VERSION.sub(lambda version: re.sub(r"\d+", "0", version[0]), _HASH.sub("", name))
+
+
+def _without_versions(name: str) -> str:
+    """Keeps the numbers that are no versions, which tell k_sm80.so from k_sm90.so."""
+    return _VERSION.sub("", _HASH.sub("", name))
+
+
 def _unversioned(name: str) -> str:
-    return _HASH_OR_NUMBER.sub("", name)
+    return _NUMBER.sub("", _without_versions(name))
+
+
+def _bare_file_name(name: str) -> str:
+    return _without_versions(_file_name(name))
 
 
 def _unversioned_file_name(name: str) -> str:
-    return _unversioned(re.split("[!/]", name)[-1])
+    return _unversioned(_file_name(name))
+
+
+def _file_name(name: str) -> str:
+    return re.split("[!/]", name)[-1]

@@ -1,71 +1,56 @@
-"""The kernels of a release, and which of another release's each one became."""
+"""Which kernel of a new release each of the old one became."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable
 
-from kabi.checks.changes.pairing import unique_pairs
-from kabi.formats.demangle import parameter_list
-from kabi.model.binary import FILLER_KERNEL, Binary, Image, Kernel, target_name
+from kabi.abi.openmp import kernel_names
+from kabi.checks.changes.copies import Copies, outline
+from kabi.checks.changes.pairing import pairs_in_order, unique_pairs
+from kabi.checks.changes.regions import region_successors
+from kabi.checks.changes.spelling import stable, without_parameters
 
-# A kernel and the image that holds it. It is a plain tuple since a library can have a million.
-Copy = tuple[Kernel, Image]
-
-
-@dataclass(slots=True)
-class Copies:
-    """One symbol's kernel on each target."""
-
-    name: str
-    by_target: dict[str, Copy]
+Kernels = dict[str, Copies]
 
 
-def kernels_by_symbol(binary: Binary) -> dict[str, Copies]:
-    """Every kernel of a binary. Of several copies for one target, the first counts."""
-    found: dict[str, Copies] = {}
-    for image in binary.images:
-        target = target_name(image)
-        for kernel in image.kernels or ():
-            if kernel.symbol not in found:
-                found[kernel.symbol] = Copies(kernel.name, {})
-            found[kernel.symbol].by_target.setdefault(target, (kernel, image))
-    found.pop(FILLER_KERNEL, None)
-    return found
-
-
-def successors(before: dict[str, Copies], after: dict[str, Copies]) -> dict[str, str]:
+def successors(before: Kernels, after: Kernels) -> dict[str, str]:
     """Maps each old symbol to the new one of the same kernel, where there is one.
 
-    Kernels pair by symbol, then by name, then by the name without its parameters.
+    Kernels pair by symbol, then by name, then by the name without its parameters. OpenMP regions pair by their place.
     """
-    pairs = {symbol: symbol for symbol in before if symbol in after}
+    old_regions, olds = _regions_and_others(before)
+    new_regions, news = _regions_and_others(after)
+    pairs = region_successors(old_regions, new_regions)
 
-    def pair_the_rest(key: Callable[[str], str]) -> None:
-        olds = {symbol: key(before[symbol].name) for symbol in before.keys() - pairs.keys()}
-        news = {symbol: key(after[symbol].name) for symbol in after.keys() - pairs.values()}
-        pairs.update(unique_pairs(olds, news))
+    def take(found: dict[str, str]) -> None:
+        for old_symbol, new_symbol in found.items():
+            del olds[old_symbol]
+            del news[new_symbol]
+        pairs.update(found)
 
-    pair_the_rest(lambda name: name)
-    pair_the_rest(_without_parameters)
+    take({symbol: symbol for symbol in olds if symbol in news})
+    # Several units may each have a local kernel of one name, under symbols that change with every build.
+    take(pairs_in_order(_keys(olds, _name_and_outline), _keys(news, _name_and_outline)))
+    take(pairs_in_order(_keys(olds, _name), _keys(news, _name)))
+    take(unique_pairs(_keys(olds, _name_without_parameters), _keys(news, _name_without_parameters)))
     return pairs
 
 
-def compared_copies(old: Copies, new: Copies) -> list[tuple[Copy, Copy]]:
-    """The copies on each target that both releases have or, if they share none, the first copy of each."""
-    shared = [(copy, new.by_target[target]) for target, copy in old.by_target.items() if target in new.by_target]
-    return shared or [(_first_copy(old), _first_copy(new))]
+def _regions_and_others(kernels: Kernels) -> tuple[Kernels, Kernels]:
+    regions = {symbol: copies for symbol, copies in kernels.items() if kernel_names.parse(symbol)}
+    others = {symbol: copies for symbol, copies in kernels.items() if symbol not in regions}
+    return regions, others
 
 
-def _first_copy(copies: Copies) -> Copy:
-    return next(iter(copies.by_target.values()))
+def _keys(kernels: Kernels, key: Callable[[Copies], Hashable]) -> dict[str, Hashable]:
+    return {symbol: key(copies) for symbol, copies in kernels.items()}
 
 
-def has_signature(name: str) -> bool:
-    """Whether a kernel's name is a demangled one, which ends with the types of its parameters."""
-    return name.endswith(")")
+def _name(copies: Copies) -> Hashable:
+    return stable(copies.name)
 
 
-def _without_parameters(name: str) -> str:
-    if not has_signature(name):
-        return name
-    length = len(parameter_list(name)) + len("()")
-    return name[:-length]
+def _name_and_outline(copies: Copies) -> Hashable:
+    return stable(copies.name), outline(copies.first)
+
+
+def _name_without_parameters(copies: Copies) -> Hashable:
+    return without_parameters(stable(copies.name))

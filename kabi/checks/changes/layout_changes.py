@@ -1,12 +1,14 @@
 """How one kernel's layout differs between two releases, in words."""
 
 from kabi.abi.c import caller_types
-from kabi.checks.changes.kernels import Copies, compared_copies, has_signature
-from kabi.checks.changes.parameters import Likeness, changed_count, changed_fields, spelled
-from kabi.model.binary import DebugType, Image, Kernel, target_name
-from kabi.model.wording import PLACE_WORDS
+from kabi.checks.changes.copies import Copy, Match
+from kabi.checks.changes.described import Described, changed_description, described, reordered
+from kabi.checks.changes.parameters import Likeness, changed_count, spelled
+from kabi.checks.changes.spelling import has_signature, stable
+from kabi.model.binary import Image, Kernel, in_order, target_name
+from kabi.model.wording import PLACE_WORDS, counted, listed
 
-_CHANGES_NAMED = 3
+_CHANGES_NAMED = 12
 _NO_PARAMETERS = "some images record no parameters, so their kernels' layouts were not compared"
 _NO_TYPES = (
     "fields that move inside a struct of equal size show only in DWARF, and swapped arguments of equal "
@@ -14,29 +16,34 @@ _NO_TYPES = (
 )
 
 
-def layout_change(old: Copies, new: Copies, caveats: list[str]) -> str | None:
+def layout_change(match: Match, caveats: list[str]) -> str | None:
     """A sentence, without its full stop, on how the kernel changed; None if it did not.
 
     What could not be compared is added to `caveats`.
     """
-    same_target = not old.by_target.keys().isdisjoint(new.by_target)
-    accounts: list[tuple[int, list[str]]] = []
-    compared: set[tuple[int, int]] = set()
-    for (was, old_image), (now, new_image) in compared_copies(old, new):
+    # For each target, how many types its image knows, and what changed in each copy.
+    accounts: dict[str, tuple[int, list[str]]] = {}
+    known: dict[tuple[int, int], list[str]] = {}
+    for old, new in match.pairs:
+        was, old_image = old
+        now, new_image = new
         if old_image.fingerprint and old_image.fingerprint == new_image.fingerprint:
             continue
-        # Targets with one layout share one Kernel object. Only its DWARF makes a second look worth the time.
-        identity = (id(was), id(now))
-        if identity in compared and not old_image.debug:
-            continue
-        compared.add(identity)
-        if changes := _differences(was, now, old_image, new_image, caveats, same_target=same_target):
-            accounts.append((_typed_count(now), changes))
+        # Targets with one layout share its object. Only their DWARF makes a second look worth the time.
+        identity = (id(was.params or was), id(now.params or now))
+        if identity not in known or old_image.debug or was.dyn_ptr or was.takes_one_pointer:
+            known[identity] = _differences(old, new, caveats, same_target=match.is_same_target)
+        if known[identity]:
+            _, changes = accounts.setdefault(target_name(new_image), (_typed_count(now), []))
+            changes += known[identity]
     if not accounts:
         return None
     # The image that knows most types tells it best.
-    _, changes = max(accounts)
-    return _sentence(changes)
+    _, changes = max(accounts.values())
+    sentence = _sentence(list(dict.fromkeys(changes)))
+    if accounts.keys() == {target_name(image) for _, (_, image) in match.pairs}:
+        return sentence
+    return f"{sentence} (seen on {listed(in_order(accounts))})"
 
 
 def _typed_count(kernel: Kernel) -> int:
@@ -46,14 +53,14 @@ def _typed_count(kernel: Kernel) -> int:
 def _sentence(changes: list[str]) -> str:
     text = "; ".join(changes[:_CHANGES_NAMED])
     if len(changes) > _CHANGES_NAMED:
-        text += "; and more"
+        text += f"; and {counted(len(changes) - _CHANGES_NAMED, 'other change')}"
     return text[0].upper() + text[1:]
 
 
-def _differences(
-    was: Kernel, now: Kernel, old: Image, new: Image, caveats: list[str], *, same_target: bool
-) -> list[str]:
+def _differences(old: Copy, new: Copy, caveats: list[str], *, same_target: bool) -> list[str]:
     """Each change from one copy of a kernel to another. Offsets are compared only on the same target."""
+    was, old_image = old
+    now, new_image = new
     if was.dyn_ptr and now.dyn_ptr and was.dyn_ptr != now.dyn_ptr:
         return [f"it took {PLACE_WORDS[was.dyn_ptr]}, and now takes {PLACE_WORDS[now.dyn_ptr]}"]
     if was.params is None or now.params is None or was.takes_one_pointer:
@@ -61,26 +68,37 @@ def _differences(
         return _changed_value_count(was.value_count, now.value_count)
 
     likeness = Likeness(
-        types_are_exact=was.name != now.name and has_signature(was.name),
-        pointers_are_marked=old.format == new.format == "amdgpu-elf",
+        types_are_exact=was.name != now.name and has_signature(was.name) and stable(was.name) != stable(now.name),
+        pointers_are_marked=old_image.format == new_image.format == "amdgpu-elf",
     )
     if len(was.params) != len(now.params):
         return [changed_count(was.params, now.params, likeness)]
 
-    old_structs = _structs(was, old)
-    new_structs = _structs(now, new)
-    has_dwarf = len(old_structs) == len(new_structs) == len(was.params)
+    old_dwarf = described(was, old_image)
+    new_dwarf = described(now, new_image)
     changes = []
+    # One move is named; those behind it mostly follow from it.
+    names_a_move = same_target
     for index, (before, after) in enumerate(zip(was.params, now.params, strict=True)):
-        if not likeness.holds(before, after):
+        if before is not after and not likeness.holds(before, after):
             changes.append(f"parameter {index} changes from {spelled(before)} to {spelled(after)}")
-        elif same_target and before.offset != after.offset:
+            continue
+        if before.offset != after.offset and names_a_move and None not in (before.offset, after.offset):
             changes.append(f"parameter {index} moves from offset {before.offset} to {after.offset}")
-        elif has_dwarf:
-            changes += changed_fields(index, old_structs[index], new_structs[index])
+            names_a_move = False
+        if old_dwarf and new_dwarf:
+            changes += changed_description(index, old_dwarf[index], new_dwarf[index])
         elif caller_types.kind_in_image(before.type) is None:
-            caveats.append(_why_not_compared(old, new))
-    return changes
+            caveats.append(_why_not_compared(old_image, new_image))
+    if changes or (was.params is now.params and not old_dwarf):
+        return changes
+    return reordered(_names(was, old_dwarf), _names(now, new_dwarf))
+
+
+def _names(kernel: Kernel, dwarf: list[Described] | None) -> list[str | None]:
+    if dwarf:
+        return [each.param.name for each in dwarf]
+    return [param.name for param in kernel.params or ()]
 
 
 def _why_not_compared(old: Image, new: Image) -> str:
@@ -98,8 +116,3 @@ def _changed_value_count(was: int | None, now: int | None) -> list[str]:
     if was is None or now is None or was == now:
         return []
     return [f"it took {was} values, and now takes {now}"]
-
-
-def _structs(kernel: Kernel, image: Image) -> tuple[DebugType | None, ...]:
-    """For each parameter, the struct that it is; empty if the image has no DWARF for the kernel."""
-    return image.debug.functions.get(kernel.symbol, ()) if image.debug else ()

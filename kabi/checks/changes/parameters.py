@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kabi.abi.c import caller_types
-from kabi.model.binary import DebugType, Param
+from kabi.checks.changes.spelling import stable
+from kabi.model.binary import Param
 from kabi.model.wording import counted, listed
 
-_PARAMETERS_NAMED = 4
-_SIZES_SHOWN = 12
 _LONG_TYPE = 60
 
 
@@ -23,12 +22,12 @@ class Likeness:
 
     def holds(self, first: Param, second: Param) -> bool:
         """Whether a value passed for one parameter suits the other."""
-        if first.size != second.size:
+        if first.size != second.size and first.size is not None and second.size is not None:
             return False
         if first.type == second.type:
             return True
         if self.types_are_exact:
-            return False
+            return stable(first.type or "") == stable(second.type or "")
         first_kind = caller_types.kind_in_image(first.type)
         second_kind = caller_types.kind_in_image(second.type)
         if self.pointers_are_marked and (first_kind == "pointer") != (second_kind == "pointer"):
@@ -38,65 +37,58 @@ class Likeness:
 
 def spelled(param: Param) -> str:
     """A parameter's type and size, short enough for a sentence."""
-    type_name = param.type or "a value"
+    type_name = stable(param.type or "a value")
     if len(type_name) >= _LONG_TYPE:
         type_name = type_name[: _LONG_TYPE - len("...")] + "..."
-    return f"{type_name} of {counted(param.size or 0, 'byte')}"
+    # A texture or surface reference takes no room, and IR may not tell a size.
+    if not param.size:
+        return type_name
+    return f"{type_name} of {counted(param.size, 'byte')}"
 
 
 def changed_count(was: Sequence[Param], now: Sequence[Param], likeness: Likeness) -> str:
-    """Says which parameters were inserted or removed or, if that would be a guess, gives the sizes."""
+    """Names every parameter that was inserted or removed or, if others changed too, all that differ."""
     counts = f"it took {counted(len(was), 'parameter')}, and now takes {len(now)}"
     shorter, longer = sorted((was, now), key=len)
-    places = _insertion_places(shorter, longer, likeness)
-    if len(places) != 1:
-        # Parameters of one size and no known type could have been put in any of several places.
-        return f"{counts}: sizes {_sizes(was)} become {_sizes(now)}"
+    extras = _extras(shorter, longer, likeness)
+    if extras is None:
+        return f"{counts}: {_replacement(was, now, likeness)}"
 
-    first = places[0]
-    named = min(len(longer) - len(shorter), _PARAMETERS_NAMED)
-    which = listed(f"{index} ({spelled(longer[index])})" for index in range(first, first + named))
+    which = listed(f"{index} ({spelled(longer[index])})" for index in extras)
     verb = "inserted" if longer is now else "removed"
-    return f"{counts}: parameter {which} is {verb}"
+    is_one = len(extras) == 1
+    words = f"parameter {which} is {verb}" if is_one else f"parameters {which} are {verb}"
+    from_the_end = _extras(shorter[::-1], longer[::-1], likeness) or []
+    if extras != sorted(len(longer) - 1 - index for index in from_the_end):
+        # Parameters that the image does not tell apart could have been put in any of several places.
+        words += ", or an earlier one like it" if is_one else ", or earlier ones like them"
+    return f"{counts}: {words}"
 
 
-def _insertion_places(shorter: Sequence[Param], longer: Sequence[Param], likeness: Likeness) -> range:
-    """Each index at which one run of new parameters would turn the shorter list into the longer."""
-    alike_at_start = _common_length(shorter, longer, likeness)
-    alike_at_end = _common_length(shorter[::-1], longer[::-1], likeness)
-    return range(len(shorter) - alike_at_end, alike_at_start + 1)
+def _extras(shorter: Sequence[Param], longer: Sequence[Param], likeness: Likeness) -> list[int] | None:
+    """The latest indices without which the longer list is the shorter; None if no choice makes it so."""
+    extras = []
+    kept = 0
+    for index, param in enumerate(longer):
+        if kept < len(shorter) and likeness.holds(shorter[kept], param):
+            kept += 1
+        else:
+            extras.append(index)
+    return extras if kept == len(shorter) else None
 
 
-def _common_length(shorter: Sequence[Param], longer: Sequence[Param], likeness: Likeness) -> int:
+def _replacement(was: Sequence[Param], now: Sequence[Param], likeness: Likeness) -> str:
+    """What lies between the parameters that are alike at the start and at the end."""
+    start = _common_length(was, now, likeness)
+    end = _common_length(was[start:][::-1], now[start:][::-1], likeness)
+    before = ", ".join(map(spelled, was[start : len(was) - end]))
+    after = ", ".join(map(spelled, now[start : len(now) - end]))
+    return f"from parameter {start} on, ({before}) become ({after})"
+
+
+def _common_length(was: Sequence[Param], now: Sequence[Param], likeness: Likeness) -> int:
     """How many parameters are alike before the first that is not."""
-    for index, param in enumerate(shorter):
-        if not likeness.holds(param, longer[index]):
+    for index, (before, after) in enumerate(zip(was, now, strict=False)):
+        if not likeness.holds(before, after):
             return index
-    return len(shorter)
-
-
-def _sizes(params: Sequence[Param]) -> str:
-    shown = [str(param.size) for param in params[:_SIZES_SHOWN]]
-    if len(params) > _SIZES_SHOWN:
-        shown.append("...")
-    return f"({', '.join(shown)})"
-
-
-def changed_fields(index: int, was: DebugType | None, now: DebugType | None) -> list[str]:
-    """Each field of a struct parameter that is gone, has moved or has another size."""
-    if was is None or now is None:
-        return []
-    changes = []
-    for name, (offset, size) in was.fields.items():
-        field = f"in parameter {index} ({was.name}), field {name}"
-        if name not in now.fields:
-            is_only_renamed = (offset, size) in now.fields.values()
-            if not is_only_renamed:
-                changes.append(f"{field} is gone")
-            continue
-        new_offset, new_size = now.fields[name]
-        if new_offset != offset:
-            changes.append(f"{field} moves from offset {offset} to {new_offset}")
-        elif new_size != size:
-            changes.append(f"{field} changes from {size} to {new_size} bytes")
-    return changes
+    return min(len(was), len(now))

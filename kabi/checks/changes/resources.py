@@ -5,8 +5,8 @@ from math import prod
 from typing import NamedTuple
 
 from kabi.abi.vendors import registry
-from kabi.checks.changes.kernels import Copies
-from kabi.model.binary import Image, Kernel, Resources, in_order
+from kabi.checks.changes.copies import Match
+from kabi.model.binary import Image, Kernel, Resources, in_order, target_name
 from kabi.model.findings import Finding
 from kabi.model.wording import counted, listed
 
@@ -25,9 +25,10 @@ class _Change(NamedTuple):
     blocks: tuple[int, int] | None
 
 
-def resources_finding(old: Copies, new: Copies, path: str, symbol: str) -> Finding | None:
+def resources_finding(match: Match, path: str, symbol: str) -> Finding | None:
     """A note on what the kernel now takes, or a warning if a block that used to fit no longer does."""
-    changes = dict(_changes(old, new))
+    # Of several copies for one target, one whose block has shrunk comes last, and so counts.
+    changes = dict(sorted(_changes(match), key=lambda each: each[1].blocks is not None))
     if not changes:
         return None
     shrunk = [target for target, change in changes.items() if change.blocks]
@@ -47,16 +48,16 @@ def resources_finding(old: Copies, new: Copies, path: str, symbol: str) -> Findi
     return Finding("resources-changed", "warning" if shrunk else "note", message, path, symbol)
 
 
-def _changes(old: Copies, new: Copies) -> Iterator[tuple[str, _Change]]:
-    for target, (was, old_image) in old.by_target.items():
-        if target not in new.by_target:
-            continue
-        now, new_image = new.by_target[target]
-        if not was.resources or not now.resources or was.resources == now.resources:
+def _changes(match: Match) -> Iterator[tuple[str, _Change]]:
+    if not match.is_same_target:
+        return
+    for (was, old_image), (now, new_image) in match.pairs:
+        if was is now or not was.resources or not now.resources or was.resources == now.resources:
             continue
         # Until the link, the figures leave out what the kernel calls.
         if old_image.relocatable == new_image.relocatable:
-            yield target, _Change(_words(was.resources, now.resources), _shrunk_block(was, now, new_image))
+            change = _Change(_words(was.resources, now.resources), _shrunk_block(was, now, new_image))
+            yield target_name(new_image), change
 
 
 def _words(was: Resources, now: Resources) -> str:

@@ -1,6 +1,7 @@
 """Which images' debug information a comparison can use."""
 
-from kabi.checks.changes.kernels import compared_copies, kernels_by_symbol, successors
+from kabi.checks.changes.copies import kernels_by_symbol, matched
+from kabi.checks.changes.kernels import successors
 from kabi.model.binary import Binary
 
 
@@ -17,7 +18,7 @@ def wanted_debug(old: Binary, new: Binary) -> set[bytes]:
     after = kernels_by_symbol(new)
     wanted = set()
     for old_symbol, new_symbol in successors(before, after).items():
-        for (_, was), (_, now) in compared_copies(before[old_symbol], after[new_symbol]):
+        for (_, was), (_, now) in matched(before[old_symbol], after[new_symbol]).pairs:
             if was.fingerprint and now.fingerprint and was.fingerprint != now.fingerprint:
                 wanted |= {was.fingerprint, now.fingerprint}
     return wanted

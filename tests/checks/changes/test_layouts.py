@@ -1,7 +1,9 @@
+import re
+
 import pytest
 
 from kabi.checks.changes.diff import compare
-from kabi.model.binary import DebugInfo, DebugType, Param
+from kabi.model.binary import DebugInfo, DebugParam, DebugType, Param
 from kabi.model.findings import Diff
 from tests.checks.records import binary, image, kernel, region, remarks
 
@@ -54,22 +56,31 @@ def between(was, now, arch="sm_80"):
             [1, 2, 4],
             [1, 8, 16, 2, 4],
             "It took 3 parameters, and now takes 5: "
-            "parameter 1 (a value of 8 bytes) and 2 (a value of 16 bytes) is inserted",
+            "parameters 1 (a value of 8 bytes) and 2 (a value of 16 bytes) are inserted",
         ),
-        ([8, 4], [8, 4, 4], "It took 2 parameters, and now takes 3: sizes (8, 4) become (8, 4, 4)"),
-        ([8, 4], [1, 8, 2], "It took 2 parameters, and now takes 3: sizes (8, 4) become (1, 8, 2)"),
+        (
+            [INT],
+            [INT, INT],
+            "It took 1 parameter, and now takes 2: parameter 1 (int of 4 bytes) is inserted, or an earlier one like it",
+        ),
+        (
+            [8, INT, 2],
+            [8, FLOAT, LONG, 2],
+            "It took 3 parameters, and now takes 4: "
+            "from parameter 1 on, (int of 4 bytes) become (float of 4 bytes, long of 8 bytes)",
+        ),
+        ([INT], [Param(None, None, "Opaque")], None),
+        ([Param(None, None, "ptr")], [FLOAT], "Parameter 0 changes from ptr to float of 4 bytes"),
+        ([], [Param(None, 0, "texref")], "It took 0 parameters, and now takes 1: parameter 0 (texref) is inserted"),
     ],
 )
 def test_parameters(was, now, words):
     assert change(between(kernel("k", *was), kernel("k", *now))) == words
 
 
-def test_long_lists_are_cut():
-    twelve = ", ".join("4" * 12)
-    words = change(between(kernel("k", *[4] * 12), kernel("k", *[4] * 13)))
-    assert words.endswith(f"sizes ({twelve}) become ({twelve}, ...)")
-    words = change(between(kernel("k"), kernel("k", *[INT] * 5)))
-    assert words.endswith("2 (int of 4 bytes) and 3 (int of 4 bytes) is inserted")
+def test_every_inserted_parameter_is_named_wherever_it_stands():
+    words = change(between(kernel("k", *[INT] * 20), kernel("k", LONG, *[INT] * 20, *[FLOAT] * 5)))
+    assert re.findall(r"(\d+) \(", words) == ["0", "21", "22", "23", "24", "25"]
 
 
 @pytest.mark.parametrize(("length", "shown"), [(59, "T" * 59), (60, "T" * 57 + "...")])
@@ -77,11 +88,42 @@ def test_a_long_type_is_cut(length, shown):
     assert change(between(kernel("k", INT), kernel("k", ("T" * length, 8)))).endswith(f"to {shown} of 8 bytes")
 
 
-@pytest.mark.parametrize(("count", "ending"), [(3, ""), (4, "; and more")])
-def test_three_changes_are_named(count, ending):
+@pytest.mark.parametrize(("count", "ending"), [(12, "float of 4 bytes"), (14, "; and 2 other changes")])
+def test_a_dozen_changes_are_named(count, ending):
     words = change(between(kernel("k", *[INT] * count), kernel("k", *[FLOAT] * count)))
-    each = "changes from int of 4 bytes to float of 4 bytes"
-    assert words == f"Parameter 0 {each}; parameter 1 {each}; parameter 2 {each}{ending}"
+    assert words.count("changes from") == 12
+    assert words.endswith(ending)
+
+
+@pytest.mark.parametrize(("size", "codes"), [(8, []), (16, ["layout-changed"])])
+def test_a_type_that_left_an_anonymous_namespace(size, codes):
+    was = kernel("_Z1kN12_GLOBAL__N_13JobE", ("(anonymous namespace)::Job", 8))
+    assert [each.code for each in between(was, kernel("_Z1k3Job", ("Job", size))).findings] == codes
+
+
+def with_signature(*params):
+    """An image whose DWARF gives each of a kernel's two parameters a name and a kind."""
+    signature = tuple(DebugParam(name, kind, {}) for name, kind in params)
+    return [image("sm_80", kernel("k", 4, 4), debug=DebugInfo({"k": (None, None)}, {}, signatures={"k": signature}))]
+
+
+@pytest.mark.parametrize(
+    ("params", "words"),
+    [
+        ([("height", "unsigned"), ("width", "signed")], None),
+        ([("columns", "signed"), ("depth", "signed")], None),
+        (
+            [("rows", "signed"), ("columns", "float")],
+            "Parameter 1 changes from a signed integer to a floating-point number",
+        ),
+        (
+            [("columns", "signed"), ("rows", "signed")],
+            "Parameter 0 (rows) becomes parameter 1; parameter 1 (columns) becomes parameter 0",
+        ),
+    ],
+)
+def test_what_only_dwarf_shows_of_scalars(params, words):
+    assert change(compared(with_signature(("rows", "signed"), ("columns", "signed")), with_signature(*params))) == words
 
 
 def test_a_changed_signature_makes_every_type_count():
@@ -177,7 +219,9 @@ def with_dwarf(**fields):
     ],
 )
 def test_fields(fields, words):
-    assert change(compared(with_dwarf(rows=(0, 4), columns=(4, 4)), with_dwarf(**fields))) == words
+    assert change(compared(with_dwarf(rows=(0, 4), columns=(4, 4)), with_dwarf(**fields))) == (
+        words and f"{words} (seen on sm_90)"
+    )
 
 
 def test_dwarf_hides_no_change_of_an_earlier_parameter():

@@ -78,8 +78,8 @@ def test_a_kernel_that_some_targets_lost():
     old = [image("sm_100", A, B), image("sm_90", A, B), image("sm_80", A, B)]
     new = [image("sm_100", B), image("sm_90", B), image("sm_80", A, B)]
     result = compared(old, new)
-    assert heads(result) == [("kernel-removed", "error", "new", "a", None)]
-    assert messages(result) == ["The kernel is gone from sm_90 and sm_100, where launching it will fail."]
+    assert heads(result) == [("target-dropped", "error", "new", "a", None)]
+    assert messages(result)[0].startswith("The kernel no longer has sm_90 and sm_100, which the library still has. ")
     assert codes(compared(old, new, damaged="new")) == []
     assert codes(compared(new, old)) == []
 
@@ -153,6 +153,12 @@ def pairs_of(old, new):
         (["k1.so", "k2.so"], ["k1.so", "k2.so"]),
         (["a/k.so.1.0", "b/k.so.1.0"], ["a/k.so.2", "b/k.so.2"]),
         (["j.so", "k-0a1b2c3d.so"], ["j.so", "k-ffeeddcc.so"]),
+        (["k_sm80.so.1", "k_sm90.so.1"], ["k_sm80.so.2", "k_sm90.so.2"]),
+        (["k.so.1", "k.so.1.2.3"], ["k.so.2", "k.so.2.0.0"]),
+        (["fx-1.0rc1/k80.so", "fx-1.0rc1/k90.so"], ["fx-1.0/k80.so", "fx-1.0/k90.so"]),
+        (["a-0.5.dev3+g1a2b3c4.whl!k.so", "b-1.0+cu128.whl!k.so"], ["a-0.6.whl!k.so", "b-1.1.post1.whl!k.so"]),
+        (["k80.cpython-312.so", "k90.cpython-312.so"], ["k80.cpython-313.so", "k90.cpython-313.so"]),
+        (["j64_12.dll", "k64_12.dll"], ["j64_13.dll", "k64_13.dll"]),
         (["a/b/j-v1.so", "a.zip!k.so"], ["c/j-v2.so", "c/d/k.so"]),
     ],
 )

@@ -32,4 +32,4 @@ def test_lto_ir_of_both_releases_is_a_caveat_and_hides_no_removal():
 def test_any_other_unread_image_is_a_problem_and_loses_no_kernel():
     old = [KEPT, image("sm_90", kernel("kept"))]
     assert compared(old, [KEPT, image("sm_90", kernels=None)]) == ([], ["unsupported"], 0)
-    assert compared(old, [KEPT, image("sm_90")]) == (["kernel-removed"], [], 0)
+    assert compared(old, [KEPT, image("sm_90")]) == (["target-dropped"], [], 0)
