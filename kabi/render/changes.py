@@ -24,8 +24,8 @@ _CODES_IN_ORDER = (
     "kernel-added",
     "resources-changed",
 )
-# These take one entry for a library, whatever they say. A new compiler changes most kernels' resources in its own way.
-_FOLDED_CODES = ("kernel-removed", "kernel-added", "resources-changed")
+# A new compiler changes the resources of most kernels, each in its own way. These fold whatever they say.
+_FOLDED_CODE = "resources-changed"
 
 
 def show_diff(page: Page, result: Diff, *, everything: bool) -> None:
@@ -74,7 +74,7 @@ def _grouped(findings: list[Finding]) -> list[list[Finding]]:
     """Groups the findings that say the same of one file."""
     groups: dict[tuple[str, ...], list[Finding]] = {}
     for finding in findings:
-        likeness = "" if finding.code in _FOLDED_CODES else finding.message
+        likeness = "" if finding.code == _FOLDED_CODE else finding.message
         groups.setdefault((finding.code, finding.severity, finding.path, likeness), []).append(finding)
     return list(groups.values())
 
@@ -96,7 +96,7 @@ def _show_change(page: Page, alike: list[Finding], *, everything: bool) -> None:
     titles = [short[name] for name in names]
     if not everything:
         titles = clipped(titles, page.width - _MARGIN)
-    has_one_message = all(finding.message == message for finding in shown)
+    has_one_message = all(finding.message == message for finding in alike)
     for title, finding in zip(titles, shown, strict=False):
         page.line(title, indent=2)
         if not has_one_message:

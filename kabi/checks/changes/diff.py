@@ -10,7 +10,7 @@ from kabi.checks.changes.layout_changes import layout_change
 from kabi.checks.changes.parameters import spelled
 from kabi.checks.changes.resources import resources_finding
 from kabi.checks.changes.spelling import is_local
-from kabi.checks.changes.targets import compare_targets, dropped_finding
+from kabi.checks.changes.targets import compare_targets, dropped_by_namesakes, dropped_finding
 from kabi.checks.changes.unread import may_hide_kernels, note_unread_images, read_targets, undecided
 from kabi.checks.request import Codes
 from kabi.images.names import bare_names
@@ -35,6 +35,7 @@ CODES: Codes = {
     "kernel-added": ("the new release has a kernel that the old one lacks", "This is a note; it breaks no caller."),
     "target-dropped": (
         "a library, or a kernel that is still in it, has no image for a target that it had",
+        "It is a warning for a removed kernel whose namesakes all lack the target, since they may not replace it.",
         "Another image may still serve those GPUs. kabi check --gpu tells.",
     ),
     "resources-changed": (
@@ -85,17 +86,30 @@ def _kernel_findings(old: Binary, new: Binary, result: Diff) -> list[Finding]:
     added = [symbol for symbol in after if symbol not in paired]
     added_names = {_own_name(after[symbol]) for symbol in added}
     new_targets = read_targets(new)
+    targets_by_name = _targets_by_name(after) if added else {}
 
     findings = []
     for symbol, was in before.items():
         if symbol not in pairs:
             findings.append(Finding("kernel-removed", "error", _removal(was, added_names), new.path, symbol))
+            name = _own_name(was)
+            if name in added_names and (
+                dropped := dropped_by_namesakes(was, targets_by_name[name], new_targets, new.path)
+            ):
+                findings.append(dropped)
             continue
         now = after[pairs[symbol]]
         if dropped := dropped_finding(was, now, new_targets, new.path, symbol):
             findings.append(dropped)
         findings += _changes(was, now, new.path, result.caveats)
     return findings + [Finding("kernel-added", "note", "The kernel is new.", new.path, symbol) for symbol in added]
+
+
+def _targets_by_name(kernels: dict[str, Copies]) -> dict[str, set[str]]:
+    targets: dict[str, set[str]] = {}
+    for copies in kernels.values():
+        targets.setdefault(_own_name(copies), set()).update(copies.by_target)
+    return targets
 
 
 def _changes(was: Copies, now: Copies, path: str, caveats: list[str]) -> Iterator[Finding]:

@@ -49,9 +49,24 @@ def dropped_finding(was: Copies, now: Copies, new_targets: set[str], path: str, 
         f"{subject} no longer has {listed(in_order(lost))}, which the library still has. "
         "GPUs that relied on that image may fail to launch it; kabi check --gpu tells."
     )
-    archs = {image.arch for target in lost for _, image in was.by_target[target]}
-    arch = archs.pop() if len(archs) == 1 else None
-    return Finding("target-dropped", "error", message, path, symbol, arch)
+    return Finding("target-dropped", "error", message, path, symbol, _sole_arch(was, lost))
+
+
+def dropped_by_namesakes(was: Copies, their_targets: set[str], new_targets: set[str], path: str) -> Finding | None:
+    """Says which of `new_targets` a removed kernel had, and none of the new release's kernels of its name has."""
+    lost = (was.by_target.keys() - their_targets) & new_targets
+    if not lost:
+        return None
+    message = (
+        f"No kernel of its name has {listed(in_order(lost))} any more, which the library still has. If a new one "
+        "takes its place, GPUs that relied on that image may fail to launch it; kabi check --gpu tells."
+    )
+    return Finding("target-dropped", "warning", message, path, was.first.symbol, _sole_arch(was, lost))
+
+
+def _sole_arch(copies: Copies, targets: set[str]) -> str | None:
+    archs = {image.arch for target in targets for _, image in copies.by_target[target]}
+    return archs.pop() if len(archs) == 1 else None
 
 
 def _lost_by_a_copy(was: Copies, now: Copies) -> set[str]:

@@ -75,6 +75,16 @@ def test_a_changed_layout_hides_no_dropped_target():
     assert [each.code for each in found(BOTH_TARGETS, new)] == ["target-dropped", "layout-changed"]
 
 
+def test_a_kernel_that_was_renamed_as_it_lost_a_target():
+    def release(name, *archs):
+        renamed = {arch: [kernel(name, 8, name=f"{name}::run(int*)")] for arch in archs}
+        return [image(arch, FIRST, *renamed.get(arch, ())) for arch in ("sm_80", "sm_90")]
+
+    old = release("v1", "sm_80", "sm_90")
+    assert ("target-dropped", "warning", "v1") in heads(old, release("v2", "sm_80"))
+    assert [each.code for each in found(old, release("v2", "sm_80", "sm_90"))] == ["kernel-removed", "kernel-added"]
+
+
 def test_one_of_two_units_loses_a_target():
     second = [image(arch, MIDDLE, unit=1) for arch in ("sm_80", "sm_90")]
     assert heads(BOTH_TARGETS + second, BOTH_TARGETS + second[:1]) == [("target-dropped", "error", "middle")]

@@ -1,3 +1,5 @@
+import tarfile
+
 import kabi
 from tests.support import DATA, FIELD, OPENMP
 from tests.writers import fatbin, ptx, zipped
@@ -56,3 +58,23 @@ def test_a_kernel_that_moved_to_another_namespace_is_said_to_have_a_namesake(wri
         "_ZN2v13runEv": True,
         "gone": False,
     }
+
+
+def test_what_only_dwarf_shows(write):
+    with tarfile.open(DATA / "diff" / "shade.tar.xz") as archive:
+        old, new = (write(archive.extractfile(name).read(), name) for name in ("old.co", "new.co"))
+    changes = {each.kernel: each.message for each in kabi.diff(old, new).findings if each.severity == "error"}
+    assert changes.keys() == {"kinds", "names", "fields"}
+    assert "Parameter 0 changes from a signed integer to a floating-point number" in changes["kinds"]
+    assert "Parameter 0 (from) becomes parameter 1" in changes["names"]
+    assert "field inner.level changes from a signed integer to a floating-point number." in changes["fields"]
+
+
+def test_added_targets_take_one_entry(write, cli):
+    old, new = (
+        write(fatbin(*((1, sm, ptx("k()", target=f"sm_{sm}"), 0, 0) for sm in sms)), str(len(sms)))
+        for sms in ([80], [80, 86, 90])
+    )
+    out = cli("diff", old, new).out
+    assert out.count("It now has") == 1
+    assert "compute_86 and compute_90." in out
