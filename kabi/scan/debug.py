@@ -6,7 +6,7 @@ kernels and types that they name, and one image's of each unit for the names and
 """
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 
 from kabi.abi.c.caller_types import kind_in_image
@@ -29,6 +29,7 @@ class HostDebug:
 
     def __init__(self, begun: Begun, data: memoryview) -> None:
         self._binary = begun.binary
+        self._place = begun.place
         self._data = data
         self._wanted = Mentioned(set(), set(), set())
         self._faults: list[Problem] = []
@@ -62,8 +63,10 @@ class HostDebug:
             self._binary.debug = HostTypes({}, {}, unread=str(self._faults[0]))
         elif self._dwarf is not None:
             from kabi.formats.dwarf.host_types import host_types
+            from kabi.scan.debug_files import split_files
 
-            self._binary.debug = host_types(self._dwarf, wanted.symbols, wanted.type_names, progress.report)
+            open_split = partial(split_files, self._place)
+            self._binary.debug = host_types(self._dwarf, wanted.symbols, wanted.type_names, progress.report, open_split)
 
 
 def _dwarf_of(place: Place, data: memoryview) -> memoryview | None:

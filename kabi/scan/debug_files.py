@@ -37,9 +37,20 @@ def debug_file(place: Place, file: Elf) -> memoryview | None:
                 return data
     if stale:
         raise Elsewhere(f"{stale} belongs to another build")
+    if link and place.members:
+        raise Elsewhere(f"it is in {link.name}; if the package has that file, check it unpacked")
     if link:
         raise Elsewhere(f"it is in {link.name}, which was not found")
     return None
+
+
+def split_files(place: Place, recorded: PurePosixPath) -> Iterator[memoryview]:
+    """The files that may be a .dwo file: one of its name beside the binary, and the one where the compiler left it."""
+    for home, opener in _homes(place):
+        for path in (home.parent / recorded.name, home.parent / recorded):
+            data = opener(path)
+            if data is not None and starts_with(data, elf.MAGIC):
+                yield data
 
 
 def _candidates(

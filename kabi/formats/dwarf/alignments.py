@@ -60,7 +60,7 @@ class Alignments:
     def _of_members(self, struct: Entry, depth: int) -> Alignment | None:
         if not struct.has(codes.AT_BYTE_SIZE):
             return None
-        largest = Alignment(1)
+        largest = 1
         for member in struct.children():
             is_static = member.has(codes.AT_DECLARATION)
             if member.tag not in _MEMBERS or is_static:
@@ -68,5 +68,6 @@ class Alignments:
             alignment = self.of(member, depth)
             if alignment is None:
                 return None
-            largest = max(largest, alignment)
-        return largest
+            largest = max(largest, alignment.bytes)
+        # Packing overrides even what a member's type states.
+        return Alignment(largest)

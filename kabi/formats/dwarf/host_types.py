@@ -7,6 +7,7 @@ from kabi.formats.dwarf.alignments import Alignments
 from kabi.formats.dwarf.functions import functions_in, parameters_of
 from kabi.formats.dwarf.links import has_supplement
 from kabi.formats.dwarf.search import Report, read_units
+from kabi.formats.dwarf.split import SplitOpener
 from kabi.formats.dwarf.structs import UNNAMED, Structs, own_name, qualified_name, resolved
 from kabi.formats.dwarf.units import IN_SUPPLEMENT, Entry, Unit
 from kabi.model.binary import HostType, HostTypes
@@ -15,11 +16,15 @@ _NAMED_TAGS = (*codes.STRUCT_TAGS, codes.TAG_TYPEDEF, codes.TAG_ENUMERATION_TYPE
 
 
 def host_types(
-    data: memoryview, symbols: Collection[str], type_names: Collection[str], report: Report | None = None
+    data: memoryview,
+    symbols: Collection[str],
+    type_names: Collection[str],
+    report: Report | None = None,
+    open_split: SplitOpener | None = None,
 ) -> HostTypes:
     """Reads every unit, since each was compiled by itself and may have its own idea of a type."""
     collector = _Collector(symbols, type_names)
-    unread = read_units(data, collector.add, report)
+    unread = read_units(data, collector.add, report, open_split)
     if unread is None and has_supplement(data):
         # A type that was moved there whole leaves no trace here.
         unread = IN_SUPPLEMENT
@@ -35,7 +40,7 @@ class _Collector:
 
     def add(self, unit: Unit) -> None:
         types = _Types()
-        source = unit.entry(unit.first_entry).string(codes.AT_NAME)
+        source = unit.root.string(codes.AT_NAME)
         for symbol, function in functions_in(unit, self._symbols):
             if _is_namesake(function):
                 continue

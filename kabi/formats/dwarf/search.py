@@ -5,10 +5,11 @@ from collections.abc import Callable, Collection
 from kabi.formats.dwarf import codes
 from kabi.formats.dwarf.functions import functions_in, parameters_of
 from kabi.formats.dwarf.sections import sections_of
+from kabi.formats.dwarf.split import SplitOpener, full_units
 from kabi.formats.dwarf.structs import Structs
 from kabi.formats.dwarf.units import Dwarf, Unit
 from kabi.model.binary import DebugInfo, DebugType
-from kabi.model.errors import Elsewhere, Problem, collected
+from kabi.model.errors import Problem, collected
 
 # Takes how much of the work is done, and how much there is.
 Report = Callable[[int, int], None]
@@ -29,7 +30,9 @@ def search(data: memoryview, symbols: Collection[str]) -> DebugInfo:
     return DebugInfo(functions, unread)
 
 
-def read_units(data: memoryview, read: Callable[[Unit], None], report: Report | None = None) -> str | None:
+def read_units(
+    data: memoryview, read: Callable[[Unit], None], report: Report | None = None, open_split: SplitOpener | None = None
+) -> str | None:
     """Hands over each unit that has entries. A fault costs only its own unit, and the first is returned."""
     faults: list[Problem] = []
     units: list[Unit] = []
@@ -38,9 +41,8 @@ def read_units(data: memoryview, read: Callable[[Unit], None], report: Report | 
     for index, unit in enumerate(units):
         with collected(faults):
             if unit.first_entry != unit.end:
-                if unit.is_skeleton:
-                    raise Elsewhere("it is in a .dwo file, as -gsplit-dwarf leaves it")
-                read(unit)
+                for each in full_units(unit, open_split):
+                    read(each)
         unit.forget_outline()
         if report:
             report(index + 1, len(units))

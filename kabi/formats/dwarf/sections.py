@@ -37,6 +37,8 @@ class Sections(NamedTuple):
 
     contents: dict[str, list[bytes]]
     order: ByteOrder
+    # Whether they are those of a .dwo file.
+    is_split: bool = False
 
     def first(self, name: str) -> bytes:
         return next(iter(self.contents[name]), b"")
@@ -66,6 +68,11 @@ def sections_of(data: memoryview) -> Sections:
     return _of_elf(Elf(data)) if starts_with(data, elf.MAGIC) else _of_pe(data)
 
 
+def split_sections_of(data: memoryview) -> Sections:
+    """The sections that -gsplit-dwarf writes."""
+    return _of_elf(Elf(data), suffix=".dwo")._replace(is_split=True)
+
+
 def _of_pe(data: memoryview) -> Sections:
     contents: dict[str, list[bytes]] = {name: [] for name in USED}
     for section in pe.read(data)[1]:
@@ -75,14 +82,14 @@ def _of_pe(data: memoryview) -> Sections:
     return Sections(contents, "little")
 
 
-def _of_elf(file: Elf) -> Sections:
+def _of_elf(file: Elf, suffix: str = "") -> Sections:
     order: ByteOrder = "little" if file.little_endian else "big"
     tables = {table.info: table for table in file.of_type(elf.SHT_RELA)} if file.type == elf.ET_REL else {}
     symbol_values: list[int] = []
     contents: dict[str, list[bytes]] = {name: [] for name in USED}
     for index, full_name in enumerate(file.names):
-        name = short_name(full_name)
-        if name not in contents:
+        name = short_name(full_name.removesuffix(suffix))
+        if name not in contents or not full_name.endswith(suffix):
             continue
         data = _unpacked(file, file.sections[index], full_name)
         if index in tables:

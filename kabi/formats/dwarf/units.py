@@ -66,6 +66,7 @@ class Unit:
         # The units of the same section, in order.
         self.neighbours = neighbours
         self.first_entry = start
+        self._split_id: int | None = None
 
         offset_size = 4
         length = self._header_field(offset_size)
@@ -90,7 +91,7 @@ class Unit:
             signature = self._header_field(_SIGNATURE_SIZE)
             dwarf.types[signature] = (self, start + self._header_field(offset_size))
         elif kind in (codes.UT_SKELETON, codes.UT_SPLIT_COMPILE):
-            self._header_field(_SIGNATURE_SIZE)
+            self._split_id = self._header_field(_SIGNATURE_SIZE)
         if self.first_entry > self.end:
             raise Damaged("a unit is shorter than its header", at(start))
 
@@ -105,13 +106,19 @@ class Unit:
 
     @cached_property
     def _string_base(self) -> int:
-        return self.entry(self.first_entry).number(codes.AT_STR_OFFSETS_BASE) or 0
+        if self.dwarf.sections.is_split and self.encoding.version == 5:
+            # No attribute says so: the offsets follow their table's header, which is as long as two of them.
+            return 2 * self.encoding.offset_size
+        return self.root.number(codes.AT_STR_OFFSETS_BASE) or 0
 
     @property
-    def is_skeleton(self) -> bool:
-        """Whether its entries are in a .dwo file."""
-        root = self.entry(self.first_entry)
-        return root.has(codes.AT_DWO_NAME) or root.has(codes.AT_GNU_DWO_NAME)
+    def root(self) -> "Entry":
+        return self.entry(self.first_entry)
+
+    @property
+    def split_id(self) -> int | None:
+        """The number that a skeleton shares with its unit in a .dwo file."""
+        return self.root.number(codes.AT_GNU_DWO_ID) if self._split_id is None else self._split_id
 
     def entry(self, offset: int) -> "Entry":
         if not self.first_entry <= offset < self.end:
