@@ -18,6 +18,8 @@ class RegisteredFatbin:
     symbols: set[str] = field(default_factory=set)
     # Whether `symbols` are all that the host registers with it.
     is_complete: bool = False
+    # By symbol, the address by which the host knows the kernel.
+    handles: dict[str, int | None] = field(default_factory=dict)
 
 
 @dataclass(slots=True)

@@ -45,6 +45,8 @@ def _may_vary(type_name: str) -> bool:
 
 def read_stubs(file: Elf, binary: Binary, doubts: Iterable[Doubt]) -> None:
     """Gives the binary the sizes that its stubs store."""
+    if binary.registered is None or not binary.registered.fatbins:
+        return
     from kabi.host.stubs.finder import Stubs
 
     alike: dict[tuple[int, str, int], list[Doubt]] = defaultdict(list)
@@ -52,7 +54,7 @@ def read_stubs(file: Elf, binary: Binary, doubts: Iterable[Doubt]) -> None:
         alike[doubt.unit, doubt.likeness, doubt.size].append(doubt)
     faults: list[Problem] = []
     with collected(faults):
-        stubs = Stubs(file, binary)
+        stubs = Stubs(file, binary.registered)
         for group in alike.values():
             _follow_group(stubs, group, binary)
     if faults:
@@ -63,12 +65,9 @@ def read_stubs(file: Elf, binary: Binary, doubts: Iterable[Doubt]) -> None:
 def _follow_group(stubs: "Stubs", group: list[Doubt], binary: Binary) -> None:
     """Follows the stub that takes the type earliest, and so most likely in registers; the rest only after a fault."""
     for doubt in group:
-        key = (doubt.unit, doubt.symbol)
-        if key not in binary.stored_sizes:
-            address = stubs.address(doubt.unit, doubt.symbol)
-            if address is None:
-                continue
-            binary.stored_sizes[key] = stubs.stored_sizes(address, doubt.param_count) or ()
-        sizes = binary.stored_sizes[key]
-        if doubt.position >= len(sizes) or not shows_more(sizes[doubt.position], doubt.size):
+        if not stubs.has(doubt.symbol):
+            continue
+        sizes = stubs.stored_sizes(doubt.symbol, doubt.param_count)
+        binary.stored_sizes[doubt.unit, doubt.symbol] = sizes
+        if not sizes or not shows_more(sizes[doubt.position], doubt.size):
             return

@@ -148,5 +148,6 @@ class _Reader:
             fatbin = fatbins.setdefault(position, RegisteredFatbin(position, is_complete=True))
             found = self._found.get(address, _Found(is_complete=False))
             fatbin.symbols.update(kernel.symbol for kernel in found.kernels)
+            fatbin.handles.update((kernel.symbol, kernel.host_address) for kernel in found.kernels)
             fatbin.is_complete &= found.is_complete
         return list(fatbins.values())

@@ -48,7 +48,7 @@ def _members(node: Node, entries: Iterator[Entry]) -> Iterator[Item]:
             listing.add(entry)
             if entry.type is EntryType.FILE:
                 name = clean(entry.name)
-                yield layers.take(name, Node(node.place.member(name), Setting.MEMBER, _content(entry), entry.size))
+                yield layers.take(name, Node(node.place.member(name), Setting.MEMBER, content_of(entry), entry.size))
     except KabiError as error:
         failure = Unread.rest_of(node.place, error, is_sound_in_layer=isinstance(error, tar.MissingEnd))
     tree = Tree()
@@ -62,7 +62,7 @@ def _members(node: Node, entries: Iterator[Entry]) -> Iterator[Item]:
     yield Listed(node.place, listing)
 
 
-def _content(entry: Entry) -> Content:
+def content_of(entry: Entry) -> Content:
     data = entry.data
     assert data is not None
     return InMemory(data) if isinstance(data, memoryview) else Streamed(lambda: data, entry.size)
