@@ -290,7 +290,7 @@ class Binary:
     soname: str | None = field(default=None, metadata=PRIVATE, repr=False)
     # The processor of an ELF file's host code, as a triple names it.
     host_processor: str | None = field(default=None, metadata=PRIVATE, repr=False)
-    # The C++ symbols among the strings of the host's read-only data. Only `check --gpu` reads them.
+    # The names that the host registers or, short of those, the C++ symbols among its strings. For `check --gpu` only.
     spelled_symbols: frozenset[str] = field(default=frozenset(), metadata=PRIVATE, repr=False)
     # Only `check` reads it, and only of an ELF file with a section of device code.
     linkage: Linkage | None = field(default=None, metadata=PRIVATE, repr=False)

@@ -265,6 +265,7 @@ FAMILIES = {
         [*INSPECT, CHECK, ("upgrade", FILE), ("check", DATA / "device/generation-b.ll", "--device-lib", FILE)],
     ),
     "host": Family(_programs, [*INSPECT, ("check", FILE, "--runtime", "22"), ("upgrade", FILE)]),
+    "registered": Family(lambda: _files("registered/*"), [("check", FILE)]),
     "instructions": Family(_code, INSPECT[:1], _object_with, longest=2048),
     "dwarf": Family(
         lambda: [

@@ -16,7 +16,7 @@ class Unit:
     """The images of one source file."""
 
     images: list[Image]
-    # The C++ symbols among the strings of the host file.
+    # The names that the host file registers or, short of those, the C++ symbols among its strings.
     spelled_symbols: frozenset[str] = frozenset()
 
     @property

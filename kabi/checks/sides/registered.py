@@ -43,7 +43,11 @@ class _Judge:
         unfollowed = unlisted = 0
         for fatbin, images in _with_images(registered.fatbins, self._binary):
             if not images or any(image.kernels is None for image in images):
-                unlisted += len(fatbin.symbols)
+                # A name that the other images lack may be in the ones that cannot be listed.
+                symbols = set(filter(self._is_wanted, fatbin.symbols))
+                held = symbols & set().union(*map(_symbols_of, images))
+                self._result.judged["registered kernel"] += len(held)
+                unlisted += len(symbols - held)
             else:
                 self._judge_fatbin(fatbin, images)
             has_kernels = any(image.kernels is None or _symbols_of(image) for image in images)

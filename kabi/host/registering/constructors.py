@@ -57,14 +57,12 @@ class _Reader:
         self._steps = _SPARE_STEPS + _STEPS_A_WRAPPER * len(self._wrappers)
 
     def read(self, listed: set[str]) -> Registered:
-        others = []
-        for start in constructors_in(self._code.program):
+        constructors = constructors_in(self._code.program)
+        for start in constructors:
             if self._begins_with_a_wrapper(start):
                 self._collect(self._whole(start))
-            else:
-                others.append(start)
         self._steps = min(self._steps, _SEARCH_STEPS)
-        self._search(others)
+        self._search(constructors)
 
         fatbins = self._by_fatbin()
         if listed and not self._code.program.is_object:

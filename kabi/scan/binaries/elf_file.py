@@ -44,8 +44,6 @@ def read(node: Node, context: Context) -> Outcome:
         _read_launches(file, binary)
     if not binary.launches and not file.named(*context.table.sections) and _defines_kernels(file):
         return whole_file(node, binary, "host-elf")
-    if context.question.host_strings and file.named(*context.table.sections):
-        binary.spelled_symbols = spelled_symbols(file.data, _sections(file))
     if context.question.host_symbols and _has_device_section(file, context):
         with collected(binary.problems, path=binary.path):
             binary.linkage = read_linkage(file)
@@ -53,6 +51,8 @@ def read(node: Node, context: Context) -> Outcome:
         from kabi.host.read import read_registered
 
         binary.registered = read_registered(file)
+    if context.question.host_strings and file.named(*context.table.sections):
+        binary.spelled_symbols = _registered_symbols(binary) or spelled_symbols(file.data, _sections(file))
     imports_loader = False
     with collected(binary.problems, path=binary.path):
         imports_loader = context.question.follows_loaders and _imports_loader(file)
@@ -61,6 +61,14 @@ def read(node: Node, context: Context) -> Outcome:
 
 def _has_device_section(file: Elf, context: Context) -> bool:
     return any(name in context.table.sections or name.startswith(BUNDLE_PREFIX) for name in file.names)
+
+
+def _registered_symbols(binary: Binary) -> frozenset[str]:
+    """Every name that the host registers, or none unless all of them were found."""
+    fatbins = binary.registered.fatbins if binary.registered else []
+    if not all(fatbin.is_complete for fatbin in fatbins):
+        return frozenset()
+    return frozenset(symbol for fatbin in fatbins for symbol in fatbin.symbols)
 
 
 def _kind(file: Elf) -> str:
