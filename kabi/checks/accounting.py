@@ -40,10 +40,12 @@ def why_nothing(request: Request, result: Check, *, asks_about_openmp: bool) -> 
     """Why the question had nothing to judge. It is None if it had, or if another problem already says why."""
     if request.gpus and not any(coverage.files for coverage in result.coverage):
         return "there are no GPU kernels to judge"
-    if _has_judged(result) or not result.is_complete:
+    if not result.is_complete:
         return None
-    if asks_about_openmp:
+    if asks_about_openmp and not _has_answered_openmp(request, result):
         return "it has no OpenMP launch or kernel to judge"
+    if _has_judged(result):
+        return None
     if request.gpus:
         return "no GPU kernels could be read, so there are none to judge"
     if any(file.images for file in request.selected):
@@ -53,3 +55,10 @@ def why_nothing(request: Request, result: Check, *, asks_about_openmp: bool) -> 
 
 def _has_judged(result: Check) -> bool:
     return bool(result.judged.total() or result.findings)
+
+
+def _has_answered_openmp(request: Request, result: Check) -> bool:
+    """What the rules for CUDA and HIP judge unasked is no answer to --runtime or --args alone."""
+    if request.gpus or request.call is not None or request.device_libs:
+        return _has_judged(result)
+    return bool(result.findings or result.judged["launch"] or result.judged["runtime"])

@@ -23,7 +23,8 @@ class Declarator(NamedTuple):
 
 def declarator(declaration: str) -> Declarator:
     """The name that a declaration declares. It must not spell out an anonymous namespace."""
-    if plain := _PLAIN.match(declaration):
+    plain = _PLAIN.match(declaration)
+    if plain and "operator" not in plain[0]:
         group = "void" if plain["void"] else "other"
         return Declarator(plain.start(group), plain[group])
     skipped = 0

@@ -17,6 +17,7 @@ from kabi.formats.dwarf.sections import USED, sections_of
 from kabi.formats.elf import EM_INTELGT, Elf
 from kabi.jit import trace_buffer
 from tests.argsfile.samples import REWRITES, SPELLINGS
+from tests.checks.sides import linkage_samples
 from tests.formats import dwarf_samples
 from tests.formats.test_pe import big_object
 from tests.fuzz.oracle import run_checked
@@ -273,6 +274,10 @@ FAMILIES = {
             *(data for data in _extracted(".so", ".o", ".co") if b".debug_info" in data),
         ],
         [("check", FILE), ("diff", FIELD / "moved-v1.cubin", FILE)],
+    ),
+    "linkage": Family(
+        lambda: map(linkage_samples.sample, ["nvcc-hidden/libboth.so", "clang-cuda/new.o", "others/librdc-bare.so"]),
+        [CHECK, ("check", FILE, GPU / "libcuda-rdc.so")],
     ),
     "dwarf-entries": Family(_dwarf_entries, [("check", FILE)], _host_with_dwarf),
     "names": Family(

@@ -8,6 +8,7 @@ from kabi.abi.c import caller_types
 from kabi.abi.c.alignment import align_up
 from kabi.checks.request import Codes, Request
 from kabi.formats.demangle import split_types
+from kabi.images.names import tidy
 from kabi.model.binary import Binary, Form, Param, in_order, target_name
 from kabi.model.errors import KabiError, Problem
 from kabi.model.findings import Check, Finding
@@ -55,7 +56,7 @@ def _judge_binary(binary: Binary, types: Sequence[str], result: Check) -> None:
     targets_by_fault: dict[tuple[str, str], list[str]] = defaultdict(list)
     for image in binary.images:
         for kernel in image.kernels or ():
-            names[kernel.symbol] = kernel.name
+            names[kernel.symbol] = tidy(kernel.name)
             if kernel.params is None or kernel.takes_one_pointer:
                 continue
             compared.add(kernel.symbol)

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 from typing import NamedTuple
 
 from kabi.abi.openmp import kernel_names
 from kabi.abi.vendors import registry
 from kabi.checks.request import Codes, Request
-from kabi.checks.sides.binding import Binding, binding_of, never_meet
+from kabi.checks.sides.binding import Binding, Meetings, binding_of
 from kabi.images.names import readable_name, short_name
 from kabi.model.binary import Binary, Form, Image, Param, target_name
 from kabi.model.findings import Check, Finding
@@ -22,7 +22,7 @@ CODES: Codes = {
         "and not every user of it was compiled again. It is a warning: kabi cannot see which files one program uses, "
         "nor which image the runtime keeps.",
         "Build both against the same header, or make the kernel static or put it in an anonymous namespace. Between "
-        "libraries, -fvisibility=hidden is enough.",
+        "libraries, a version script that leaves it out is enough. -fvisibility=hidden does not hide a HIP kernel.",
     ),
 }
 
@@ -56,12 +56,14 @@ class _Clash(NamedTuple):
 
 def judge(request: Request, result: Check) -> None:
     """Compares the copies of each kernel that several source files have."""
+    meetings = Meetings()
     for symbol, copies in _repeated_kernels(request).items():
-        first, *others = copies
-        is_shared = any(binding_of(symbol, first.file, other.file) is Binding.SHARED for other in others)
-        if is_shared:
+        bindings = (binding_of(symbol, one.file, other.file) for one, other in pairwise(copies))
+        clash = _bound_clash(symbol, copies, meetings, result)
+        if clash:
+            result.findings.append(_finding(symbol, clash))
+        if clash or Binding.SHARED in bindings:
             result.judged["shared kernel"] += 1
-        _judge_kernel(request, symbol, copies, result)
 
 
 def _repeated_kernels(request: Request) -> dict[str, list[_Copy]]:
@@ -91,24 +93,24 @@ def _copies_in(file: Binary, unit: list[Image]) -> dict[str, _Copy]:
     return copies
 
 
-def _judge_kernel(request: Request, symbol: str, copies: list[_Copy], result: Check) -> None:
-    """Reports the first two copies that differ and are bound together."""
+def _bound_clash(symbol: str, copies: list[_Copy], meetings: Meetings, result: Check) -> _Clash | None:
+    """The first two copies that differ and are bound together. Where that may be so, `result` gets a caveat."""
     if len({params for copy in copies for _, params in copy.params}) == 1:
-        return
+        return None
     doubtful = None
     for clash in _clashes(copies):
         binding = binding_of(symbol, clash.first, clash.second)
-        if binding is Binding.SEPARATE or never_meet(request, clash.first, clash.second):
+        if binding is Binding.SEPARATE or meetings.are_ruled_out(clash.first, clash.second):
             continue
         if binding is Binding.SHARED:
-            result.findings.append(_finding(symbol, clash))
-            return
+            return clash
         doubtful = doubtful or clash
     if doubtful:
         result.caveats.append(
-            f"{doubtful.first.path}: a kernel's name has two layouts, and no symbol shows whether they are bound to "
-            "one; check the objects, or a build that is not stripped"
+            f"{doubtful.first.path}: {short_name(readable_name(symbol))} has two layouts, and no symbol shows whether "
+            "they are bound to one; check the objects, or a build that is not stripped"
         )
+    return None
 
 
 def _clashes(copies: list[_Copy]) -> Iterator[_Clash]:

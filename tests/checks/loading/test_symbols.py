@@ -113,3 +113,17 @@ def test_a_code_object_with_undefined_symbols():
     assert finding.severity == "warning"
     assert "needs weigh and scale, which" in finding.message
     assert unresolved(CODE / "stubs-gfx1100.co", gpu="gfx1100") == []
+
+
+def test_the_verdict_counts_a_refused_image_as_not_loading(write):
+    def verdicts(*texts):
+        units = b"".join(fatbin((PTX, 80, module(text), 0, 0)) for text in texts)
+        result = kabi.check(write(elf(nv_fatbin=units)), gpus="A100")
+        return result.coverage[0].verdict, [finding.severity for finding in result.findings]
+
+    sound = ".entry other() { ret; }"
+    private = ".extern .global .align 4 .u32 f;\n.entry k() { ld.global.u32 r, [f]; }"
+    assert verdicts(CALLS_F) == ("none", ["error"])
+    assert verdicts(CALLS_F, sound) == ("partial", ["error"])
+    assert verdicts(private, sound) == ("jit", ["warning"])
+    assert verdicts(sound) == ("jit", [])
