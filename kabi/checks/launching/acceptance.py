@@ -8,6 +8,7 @@ from kabi.abi.vendors.limits import Limits
 from kabi.abi.vendors.vendor import Target
 from kabi.checks.launching.excess import Doubt, Effect, Excess, Trial, parameter_excess
 from kabi.checks.loading.picked import Picked, picked_on
+from kabi.checks.loading.symbols import is_refused
 from kabi.checks.request import Codes, Request
 from kabi.images.names import short_name
 from kabi.model.binary import FILLER_KERNEL, Kernel
@@ -114,6 +115,8 @@ def _judge_launches(pick: Picked, gpu: Target, limits: Limits, shape: Shape, res
     outcomes: dict[str, LaunchOutcome] = {}
     doubted: dict[Doubt, dict[str, Kernel]] = defaultdict(dict)
     for image in pick.images:
+        if is_refused(image, gpu):
+            continue
         if image.kernels is None:
             result.problems.append(_unjudged(path, f"on {gpu} it runs code whose kernels kabi cannot list"))
         for kernel in image.kernels or ():

@@ -127,3 +127,8 @@ def test_the_verdict_counts_a_refused_image_as_not_loading(write):
     assert verdicts(CALLS_F, sound) == ("partial", ["error"])
     assert verdicts(private, sound) == ("jit", ["warning"])
     assert verdicts(sound) == ("jit", [])
+
+
+def test_no_launch_is_judged_in_a_refused_image(write):
+    result = kabi.check(write(library((80, CALLS_F))), gpus="A100", block=32)
+    assert [verdict.kernels.total() for verdict in result.launch_verdicts] == [0]
