@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from kabi.abi.c.alignment import align_up
 from kabi.abi.c.registers import shows_more
+from kabi.images.names import tidy
 from kabi.model.binary import Binary, DebugType, HostType, HostTypes, Image, Kernel, Param
 
 _JUDGED_AS = {"struct": "by-value struct", "scalar": "scalar parameter"}
@@ -54,7 +55,7 @@ class _Subject(NamedTuple):
 
     @property
     def title(self) -> str:
-        return f"Parameter {self.position} of {self.kernel.name}"
+        return f"Parameter {self.position} of {tidy(self.kernel.name)}"
 
     @property
     def type_name(self) -> str | None:
