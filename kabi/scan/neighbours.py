@@ -21,7 +21,9 @@ _LARGEST_TAR = 32 << 20
 Found = Iterator[tuple[PurePosixPath, memoryview]]
 
 
-def neighbours(place: Place, paths_for: Callable[[PurePosixPath], Sequence[PurePosixPath]], *, in_tar: bool = True) -> Found:
+def neighbours(
+    place: Place, paths_for: Callable[[PurePosixPath], Sequence[PurePosixPath]], *, in_tar: bool = True
+) -> Found:
     """The files that exist of those that `paths_for` names. It is given the binary's absolute path in each tree."""
     on_disk = PurePosixPath(Path(place.file).resolve())
     if len(place.members) == 1 and _is_file(on_disk):

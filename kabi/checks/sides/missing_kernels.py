@@ -4,7 +4,7 @@ from bisect import bisect
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 
-from kabi.images.names import bare_names, readable_name, without_parameters
+from kabi.images.names import bare_names, readable_name, tidy, without_parameters
 from kabi.model.binary import in_order
 from kabi.model.findings import Finding
 from kabi.model.wording import counted, listed
@@ -44,14 +44,14 @@ class Wording:
 
     def in_no_image(self, path: str, symbol: str, spare: Collection[str]) -> Finding:
         message = (
-            f"The host registers {readable_name(symbol)}, but no image of its fatbin has {symbol}. "
+            f"The host registers {_title(symbol)}, but no image of its fatbin has {symbol}. "
             f"A launch will {_FAILS}. {self._cause(symbol, spare)}"
         )
         return Finding("missing-kernel", "error", message, path, symbol)
 
     def in_some_images(self, path: str, symbol: str, lacking: list[str], spare: Collection[str]) -> Finding:
         message = (
-            f"The host registers {readable_name(symbol)}, but its fatbin lacks it for {listed(in_order(lacking))}. "
+            f"The host registers {_title(symbol)}, but its fatbin lacks it for {listed(in_order(lacking))}. "
             f"Unless the host avoids it on those GPUs, a launch will {_FAILS}. {self._cause(symbol, spare)}"
         )
         arch = lacking[0] if len(lacking) == 1 else None
@@ -59,7 +59,7 @@ class Wording:
 
     def not_registered(self, path: str, symbol: str, spare: Collection[str]) -> Finding:
         message = (
-            f"The host has a function that launches {readable_name(symbol)}, but nothing registers it. "
+            f"The host has a function that launches {_title(symbol)}, but nothing registers it. "
             f"If it is called, the launch will {_FAILS}. {self._cause(symbol, spare)}"
         )
         return Finding("missing-kernel", "warning", message, path, symbol)
@@ -78,4 +78,8 @@ class Wording:
         after = bisect(others, symbol)
         (near,) = get_close_matches(symbol, others[max(after - 1, 0) : after + 1], n=1, cutoff=0)
         is_same_instance = without_parameters(readable_name(near)) == without_parameters(name)
-        return f"The nearest is {readable_name(near)}. {_MANGLED if is_same_instance else _OTHER_INSTANCE}"
+        return f"The nearest is {_title(near)}. {_MANGLED if is_same_instance else _OTHER_INSTANCE}"
+
+
+def _title(symbol: str) -> str:
+    return tidy(readable_name(symbol))

@@ -18,7 +18,7 @@ def found(result):
 def test_only_the_kernel_that_the_image_lacks_is_named(name, count):
     result = kabi.check(BUILT / name)
     assert found(result) == [("missing-kernel", "error", SCALE)]
-    assert "The nearest is void crossed::scale<128>(float*). A template argument" in result.findings[0].message
+    assert "The nearest is crossed::scale<128>(float*). A template argument" in result.findings[0].message
     assert (result.judged["registered kernel"], result.caveats) == (count, [])
 
 
