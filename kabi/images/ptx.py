@@ -1,18 +1,19 @@
 """PTX text. It records sizes and alignments; the offsets are those of the module's own target."""
 
 import re
+from collections.abc import Mapping
+from functools import lru_cache
 from itertools import pairwise
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kabi.formats.cursor import text
 from kabi.images import ptx_declarations
-from kabi.images.kernels import is_openmp, new_kernel, with_dyn_ptr
-from kabi.images.ptx_comments import COMMENT_OR_STRING, find_in_code, without_comments
+from kabi.images.kernels import KERNELS_CACHED, is_openmp, new_kernel, with_dyn_ptr
+from kabi.images.ptx_comments import COMMENT_OR_STRING, ENTRY, find_in_code, without_comments
 from kabi.model.binary import Image, Kernel
 from kabi.model.errors import Damaged, Problem
 
-_KEYWORD = b".entry"
 _GAP = rb"(?:\s++|%s)*+" % COMMENT_OR_STRING
 _HEADER = re.compile(
     rb"(?:\xef\xbb\xbf)?%s" % _GAP
@@ -61,7 +62,7 @@ def as_bytes(data: memoryview) -> bytes:
 
 
 def _kernels(source: bytes, sm: int) -> list[Kernel]:
-    starts = list(find_in_code(source, _KEYWORD))
+    starts = list(find_in_code(source, ENTRY))
     kernels = []
     for start, end in pairwise([*starts, len(source)]):
         if kernel := _kernel(source, start, end, sm):
@@ -89,25 +90,26 @@ def _kernel(source: bytes, start: int, end: int, sm: int) -> Kernel | None:
     name, declarations, directives = head.groups(default=b"")
     # Without the kernel's name, which each parameter's name repeats, many kernels share one cached list.
     params = ptx_declarations.params(declarations.replace(name + b"_param_", b"p"), sm)
-    largest_block = ptx_declarations.block_size(text(directives), "maxntid")
-    required_block = ptx_declarations.block_size(text(directives), "reqntid")
-    max_threads = prod(largest_block) if largest_block else None
-    cluster = ptx_declarations.block_size(text(directives), "reqnctapercluster")
-    return new_kernel(
-        text(name),
-        params,
-        max_threads=max_threads,
-        required_threads=required_block,
-        cluster=cluster,
-        max_registers=ptx_declarations.max_registers(text(directives)),
-        unknown=_UNKNOWN,
-    )
+    return new_kernel(text(name), params, unknown=_UNKNOWN, **_limits(text(directives)))
+
+
+# Thousands of kernels have a few dozen different directives.
+@lru_cache(maxsize=KERNELS_CACHED)
+def _limits(directives: str) -> Mapping[str, Any]:
+    """The fields of `Kernel` that a kernel's directives give."""
+    largest_block = ptx_declarations.block_size(directives, "maxntid")
+    return {
+        "max_threads": prod(largest_block) if largest_block else None,
+        "required_threads": ptx_declarations.block_size(directives, "reqntid"),
+        "cluster": ptx_declarations.block_size(directives, "reqnctapercluster"),
+        "max_registers": ptx_declarations.max_registers(directives),
+    }
 
 
 def _entry(source: bytes, start: int, end: int) -> _Entry | None:
     """What follows the `.entry` at `start`, or None if it has no end."""
     body = source.find(b"{", start, end)
-    head = source[start + len(_KEYWORD) : body] if body >= 0 else b""
+    head = source[start + len(ENTRY) : body] if body >= 0 else b""
     # A head has kilobytes, and nearly none needs the pattern, which tests each byte in turn.
     if head and b";" not in head and b"/" not in head and b'"' not in head:
         return _Entry(head, has_body=True)

@@ -8,6 +8,8 @@ COMMENT_OR_STRING = rb'//[^\n]*+|/\*.*?(?:\*/|\Z)|"[^"\n]*+"'
 _COMMENT_OR_STRING = re.compile(COMMENT_OR_STRING, re.S)
 _OPENING = re.compile(rb'/[/*]|"')
 _SLASH = ord("/")
+ENTRY = b".entry"
+_END_OF_ENTRY = re.compile(rb"y(?<=\.entry)")
 
 
 def without_comments(code: bytes) -> bytes:
@@ -21,7 +23,7 @@ def without_comments(code: bytes) -> bytes:
 def find_in_code(source: bytes, word: bytes) -> Iterator[int]:
     """The offsets of a word outside comments and strings. Only the lines with the word or a `/*` are lexed."""
     position = 0
-    next_word = source.find(word)
+    next_word = _find(source, word, 0)
     next_comment = _find_block_comment(source, 0)
     while next_word >= 0:
         suspect = next_comment if 0 <= next_comment < next_word else next_word
@@ -32,9 +34,17 @@ def find_in_code(source: bytes, word: bytes) -> Iterator[int]:
         if is_in_code and not source[word_end : word_end + 1].isalnum():
             yield next_word
         if next_word < position:
-            next_word = source.find(word, position)
+            next_word = _find(source, word, position)
         if 0 <= next_comment < position:
             next_comment = _find_block_comment(source, position)
+
+
+def _find(source: bytes, word: bytes, start: int) -> int:
+    """What `source.find` gives. For `.entry` it takes half the time, since PTX has few of its last letter."""
+    if word != ENTRY:
+        return source.find(word, start)
+    found = _END_OF_ENTRY.search(source, start + len(word) - 1)
+    return found.end() - len(word) if found else -1
 
 
 def _step_past(source: bytes, start: int, offset: int) -> int:

@@ -68,7 +68,6 @@ def _declared(declaration: str) -> _Declared:
     return _Declared(type, width * prod(counts), alignment)
 
 
-@lru_cache(maxsize=KERNELS_CACHED)
 def block_size(directives: str, name: str) -> tuple[int, int, int] | None:
     """The sizes that a directive such as `.maxntid 16, 4` gives. Those left out are 1."""
     match = re.search(rf"\.{name}\s+{_NUMBER}(?:\s*,\s*{_NUMBER})?(?:\s*,\s*{_NUMBER})?", directives)

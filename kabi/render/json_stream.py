@@ -15,8 +15,11 @@ _OPENING = f'{{"schema":{SCHEMA_VERSION},"files":['.encode()
 def image_json(image: Image) -> bytes:
     """The JSON of one image, with its kernels last."""
     facts = members_encoder(Image, without=("kernels",))(image)
-    kernels = "null" if image.kernels is None else encoder_for(list[Kernel])(image.kernels)
-    return f'{{{facts},"kernels":{kernels}}}'.encode()
+    if image.kernels is None:
+        return f'{{{facts},"kernels":null}}'.encode()
+    # The text has up to megabytes, so its brackets are added in the same step as the rest.
+    kernels = ",".join(map(encoder_for(Kernel), image.kernels))
+    return f'{{{facts},"kernels":[{kernels}]}}'.encode()
 
 
 def write_inspection(

@@ -5,6 +5,7 @@ worker. Here, whatever no worker can be started for is done by the caller.
 """
 
 import ctypes
+import gc
 import multiprocessing
 import os
 import signal
@@ -138,6 +139,8 @@ def _serve(run: Callable[[int], object], connection: Connection, parent: int) ->
     libc = ctypes.CDLL(None)
     libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     _keep_freed_memory(libc)
+    # Collecting the parent's objects would write to them, and so copy each page that they are on.
+    gc.freeze()
     # The parent may have ended before that signal was asked for.
     while os.getppid() == parent:
         job = connection.recv()
@@ -153,5 +156,6 @@ def _serve(run: Callable[[int], object], connection: Connection, parent: int) ->
 def _keep_freed_memory(libc: ctypes.CDLL) -> None:
     """glibc would hand each decompressed image back to the kernel, and fault the next one in page by page."""
     if mallopt := getattr(libc, "mallopt", None):
-        mallopt(_M_TRIM_THRESHOLD, 64 << 20)
-        mallopt(_M_MMAP_THRESHOLD, 16 << 20)
+        mallopt(_M_TRIM_THRESHOLD, 128 << 20)
+        # The most that glibc accepts.
+        mallopt(_M_MMAP_THRESHOLD, 32 << 20)
