@@ -45,12 +45,13 @@ class Memory:
 
     def write(self, address: int, value: Value) -> None:
         number, offset = divmod(address, _PAGE_SIZE)
-        while value:
+        while offset + len(value) > _PAGE_SIZE:
             room = _PAGE_SIZE - offset
             self._write_in_page(number, offset, value[:room])
             value = value[room:]
             number += 1
             offset = 0
+        self._write_in_page(number, offset, value)
 
     def forget(self, address: int, size: int) -> None:
         """Makes a range unknown."""

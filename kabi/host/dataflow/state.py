@@ -86,11 +86,25 @@ class State:
         address = cells.integer(pointer)
         if address is None or size > self.largest_copy:
             return cells.unknown(size)
-        value = self.peek(address, size)
-        if address < MADE_UP:
-            is_chosen_by_a_variable = cells.origin(pointer) in (COPIED, VARIABLE)
-            return cells.doubted(value, VARIABLE) if is_chosen_by_a_variable else value
-        if self._is_spilled_vector(address, size):
+        if address >= MADE_UP:
+            return self.load_made_up(address, size)
+        value = self.space.read(address, size)
+        is_chosen_by_a_variable = cells.origin(pointer) in (COPIED, VARIABLE)
+        return cells.doubted(value, VARIABLE) if is_chosen_by_a_variable else value
+
+    def made_up_address(self, register: Hashable, offset: int) -> int | None:
+        """The address at an offset from a register, if that is known and made up.
+
+        Most accesses are to the frame. This spares them turning the sum into cells and back.
+        """
+        base = cells.integer(self.get(register, POINTER_SIZE))
+        if base is None or not MADE_UP <= base + offset < _ABOVE_EVERY_ADDRESS:
+            return None
+        return base + offset
+
+    def load_made_up(self, address: int, size: int) -> Value:
+        value = self.memory.read(address, size)
+        if value.count(None) == size or self._is_spilled_vector(address, size):
             return value
         return self._read_back(address, value)
 
@@ -115,17 +129,19 @@ class State:
         address = cells.integer(pointer)
         if address is None or len(value) > self.largest_copy:
             self._overwrite(pointer, len(value))
-            return
-        if address < MADE_UP:
-            return
-        if self.unoptimised and self.peek(address, len(value)) == _ZERO_WORD:
+        elif address >= MADE_UP:
+            self.store_made_up(address, value)
+
+    def store_made_up(self, address: int, value: Value) -> None:
+        if self.unoptimised and self.memory.read(address, len(value)) == _ZERO_WORD:
             # The placeholder of a run-time size is being filled, even if the back end folded the sum.
             value = cells.doubted(value, COPIED)
         self.memory.write(address, value)
-        if None in value:
-            self.recent.update([at for at, cell in enumerate(value, address) if cell is not None])
-        else:
+        unknown_count = value.count(None)
+        if not unknown_count:
             self.recent.update(range(address, address + len(value)))
+        elif unknown_count < len(value):
+            self.recent.update(at for at, cell in enumerate(value, address) if cell is not None)
 
     def copy_bytes(self, target: Value, source: Value, size: int | None) -> None:
         if size is None or size > self.largest_copy:

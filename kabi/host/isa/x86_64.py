@@ -66,17 +66,16 @@ class X86(MachineCode):
         return False
 
     def execute(self, instruction: Instruction, state: State) -> Flow:
-        prefix, _, name = instruction.mnemonic.rpartition(" ")
         operands = parse(instruction.operands)
+        if instruction.mnemonic == "mov":
+            return self._move(instruction, state, *operands)
+        prefix, _, name = instruction.mnemonic.rpartition(" ")
         access = Access(state, instruction.end, zeroes_upper=name.startswith("v"))
         if instruction.kind in TRANSFER_KINDS or name == "call":
             return self._transfer(instruction, name, access, operands)
         if len(operands) == 2:
             self._note_switch(access, name, operands[1])
-        if name == "mov":
-            # Most of all instructions, so it is spared the search for its rule.
-            access.write(operands[0], access.read(operands[1], operands[0].width))
-        elif name.startswith("cmov"):
+        if name.startswith("cmov"):
             outcome = x86_data.conditional_move(access, name.removeprefix("cmov"), *operands)
             if isinstance(outcome, Choice):
                 return outcome
@@ -85,6 +84,15 @@ class X86(MachineCode):
             x86_data.apply(access, name, operands, prefixed=bool(prefix), masked="{" in instruction.operands)
         if x86_data.changes_flags(name):
             forget_conditions(state)
+        self.keep_stack(instruction.address, state)
+        return instruction.end
+
+    def _move(self, instruction: Instruction, state: State, target: Operand, source: Operand) -> int:
+        """Carries out a mov. Most instructions are one, so it is spared the search for its rule."""
+        access = Access(state, instruction.end, zeroes_upper=False)
+        if isinstance(source, Memory) and source.index:
+            self._note_table(access, source)
+        access.write(target, access.read(source, target.width))
         self.keep_stack(instruction.address, state)
         return instruction.end
 

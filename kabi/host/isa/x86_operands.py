@@ -161,6 +161,11 @@ class Access:
         index = self.state.get(memory.index, POINTER_SIZE)
         return cells.combined(lambda start, count: start + count * memory.scale, base, index, DERIVED)
 
+    def _made_up_address(self, memory: Memory) -> int | None:
+        if memory.index or memory.opaque:
+            return None
+        return self.state.made_up_address(memory.base, memory.displacement)
+
     def read(self, operand: Operand, width: int | None = None) -> Value:
         """The operand's value, at its own width unless another is given."""
         width = width or operand.width
@@ -169,14 +174,19 @@ class Access:
                 return cells.unknown(width)
             return self.state.get(operand.name, operand.offset + width)[operand.offset :]
         if isinstance(operand, Memory):
+            if address := self._made_up_address(operand):
+                return self.state.load_made_up(address, width)
             return self.state.load(self.address(operand), width)
         return cells.constant(operand.value, width)
 
     def write(self, operand: Operand, value: Value) -> None:
-        if isinstance(operand, Memory):
-            self.state.store(self.address(operand), value)
-        elif isinstance(operand, Register):
+        if isinstance(operand, Register):
             self._write_register(operand, value)
+        elif isinstance(operand, Memory):
+            if address := self._made_up_address(operand):
+                self.state.store_made_up(address, value)
+            else:
+                self.state.store(self.address(operand), value)
 
     def _write_register(self, register: Register, value: Value) -> None:
         if register.is_vector:
