@@ -24,6 +24,13 @@ def qualified_name(symbol: str) -> str:
     return bare_names(readable_name(symbol))[0]
 
 
+def instance_name(symbol: str) -> str:
+    """A kernel's own name and its template arguments, without its result and its parameters."""
+    name = readable_name(symbol)
+    _, own_name, rest = name.partition(bare_names(name)[-1] or name)
+    return without_parameters(own_name + rest)
+
+
 def for_newer_gpus(path: str, symbols: list[str], lacking: Sequence[str]) -> Finding:
     """One note for the kernels that only a fatbin's oldest targets lack, which is seldom an accident."""
     names = sorted({qualified_name(symbol) for symbol in symbols})
@@ -70,14 +77,13 @@ class Wording:
             return "Look for code that depends on the target's macros."
         from difflib import get_close_matches
 
-        name = readable_name(symbol)
         others = sorted(other for other in spare if qualified_name(other) == qualified_name(symbol))
         if not others:
             return _GUARDED
         # In sorted order, the symbol that shares the longest start with this one is next to it.
         after = bisect(others, symbol)
         (near,) = get_close_matches(symbol, others[max(after - 1, 0) : after + 1], n=1, cutoff=0)
-        is_same_instance = without_parameters(readable_name(near)) == without_parameters(name)
+        is_same_instance = instance_name(near) == instance_name(symbol)
         return f"The nearest is {_title(near)}. {_MANGLED if is_same_instance else _OTHER_INSTANCE}"
 
 

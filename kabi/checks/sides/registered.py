@@ -8,7 +8,7 @@ from kabi.abi.vendors import registry
 from kabi.checks.loading.excuses import kernels_not_only_for_newer
 from kabi.checks.loading.units import Unit
 from kabi.checks.request import Codes, Request
-from kabi.checks.sides.missing_kernels import Wording, for_newer_gpus, qualified_name
+from kabi.checks.sides.missing_kernels import Wording, for_newer_gpus, instance_name, qualified_name
 from kabi.model.binary import FILLER_KERNEL, Binary, Image, in_order, target_name
 from kabi.model.findings import Check
 from kabi.model.registered import Registered, RegisteredFatbin
@@ -60,8 +60,8 @@ class _Judge:
             )
         if unlisted:
             self._caveat(f"include {unlisted} whose images kabi cannot list, so one may be missing from an image")
-        for lacking, symbols in self._for_newer_gpus.items():
-            self._result.findings.append(for_newer_gpus(self._binary.path, symbols, lacking))
+        for lacking, newer in self._for_newer_gpus.items():
+            self._result.findings.append(for_newer_gpus(self._binary.path, newer, lacking))
         self._judge_left_out(registered.left_out)
 
     def _caveat(self, rest: str) -> None:
@@ -101,7 +101,12 @@ class _Judge:
             target = registry.target_of(image)
             expected[target_name(image)] = kernels_not_only_for_newer(unit, target) if target else partial
         spare = {target: present - fatbin.symbols for target, present in by_target.items()}
-        replaced = {target: set(map(qualified_name, others)) for target, others in spare.items()}
+        # Where enable_if picks another overload for an old target, the kernel is still one for newer GPUs.
+        wanted = set(map(instance_name, partial))
+        replaced = {
+            target: {qualified_name(other) for other in others if instance_name(other) not in wanted}
+            for target, others in spare.items()
+        }
         for symbol in sorted(partial):
             self._reported.add(symbol)
             lacking = [target for target, present in by_target.items() if symbol not in present]

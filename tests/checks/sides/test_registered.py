@@ -89,6 +89,12 @@ def test_kernels_for_newer_gpus_share_a_note():
     assert "sm_70 lack 2 registered kernels" in result.findings[0].message
 
 
+def test_another_overload_for_an_old_target_is_only_a_note():
+    old, new = "_Z1kILi1EEvPt", "_Z1kILi1EEvPf"
+    result = judged(registered, host(([new], {"sm_70": [old], "sm_90": [new]})))
+    assert found(result) == [("missing-kernel", "note", new)]
+
+
 def test_another_instance_for_an_old_target_is_no_such_kernel():
     old, new = "_Z1kILi1EEvv", "_Z1kILi2EEvv"
     result = judged(registered, host(([new], {"sm_70": [old], "sm_90": [new]})))
