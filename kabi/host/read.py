@@ -72,13 +72,13 @@ def read_registered(file: Elf) -> Registered:
         return Registered(unread=str(error))
 
 
-def _listed_kernels(program: Program) -> set[str]:
-    """The kernels in the tables of offload entries, other than OpenMP's."""
+def _listed_kernels(program: Program) -> dict[str, int]:
+    """The host's address of each kernel in the tables of offload entries, other than OpenMP's."""
     entries = Entries(program)
     for area in program.areas:
         if area.name in TABLE_SECTIONS:
             entries.read(area.data, area.name)
-    return {name for name in entries.kernels.values() if not name.startswith(kernel_names.PREFIX)}
+    return {name: address for address, name in entries.kernels.items() if not name.startswith(kernel_names.PREFIX)}
 
 
 def _imports(file: Elf) -> set[str]:

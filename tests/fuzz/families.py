@@ -21,7 +21,7 @@ from tests.checks.sides import linkage_samples
 from tests.formats import dwarf_samples
 from tests.formats.test_pe import big_object
 from tests.fuzz.oracle import run_checked
-from tests.scan import packages
+from tests.scan import packages, size_samples
 from tests.support import ARGS, DATA, FIELD, GPU, MISMATCH, OPENMP, binaries_with_truth
 from tests.writers import EM_AARCH64, EM_X86_64, archived, elf, launching, ptx, zipped
 
@@ -278,6 +278,10 @@ FAMILIES = {
     "linkage": Family(
         lambda: map(linkage_samples.sample, ["nvcc-hidden/libboth.so", "clang-cuda/new.o", "others/librdc-bare.so"]),
         [CHECK, ("check", FILE, GPU / "libcuda-rdc.so")],
+    ),
+    "stubs": Family(
+        lambda: [data for name, data in size_samples.samples().items() if name.endswith((".o", ".so"))],
+        [("check", FILE)],
     ),
     "dwarf-entries": Family(_dwarf_entries, [("check", FILE)], _host_with_dwarf),
     "names": Family(

@@ -32,16 +32,17 @@ class _Found:
     is_complete: bool = True
 
 
-def registered_in(code: MachineCode, listed: set[str]) -> Registered:
+def registered_in(code: MachineCode, listed: dict[str, int]) -> Registered:
     """The kernels that are registered with each of the file's fatbins. `listed` are those of its offload entries."""
     return _Reader(code).read(listed)
 
 
-def _give_to_the_loop(listed: set[str], fatbins: list[RegisteredFatbin]) -> None:
+def _give_to_the_loop(listed: dict[str, int], fatbins: list[RegisteredFatbin]) -> None:
     """Ties a table of entries to the fatbin whose constructor names no other kernel, if there is just one."""
     candidates = [fatbin for fatbin in fatbins if not fatbin.is_complete or not fatbin.symbols]
-    if len(candidates) == 1 and candidates[0].symbols <= listed:
-        candidates[0].symbols = listed
+    if len(candidates) == 1 and candidates[0].symbols <= listed.keys():
+        candidates[0].symbols = set(listed)
+        candidates[0].handles.update(listed)
         candidates[0].is_complete = True
 
 
@@ -56,7 +57,7 @@ class _Reader:
         self._results: dict[int, Observed[Step]] = {}
         self._steps = _SPARE_STEPS + _STEPS_A_WRAPPER * len(self._wrappers)
 
-    def read(self, listed: set[str]) -> Registered:
+    def read(self, listed: dict[str, int]) -> Registered:
         constructors = constructors_in(self._code.program)
         for start in constructors:
             if self._begins_with_a_wrapper(start):

@@ -140,7 +140,8 @@ class _Search:
         after = path._replace(has_called=True)
         if call.next is None:
             self._return(after)
-        else:
+        # What follows a call that never returns may be the next function.
+        elif call.next in self._code.functions.bounds(path.pc):
             self._waiting.append(after._replace(pc=call.next))
 
 
