@@ -57,8 +57,8 @@ class Doubt(NamedTuple):
     size: int
     position: int
     symbol: str
-    # How many parameters the kernel has.
-    param_count: int
+    # Those of all the kernel's parameters, with 0 for one that is unknown.
+    sizes: tuple[int, ...]
 
 
 class Mentioned(NamedTuple):

@@ -27,7 +27,8 @@ def doubts_of(unit: int, kernel: Kernel) -> list[Doubt]:
     doubts = []
     for index, param in enumerate(params):
         if param.size and param.size < MOST_BYTES_IN_REGISTERS and (likeness := _likeness(kernel, param)):
-            doubts.append(Doubt(unit, likeness, param.size, index, kernel.symbol, len(params)))
+            sizes = tuple(each.size or 0 for each in params)
+            doubts.append(Doubt(unit, likeness, param.size, index, kernel.symbol, sizes))
     return doubts
 
 
@@ -67,7 +68,7 @@ def _follow_group(stubs: "Stubs", group: list[Doubt], binary: Binary) -> None:
     for doubt in group:
         if not stubs.has(doubt.symbol):
             continue
-        sizes = stubs.stored_sizes(doubt.symbol, doubt.param_count)
+        sizes = stubs.stored_sizes(doubt.symbol, doubt.sizes)
         binary.stored_sizes[doubt.unit, doubt.symbol] = sizes
         if not sizes or not shows_more(sizes[doubt.position], doubt.size):
             return

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from functools import cached_property
 
+from kabi.abi.c.registers import shows_more
 from kabi.formats.elf import Elf
 from kabi.host.dataflow import cells
 from kabi.host.dataflow.cells import POINTER_SIZE
@@ -18,11 +19,11 @@ class Stubs:
 
     def __init__(self, file: Elf, registered: Registered) -> None:
         self._file = file
-        self._handles: dict[str, set[int | None]] = defaultdict(set)
+        self._handles: dict[str, list[int | None]] = defaultdict(list)
         for fatbin in registered.fatbins:
             for symbol, handle in fatbin.handles.items():
-                self._handles[symbol].add(handle)
-        self._known: dict[tuple[str, int], tuple[int, ...]] = {}
+                self._handles[symbol].append(handle)
+        self._known: dict[tuple[int | None, int], tuple[int, ...]] = {}
 
     @cached_property
     def _code(self) -> MachineCode:
@@ -31,15 +32,21 @@ class Stubs:
     def has(self, symbol: str) -> bool:
         return symbol in self._handles
 
-    def stored_sizes(self, symbol: str, count: int) -> tuple[int, ...]:
-        """The bytes that the kernel's stub stores of each argument. Empty if it could not be followed.
+    def stored_sizes(self, symbol: str, sizes: tuple[int, ...]) -> tuple[int, ...]:
+        """The bytes that the stub of a kernel with these sizes stores of each argument. Empty if that is unknown.
 
-        Several units may each have a local kernel of this name. The least that their stubs store holds for all.
+        Several units may each have a local kernel of this name, so a fault has to show in all of their stubs.
         """
-        if (symbol, count) not in self._known:
-            copies = [self._follow(handle, count) for handle in self._handles[symbol]]
-            self._known[symbol, count] = tuple(map(min, zip(*copies, strict=False)))
-        return self._known[symbol, count]
+        least: tuple[int, ...] | None = None
+        for handle in self._handles[symbol]:
+            key = (handle, len(sizes))
+            if key not in self._known:
+                self._known[key] = self._follow(handle, len(sizes))
+            stored = self._known[key]
+            least = stored if least is None else tuple(map(min, least, stored))
+            if not any(map(shows_more, least, sizes)):
+                break
+        return least or ()
 
     def _follow(self, handle: int | None, count: int) -> tuple[int, ...]:
         """CUDA knows a kernel by its stub, and HIP by a variable that points to the stub."""
