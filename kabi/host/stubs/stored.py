@@ -6,6 +6,7 @@ One path to the launch shows it, so no paths are merged. The runtime need not ha
 
 from typing import NamedTuple
 
+from kabi.host.c_library import C_LIBRARY
 from kabi.host.dataflow import cells
 from kabi.host.dataflow.cells import POINTER_SIZE, VARIABLE
 from kabi.host.dataflow.code import Call, Choice, Jump, Return, stop_choosing
@@ -132,7 +133,10 @@ class _Search:
 
     def _call(self, path: _Path, call: Call) -> None:
         """Steps over a call, and keeps its body for later: nvcc's stub leaves the launch to another function."""
-        if call.target is not None and not path.has_called and not self._code.callee_name(call.target):
+        name = None if call.target is None else self._code.callee_name(call.target)
+        if name in C_LIBRARY.no_return:
+            return
+        if call.target is not None and not path.has_called and not name:
             inside = path.state.copy()
             self._code.descend(inside, call)
             self._waiting.append(_Path(call.target, inside))
