@@ -6,6 +6,7 @@ Origins rise with doubt, so comparing two cells compares their origins first. Va
 
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import chain
 
 Value = tuple[int | None, ...]
 
@@ -97,6 +98,7 @@ def combined(operation: Callable[[int, int], int], left: Value, right: Value, at
     return constant(operation(first, second), len(left), max(origin(left), origin(right), at_least))
 
 
+@_remembered
 def plus(value: Value, amount: int) -> Value:
     """The sum. Adding 0 keeps a value that is only partly known."""
     if amount == 0:
@@ -119,7 +121,7 @@ def lanes(value: Value, width: int) -> list[Value]:
 
 
 def joined(parts: list[Value]) -> Value:
-    return tuple(cell for part in parts for cell in part)
+    return tuple(chain.from_iterable(parts))
 
 
 def agreed(left: Value, right: Value) -> Value:

@@ -28,6 +28,9 @@ _LOAD_OR_STORE = re.compile(r"(?P<direction>ld|st)(?:u?r|n?(?P<pair>p))(?P<signe
 _SCALABLE = ("z", "p")
 _SETS_FLAGS = re.compile(r"f?c?cmpe?|c?cmn|tst|(?:add|sub|and|bic|adc|sbc|neg)s|while\w+|ptest")
 _BRANCH = re.compile(r"bc?\.\w+|[ct]bn?z")
+# There are few mnemonics, and a look-up costs a fraction of a match.
+_as_load_or_store = cache(_LOAD_OR_STORE.fullmatch)
+_sets_flags = cache(_SETS_FLAGS.fullmatch)
 
 _INSTRUCTION_SIZE = 4
 # Branches, whose low 26 bits count instructions.
@@ -79,7 +82,7 @@ class AArch64(MachineCode):
         if instruction.kind in TRANSFER_KINDS or name in ("bl", "blr"):
             return self._transfer(instruction, state, operands)
         _note_switch(state, name, operands)
-        access = _LOAD_OR_STORE.fullmatch(name)
+        access = _as_load_or_store(name)
         if name == "csel":
             outcome = aarch64_data.conditional_select(state, operands)
             if isinstance(outcome, Choice):
@@ -89,7 +92,7 @@ class AArch64(MachineCode):
             self._load_or_store(state, access, operands)
         else:
             aarch64_data.apply(state, name, operands)
-        if _SETS_FLAGS.fullmatch(name):
+        if _sets_flags(name):
             forget_conditions(state)
         self.keep_stack(instruction.address, state)
         return instruction.end

@@ -9,6 +9,7 @@ from kabi.host.dataflow.cells import CONSTANT, DERIVED, POINTER_SIZE, Value
 from kabi.host.dataflow.code import Choice, choose
 from kabi.host.dataflow.state import State
 from kabi.host.isa.aarch64_operands import (
+    UNMODIFIED,
     VECTOR_WIDTH,
     Immediate,
     Memory,
@@ -50,9 +51,11 @@ def conditional_select(state: State, operands: tuple[Operand, ...]) -> Value | C
 
 
 def address_of(state: State, memory: Memory) -> Value:
-    return cells.combined(
-        operator.add, read(state, memory.base, POINTER_SIZE), read(state, memory.offset, POINTER_SIZE)
-    )
+    base = read(state, memory.base, POINTER_SIZE)
+    # The usual offset, which need not be turned into cells and back.
+    if isinstance(memory.offset, Immediate) and memory.offset.modifier is UNMODIFIED:
+        return cells.plus(base, memory.offset.value)
+    return cells.combined(operator.add, base, read(state, memory.offset, POINTER_SIZE))
 
 
 def apply(state: State, name: str, operands: tuple[Operand, ...]) -> None:

@@ -40,7 +40,7 @@ class Modifier(NamedTuple):
     amount: int
 
 
-_UNMODIFIED = Modifier("lsl", 0)
+UNMODIFIED = Modifier("lsl", 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,7 @@ class Register:
     # The width of a vector's elements, and the one element that is meant, if any.
     lane: int = 0
     index: int | None = None
-    modifier: Modifier = _UNMODIFIED
+    modifier: Modifier = UNMODIFIED
 
     @property
     def is_vector(self) -> bool:
@@ -60,7 +60,7 @@ class Register:
 @dataclass(frozen=True, slots=True)
 class Immediate:
     value: int
-    modifier: Modifier = _UNMODIFIED
+    modifier: Modifier = UNMODIFIED
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,6 +152,9 @@ def read(state: State, operand: Operand, width: int) -> Value:
         return cells.unknown(width)
     if operand.name == _ZERO:
         return cells.constant(0, width)
+    # Nearly every register is read plainly, which needs none of the steps below.
+    if operand.modifier is UNMODIFIED and not operand.index and width <= operand.width:
+        return state.get(operand.name, width)
     start = (operand.index or 0) * operand.lane
     value = state.get(operand.name, start + operand.width)[start:]
     return _modified(value, operand.modifier, width, DERIVED)
@@ -159,7 +162,7 @@ def read(state: State, operand: Operand, width: int) -> Value:
 
 def _modified(value: Value, modifier: Modifier, width: int, origin: int) -> Value:
     """The value, extended to a width and shifted left. Other shifts are not modelled."""
-    if modifier is _UNMODIFIED:
+    if modifier is UNMODIFIED:
         return cells.resized(value, width)
     kind, amount = modifier
     if kind.startswith(("sxt", "uxt")):
