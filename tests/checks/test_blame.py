@@ -6,7 +6,17 @@ from typing import NamedTuple
 import pytest
 
 from kabi.checks.registry import CHECKS
-from kabi.model.binary import CodeFacts, Entry, Hidden, HostSymbol, Linkage, Registration, Resources
+from kabi.model.binary import (
+    CodeFacts,
+    Entry,
+    Hidden,
+    HostSymbol,
+    HostType,
+    HostTypes,
+    Linkage,
+    Registration,
+    Resources,
+)
 from kabi.model.findings import Check
 from kabi.model.shape import shape_of
 from tests.checks.loading.records import request_for
@@ -66,6 +76,13 @@ def program(count=2, dyn_ptr="first", *, is_present=True, section="llvm_offload_
     return plainly(file)
 
 
+def described(size):
+    """A host whose DWARF gives the culprit's one parameter `size` bytes, and the others' 8."""
+    sizes = {ALPHA: 8, CULPRIT: size, OMEGA: 8}
+    signatures = {symbol: {(HostType("Options", each),): "main.cpp"} for symbol, each in sizes.items()}
+    return plainly(binary(image("sm_80", *kernels()), debug=HostTypes(signatures, {})))
+
+
 HOSTCALL = (Hidden("hidden_hostcall_buffer", 8, 8),)
 NARROW = kernel(CULPRIT, 4).params
 REQUESTS = {
@@ -78,6 +95,7 @@ REQUESTS = {
     "needs-opt-in": on_gpu(binary(image("sm_80", *kernels(resources=replace(LIGHT, shared=20_000)))), shared="40K"),
     "call-mismatch": plainly(binary(image("sm_80", *kernels(params=NARROW))), call=["ptr"]),
     "duplicate-kernel": plainly(exporting("a.so", kernels()), exporting("b.so", kernels(params=NARROW))),
+    "host-device-size": described(24),
     "argument-count": program(count=3),
     "dyn-ptr-position": program(dyn_ptr="last"),
     "missing-kernel": program(is_present=False),
@@ -93,7 +111,6 @@ class Elsewhere(NamedTuple):
 
 
 ELSEWHERE = {
-    "host-device-size": Elsewhere("sides/test_host_sizes.py", "test_a_struct_of_two_sizes"),
     # These two are about a program and a module, and name no kernel.
     "runtime-mismatch": Elsewhere("loading/test_runtime.py", "test_clang_18_on_runtime_19"),
     "device-runtime-signature": Elsewhere("sides/test_loop_signatures.py", "test_a_caller_on_another_generation"),
