@@ -56,6 +56,8 @@ class Resources:
     # None also where the file calls it unbounded.
     stack: int | None
     scalar_registers: int | None = field(default=None, metadata=OPTIONAL)
+    # The width of the sub-group that Intel's compiler chose.
+    simd: int | None = field(default=None, metadata=OPTIONAL)
 
 
 @dataclass(slots=True, frozen=True)
@@ -79,6 +81,11 @@ class Kernel:
     resources: Resources | None = field(default=None, metadata=OPTIONAL_OR_UNKNOWN)
     # The most registers that code which is compiled later lets a thread take.
     max_registers: int | None = field(default=None, metadata=PRIVATE, repr=False)
+    # The indices of the source's arguments that the compiler removed, where it records them.
+    dropped: tuple[int, ...] | None = field(default=None, metadata=OPTIONAL)
+    required_sub_group: int | None = field(default=None, metadata=OPTIONAL)
+    # What it needs of a device, as SYCL names it: fp64, fp16, atomic64.
+    aspects: tuple[str, ...] | None = field(default=None, metadata=OPTIONAL)
 
     @property
     def takes_one_pointer(self) -> bool:
@@ -207,6 +214,8 @@ class Image:
     local_kernels: tuple[str, ...] = field(default=(), metadata=PRIVATE, repr=False)
     # Where it, or the compressed container around it, lies in a host file.
     position: Position | None = field(default=None, metadata=PRIVATE, repr=False)
+    # Whether a SYCL runtime loads it, which holds each kernel's needs against the device as it is submitted.
+    is_sycl: bool = field(default=False, metadata=PRIVATE, repr=False)
 
 
 @dataclass(slots=True, frozen=True)
