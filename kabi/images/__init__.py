@@ -9,6 +9,7 @@ from kabi.formats import elf, ir
 from kabi.formats.cursor import starts_with
 from kabi.formats.spirv import is_spirv
 from kabi.formats.tile_ir import is_tile_ir
+from kabi.formats.zebin import is_zebin
 from kabi.model.binary import Image, ImageFormat
 from kabi.model.errors import Problem
 
@@ -44,6 +45,7 @@ def _elf_for(machine: int) -> Callable[[memoryview], bool]:
 FORMATS: dict[ImageFormat, Format] = {
     "cubin": Format("cubin", "cubin", "cubin", _elf_for(elf.EM_CUDA)),
     "amdgpu-elf": Format("code object", "amdgpu", "co", _elf_for(elf.EM_AMDGPU)),
+    "intel-elf": Format("zebin", "zebin", "zebin", is_zebin),
     "host-elf": Format("host ELF", "host_elf", "so", _is_elf),
     "spirv": Format("SPIR-V", "spirv", "spv", is_spirv, is_compiled_later=True),
     "tile-ir": Format("Tile IR", "tile_ir", "tilebc", is_tile_ir, is_compiled_later=True, is_known_to_load=False),

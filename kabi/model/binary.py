@@ -15,7 +15,7 @@ from kabi.model.registered import Position, Registered
 DynPtr = Literal["first", "last", "none"]
 Role = Literal["calls", "declares", "defines"]
 ValueKind = Literal["pointer", "signed", "unsigned", "integer", "float"]
-ImageFormat = Literal["cubin", "ptx", "lto-ir", "amdgpu-elf", "spirv", "llvm-ir", "host-elf", "tile-ir"]
+ImageFormat = Literal["cubin", "ptx", "lto-ir", "amdgpu-elf", "intel-elf", "spirv", "llvm-ir", "host-elf", "tile-ir"]
 # What nvcc --enable-tile emits for a file without tile kernels. Nothing launches it.
 FILLER_KERNEL = "__$dummy_kernel"
 
@@ -216,6 +216,8 @@ class Image:
     position: Position | None = field(default=None, metadata=PRIVATE, repr=False)
     # Whether a SYCL runtime loads it, which holds each kernel's needs against the device as it is submitted.
     is_sycl: bool = field(default=False, metadata=PRIVATE, repr=False)
+    # Whether it is the SPIR-V that an archive of ocloc's keeps for any other GPU. Only `check --gpu` reads those.
+    is_generic_ir: bool = field(default=False, metadata=PRIVATE, repr=False)
 
 
 @dataclass(slots=True, frozen=True)

@@ -76,11 +76,9 @@ def test_a_later_container_is_unsupported(write):
 
 @pytest.mark.parametrize("wrap", [bytes, offload_binary, lambda data: elf(rodata=data)])
 @pytest.mark.parametrize("machine", [EM_INTELGT, 0])
-def test_intels_wrapper_is_opened_and_its_machine_code_is_unsupported(write, wrap, machine):
+def test_intels_wrapper_is_opened(write, wrap, machine):
     wrapper = write(wrap(with_section(machine, "__openmp_offload_spirv_0", SPIRV)))
     assert (kernels(wrapper), kinds(wrapper)) == (kernels(GPU / "opencl-64.spv"), [])
-    native = write(wrap(elf(machine, ze_info=b"kernels:")), "native")
-    assert (kernels(native), kinds(native)) == ([], ["unsupported"])
 
 
 @pytest.mark.parametrize(("machine", "problems"), [(253, ["unsupported"]), (EM_PPC64, [])])
