@@ -26,4 +26,4 @@ def is_zebin(data: memoryview) -> bool:
     try:
         return not contains(Elf(data).name_table, WRAPPED_PREFIX.encode())
     except Damaged:
-        return type != elf.ET_DYN
+        return bool(type != elf.ET_DYN)
