@@ -37,6 +37,16 @@ def declarator(declaration: str) -> Declarator:
     return Declarator(skipped + start, _ARGUMENTS.sub("", head[start:]).replace(_FILLER, ""))
 
 
+def scopes(name: str) -> list[str]:
+    """The name cut at each :: that stands outside all brackets."""
+    parts = []
+    start = 0
+    for part in _outline(name).split("::"):
+        parts.append(name[start : start + len(part)])
+        start += len(part) + len("::")
+    return parts
+
+
 def _head(declaration: str) -> str:
     """The outline of the result and the name: all before the parameters, or before an OpenMP region's line."""
     return _END_OF_NAME.split(_outline(declaration), maxsplit=1)[0]

@@ -10,7 +10,7 @@ from kabi.abi.c.c_types import struct_sizes
 from kabi.abi.openmp import dyn_ptr, kernel_names
 from kabi.formats.demangle import parameter_list, split_types
 from kabi.formats.elf import Elf
-from kabi.images.names import readable_name
+from kabi.images.names import names_a_class, readable_name
 from kabi.model.binary import Hidden, Kernel, Param, Resources
 
 # The size of the image's symbol of this name; None if it has none.
@@ -60,7 +60,8 @@ def new_kernel(
     name = readable_name(symbol)
     if params is None:
         return Kernel(symbol, name, None, hidden, None, **facts)
-    type_list = parameter_list(name) if name != symbol else ""
+    is_function = name != symbol and not names_a_class(symbol)
+    type_list = parameter_list(name) if is_function else ""
     key = (id(params), type_list)
     layout = _typed_layouts.get(key)
     if layout is None:
