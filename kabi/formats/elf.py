@@ -40,7 +40,11 @@ MACHINES = {
     EM_RISCV: "riscv",
 }
 
+PT_LOAD = 1
+PT_DYNAMIC = 2
 PT_NOTE = 4
+
+PF_W = 0x2
 
 SHT_PROGBITS = 1
 SHT_SYMTAB = 2
@@ -110,7 +114,9 @@ class Section(NamedTuple):
 
 class Segment(NamedTuple):
     type: int
+    flags: int
     offset: int
+    address: int
     # In the file, not in memory.
     size: int
     alignment: int
@@ -176,7 +182,7 @@ def _records(*, wide: bool, little_endian: bool) -> _Records:
     return _Records(
         header=record("16xHHIIIIIHHHHHH", "16xHHIQQQIHHHHHH"),
         section=record("IIIIIIIIII", "IIQQQQIIQQ"),
-        segment=record("II8xI8xI", "I4xQ16xQ8xQ"),
+        segment=record("III4xI4xII", "IIQQ8xQ8xQ"),
         symbol=record("IIIBBH", "IBBHQQ"),
         relocation=record("IIi", "QQq"),
         dynamic=record("iI", "qQ"),
@@ -234,7 +240,12 @@ class Elf:
         if header.segment_entry_size != record.size:
             raise Damaged(f"e_phentsize is {header.segment_entry_size}, not {record.size}")
         table = take(self.data, header.segment_table, header.segment_count * record.size, "the segment table")
-        return list(map(Segment._make, record.iter_unpack(table)))
+        rows = record.iter_unpack(table)
+        if self.wide:
+            return list(map(Segment._make, rows))
+        return [
+            Segment(type, flags, offset, address, size, align) for type, offset, address, size, flags, align in rows
+        ]
 
     @property
     def processor(self) -> str | None:

@@ -47,6 +47,8 @@ class Section(NamedTuple):
     offset: int
     size: int
     executable: bool
+    # Where a linked file prefers to have it in memory.
+    address: int = 0
 
 
 class _ObjectHeader(NamedTuple):
@@ -105,7 +107,8 @@ def _image(data: memoryview) -> tuple[str, list[Section]]:
             # The raw data is padded past the section's true size.
             size = min(size, section.Misc_VirtualSize)
         executable = bool(section.Characteristics & _IMAGE_SCN_MEM_EXECUTE)
-        sections.append(Section(name, section.PointerToRawData, size, executable))
+        address = file.OPTIONAL_HEADER.ImageBase + section.VirtualAddress
+        sections.append(Section(name, section.PointerToRawData, size, executable, address))
     machine = MACHINES.get(header.Machine, "PE")
     kind = "DLL" if header.Characteristics & _IMAGE_FILE_DLL else "executable"
     return f"{machine} Windows {kind}", sections

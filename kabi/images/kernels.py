@@ -80,6 +80,15 @@ def with_resources(kernel: Kernel, resources: Resources) -> Kernel:
     return cast(Kernel, draft)
 
 
+def with_facts(kernel: Kernel, **facts: Any) -> Kernel:
+    """The same for any fields."""
+    draft = _DraftKernel(*_values_of_kernel(kernel))
+    for name, value in facts.items():
+        setattr(draft, name, value)
+    draft.__class__ = Kernel
+    return cast(Kernel, draft)
+
+
 def _typed_layout(untyped: tuple[Param, ...], types: list[str]) -> _TypedLayout:
     params = untyped
     # The split of a demangled name into types is trusted only when the count agrees.

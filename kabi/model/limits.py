@@ -3,6 +3,8 @@
 MAX_CONTAINER_DEPTH = 8
 MAX_DECOMPRESSED = 4 << 30
 MAX_MEMBER = 16 << 30
+# Of one SYCL image. The runtime knows about twenty.
+MAX_PROPERTY_SETS = 256
 
 MAX_ARGS_FILE = 512 << 20
 MAX_YAML = 1 << 20

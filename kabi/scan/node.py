@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from kabi.model.binary import Binary, Image
 from kabi.model.errors import Problem
 from kabi.scan.content import Content
 from kabi.scan.events import Event
 from kabi.scan.place import Place
+
+if TYPE_CHECKING:
+    from kabi.formats.sycl_properties import Properties
 
 
 class Setting(Enum):
@@ -46,6 +49,13 @@ class Label(NamedTuple):
     arch: str | None = None
     # Hands out the numbers of further units. None inside a container, where all is one unit.
     units: Iterator[int] | None = None
+    is_sycl: bool = False
+    # Reads what a SYCL program states about the image.
+    properties: Callable[[], "Properties"] | None = None
+
+    def inner(self, unit: int, arch: str | None = None) -> "Label":
+        """The label of something inside the bytes, all of which is one unit."""
+        return Label(unit, self.relocatable, arch, None, self.is_sycl, self.properties)
 
     def next_unit(self) -> int:
         return self.unit if self.units is None else next(self.units)
@@ -73,6 +83,8 @@ class FoundImage(NamedTuple):
     whole_file: Binary | None = None
     # Reads the image in place of its format's reader, where recognising it has already done most of that.
     read: Callable[[Image, list[Problem]], None] | None = None
+    # As in its label.
+    properties: Callable[[], "Properties"] | None = None
 
 
 class NoDeviceCode(NamedTuple):

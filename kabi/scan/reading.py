@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from kabi import images
 from kabi.abi.vendors import registry
+from kabi.images import sycl
 from kabi.model.binary import Image
 from kabi.model.errors import Problem, collected
 from kabi.scan.debug import ImageDebug
@@ -57,6 +58,10 @@ def _read(found: FoundImage, faults: list[Problem]) -> memoryview:
         found.read(found.image, faults)
     else:
         images.read(data, found.image, faults)
+    if found.properties:
+        # Damage to these leaves the kernels, without the facts that they would add.
+        with collected(faults):
+            sycl.apply(found.properties(), found.image)
     return data
 
 

@@ -1,8 +1,11 @@
 """An ELF program, library or object for a host's processor."""
 
+from collections.abc import Iterator
+from functools import partial
+
 from kabi import images
 from kabi.abi.openmp.dyn_ptr import compilers
-from kabi.formats import elf
+from kabi.formats import elf, loaded
 from kabi.formats.cursor import contains, find_all, find_any, starts_with
 from kabi.formats.elf import Elf
 from kabi.host.openmp.entry_points import ENTRY_SECTIONS, imports_a_launch
@@ -13,11 +16,10 @@ from kabi.model.registered import Registered
 from kabi.scan.binaries.host_strings import spelled_symbols
 from kabi.scan.binaries.linkage import read_linkage
 from kabi.scan.binaries.record import begin, whole_file
-from kabi.scan.binaries.sections import BUNDLE_PREFIX, MODULE_LOADERS, SYCL_UNREAD, Section, Sections
+from kabi.scan.binaries.sections import BUNDLE_PREFIX, MODULE_LOADERS, Section, Sections, searchable
 from kabi.scan.containers import intel
-from kabi.scan.content import InMemory
 from kabi.scan.kinds import Context
-from kabi.scan.node import Label, Node, Outcome, Read, Setting
+from kabi.scan.node import Item, Label, Node, Outcome, Read
 
 _FILE_TYPES = {elf.ET_REL: "object", elf.ET_EXEC: "executable", elf.ET_DYN: "shared library"}
 _NOT_DATA = (".debug", ".zdebug", ".eh_frame", ".gnu.lto")
@@ -56,7 +58,8 @@ def read(node: Node, context: Context) -> Outcome:
     imports_loader = False
     with collected(binary.problems, path=binary.path):
         imports_loader = context.question.follows_loaders and _imports_loader(file)
-    return Read(binary, Sections(node, binary, label, _sections(file)).parts(context, imports_loader=imports_loader))
+    sections = Sections(node, binary, label, _sections(file), partial(loaded.of_elf, file))
+    return Read(binary, sections.parts(context, imports_loader=imports_loader))
 
 
 def _has_device_section(file: Elf, context: Context) -> bool:
@@ -82,11 +85,19 @@ def _without_sections(file: Elf, node: Node, binary: Binary, label: Label) -> Re
     if contains(file.data, b"__tgt_target_"):
         message = "it has no section headers, without which kabi cannot find its launches"
         binary.problems.append(Problem(binary.path, None, message, "unsupported"))
+    return Read(binary, _parts_without_sections(file, node, binary, label))
+
+
+def _parts_without_sections(file: Elf, node: Node, binary: Binary, label: Label) -> Iterator[Item]:
+    taken = []
     if contains(file.data, b"__sycl_register_lib"):
-        binary.problems.append(Problem(binary.path, None, SYCL_UNREAD, "unsupported"))
-        return Read(binary)
+        from kabi.scan.binaries.sycl_host import SyclHost
+
+        host = SyclHost(node, binary, [], partial(loaded.of_elf, file))
+        yield from host.images(label, is_sure=True)
+        taken = host.extents
     # From the second byte, or the search would find the file itself.
-    return Read(binary, [Node(node.place.after(1), Setting.DATA, InMemory(file.data[1:]), len(file.data), label)])
+    yield from searchable(file.data[1:], 1, node.place.after(1), label, taken)
 
 
 def _read_linkage(file: Elf, binary: Binary) -> None:

@@ -1,6 +1,8 @@
 """A Windows program, DLL or object."""
 
-from kabi.formats import pe
+from functools import partial
+
+from kabi.formats import loaded, pe
 from kabi.formats.cursor import find_any
 from kabi.model.registered import Registered
 from kabi.scan.binaries.host_strings import spelled_symbols
@@ -29,7 +31,8 @@ def read(node: Node, context: Context) -> Read:
     if context.question.registrations and any(section.name in context.table.sections for section in sections):
         binary.registered = Registered(unread="kabi does not follow the code of Windows files")
     imports_loader = context.question.follows_loaders and _imports_loader(node.content.whole(), sections)
-    return Read(binary, Sections(node, binary, label, sections).parts(context, imports_loader=imports_loader))
+    load = partial(loaded.of_windows, node.content.whole(), headers)
+    return Read(binary, Sections(node, binary, label, sections, load).parts(context, imports_loader=imports_loader))
 
 
 def _imports_loader(data: memoryview, sections: list[Section]) -> bool:

@@ -1,25 +1,30 @@
 """Which sections of a host file hold device code, or say that it lives elsewhere."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from kabi.formats import bundle
 from kabi.formats.cursor import skip_zeros, take
 from kabi.model.binary import Binary
-from kabi.model.errors import Elsewhere, Unsupported, collected
+from kabi.model.errors import Elsewhere, collected
 from kabi.scan.containers.payload import payload
 from kabi.scan.content import InMemory
 from kabi.scan.kinds import Context
 from kabi.scan.node import Item, Label, Node, Otherwise, Setting
+from kabi.scan.place import Place
+
+if TYPE_CHECKING:
+    from kabi.formats.loaded import Loaded
 
 # In an object, clang gives each entry of a bundle a section of its own.
 BUNDLE_PREFIX = bundle.MAGIC.decode()
 _SYCL_PREFIX = BUNDLE_PREFIX + "sycl-"
-SYCL_UNREAD = "this is SYCL device code, which kabi does not read"
 # Intel's compilers list their images here. In a Windows program no other section's name shows them.
-_INTEL_TABLE = ".tgtimg"
+INTEL_TABLE = ".tgtimg"
+# SYCL images are aligned to 16 bytes.
+_LONGEST_PADDING = 15
 _KPACK_SECTIONS = (".rocm_kpack_ref", ".kpackrf")
 _GCC_TABLE = ".gnu.offload_funcs"
 _GCC_LTO_PREFIX = ".gnu.offload_lto_"
@@ -35,10 +40,20 @@ class Section(NamedTuple):
     is_data: bool
 
 
-class Sections:
-    """The sections of one file, ELF or COFF."""
+def holds_linked_sycl(name: str) -> bool:
+    """Whether SYCL images lie end to end in the section. An object's bundle entry names a whole triple."""
+    return name.startswith(_SYCL_PREFIX) and "-" not in name.removeprefix(_SYCL_PREFIX)
 
-    def __init__(self, node: Node, binary: Binary, label: Label, sections: list[Section]) -> None:
+
+class Sections:
+    """The sections of one file, ELF or COFF. `load` gives the file as it would lie in memory."""
+
+    def __init__(
+        self, node: Node, binary: Binary, label: Label, sections: list[Section], load: Callable[[], "Loaded"]
+    ) -> None:
+        self._load = load
+        # The bytes that SYCL's descriptors point at.
+        self._sycl_extents: list[range] = []
         self._node = node
         self._binary = binary
         self._label = label
@@ -49,16 +64,18 @@ class Sections:
         known = context.table.sections
         bundled = {name for name in self._names if name.startswith(BUNDLE_PREFIX)}
         usual = bundled | (self._names & known.keys())
-        bundle_label = Label(self._label.next_unit() if bundled else 0)
+        entries = {name for name in bundled if not holds_linked_sycl(name)}
+        bundle_label = Label(self._label.next_unit() if entries else 0)
         for section in self._sections:
             with collected(self._binary.problems, section.name, self._binary.path):
-                self._check_presence(section, is_usual=section.name in usual)
-                if section.name == _INTEL_TABLE and not bundled:
-                    raise Unsupported("kabi does not read the SYCL or OpenMP images that this table lists")
-                if section.size and section.name in bundled:
+                self._check_presence(
+                    section, is_usual=section.name in usual or (section.name == INTEL_TABLE and not bundled)
+                )
+                if section.size and section.name in entries:
                     yield from self._bundle_entry(section, bundle_label)
                 elif section.size and section.name in known:
                     yield from self._containers(section, known[section.name])
+        yield from self._sycl_images()
         # GCC keeps its images in data.
         if context.question.deep or imports_loader or _GCC_TABLE in self._names:
             yield from self._data(usual)
@@ -86,10 +103,20 @@ class Sections:
     def _bundle_entry(self, section: Section, label: Label) -> Iterator[Item]:
         contents = self._contents(section)
         if section.name.startswith(_SYCL_PREFIX):
-            raise Unsupported(SYCL_UNREAD)
+            label = label._replace(is_sycl=True)
         if not section.name.startswith(BUNDLE_PREFIX + "host"):
             place = self._node.place.section(section.name).after(0)
             yield payload(contents, place, label, bundle.arch_of(section.name))
+
+    def _sycl_images(self) -> Iterator[Item]:
+        stored = {section.name for section in self._sections if section.size}
+        is_sure = any(map(holds_linked_sycl, stored))
+        if is_sure or INTEL_TABLE in stored:
+            from kabi.scan.binaries.sycl_host import SyclHost
+
+            host = SyclHost(self._node, self._binary, self._sections, self._load)
+            yield from host.images(self._label, is_sure=is_sure)
+            self._sycl_extents = host.extents
 
     def _containers(self, section: Section, relocatable: bool | None) -> Iterator[Item]:
         contents = self._contents(section)
@@ -107,7 +134,20 @@ class Sections:
             with collected(self._binary.problems, section.name, self._binary.path):
                 contents = self._contents(section)
                 place = self._node.place.section(section.name)
-                yield Node(place, Setting.DATA, InMemory(contents), len(contents), self._label)
+                yield from searchable(contents, section.offset, place, self._label, self._sycl_extents)
+
+
+def searchable(data: memoryview, offset: int, place: Place, label: Label, taken: list[range]) -> Iterator[Node]:
+    """The parts of some data, at an offset of its file, that lie outside the images already found."""
+    end = offset + len(data)
+    inside = sorted((each for each in taken if offset <= each.start < end), key=lambda each: each.start)
+    start = offset
+    for image in [*inside, range(end, end)]:
+        if image.start - start > _LONGEST_PADDING or not inside:
+            part = data[start - offset : image.start - offset]
+            here = place.after(start - offset) if inside else place
+            yield Node(here, Setting.DATA, InMemory(part), len(part), label)
+        start = max(start, image.stop)
 
 
 def _kpack_paths(reference: memoryview) -> str:

@@ -95,4 +95,4 @@ def _found(
     if entry.kind == fatbin.RELOCATABLE_PTX:
         image.relocatable = True
         image.is_spare = True
-    return FoundImage(place, image, load, size)
+    return FoundImage(place, image, load, size, properties=label.properties)

@@ -17,13 +17,14 @@ from kabi.scan.place import Place
 
 def payload(data: memoryview, place: Place, label: Label, arch: str | None = None) -> Node:
     """The node of a container's entry. `arch` is the target that the container states."""
-    return Node(place, Setting.PAYLOAD, InMemory(data), len(data), Label(label.unit, label.relocatable, arch or None))
+    return Node(place, Setting.PAYLOAD, InMemory(data), len(data), label.inner(label.unit, arch or None))
 
 
 def described(format: ImageFormat, arch: str | None, place: Place, label: Label) -> Image:
     """An image, with what its surroundings say about it."""
     image = Image(format, arch, place.where, label.unit, label.relocatable, awaits_link=bool(label.relocatable))
     image.loads_as_is = label.relocatable is False
+    image.is_sycl = label.is_sycl
     image.position = place.position
     return image
 
@@ -46,7 +47,8 @@ def image(node: Node, _: Context) -> Iterator[Item]:
         # OpenMP also offloads to processors that kabi has no name for, and their images are read like any host's.
         if file.processor is None and not contains(data, b"__omp_offloading_"):
             raise Unsupported(f"the image is for ELF machine {file.machine}, which kabi does not know")
-    yield FoundImage(node.place, described(format, node.label.arch, node.place, node.label), lambda: data, len(data))
+    found = described(format, node.label.arch, node.place, node.label)
+    yield FoundImage(node.place, found, lambda: data, len(data), properties=node.label.properties)
 
 
 def inner_containers(node: Node, _: Context) -> Iterator[Item]:

@@ -6,7 +6,7 @@ from kabi.formats.cursor import skip_zeros
 from kabi.model.errors import Damaged, KabiError
 from kabi.scan.content import InMemory
 from kabi.scan.kinds import Container, Context
-from kabi.scan.node import Item, Label, Node, Setting
+from kabi.scan.node import Item, Node, Setting
 
 
 def containers(node: Node, context: Context) -> Iterator[Item]:
@@ -25,7 +25,7 @@ def containers(node: Node, context: Context) -> Iterator[Item]:
             unit = node.label.next_unit()
         size = measured(container, rest) or context.table.next_container(rest, 1)
         work = size * container.expansion if container else 0
-        label = Label(unit, node.label.relocatable)
+        label = node.label.inner(unit)
         yield Node(node.place.after(offset), Setting.CONTAINER, InMemory(rest), work, label)
         node.content.release()
         offset = skip_zeros(data, offset + size)

@@ -1,0 +1,106 @@
+"""The property sets of a SYCL image: what its kernels need of a device, and which arguments they lost."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from struct import Struct
+from typing import NamedTuple
+
+from kabi.formats.cursor import take, unpack_table
+from kabi.formats.loaded import Loaded
+from kabi.formats.sycl import Descriptor
+from kabi.model.errors import Damaged, PastLimit
+from kabi.model.limits import MAX_ARGS, MAX_PROPERTY_SETS
+
+# A name, and the begin and end of the properties.
+_SET = Struct("<QQQ")
+# A name, the address of the value, its type, and its size or else the number itself.
+_PROPERTY = Struct("<QQI4xQ")
+_NUMBER = 1
+_BYTES = 2
+# A byte array starts with the count of its bits.
+_BIT_COUNT_SIZE = 8
+_U32 = Struct("<I")
+_U64 = Struct("<Q")
+_DROPPED = "SYCL/kernel param opt"
+_REQUIREMENTS = "SYCL/device requirements"
+# Compilers before 2024 wrote 32-bit sizes, under the shorter name.
+_GROUP_SIZES = {"reqd_work_group_size_uint64_t": _U64, "reqd_work_group_size": _U32}
+_DIMENSIONS = 3
+
+
+class Properties(NamedTuple):
+    """What the compiler says of one image. It splits images so that all kernels of one have the same needs."""
+
+    # By kernel, the indices of the arguments that it removed.
+    dropped: dict[str, tuple[int, ...]]
+    # None where the image has no requirements at all, as from a compiler before 2023.
+    aspects: tuple[int, ...] | None = None
+    # The dimension that varies fastest comes first, as in OpenCL. In SYCL's source it is the last.
+    group_size: tuple[int, int, int] | None = None
+    sub_group_size: int | None = None
+
+
+class _Value(NamedTuple):
+    bits: int
+    data: bytes
+
+
+def read(memory: Loaded, descriptor: Descriptor) -> Properties:
+    if descriptor.sets_end - descriptor.sets_begin > MAX_PROPERTY_SETS * _SET.size:
+        memory.take(descriptor.sets_begin, descriptor.sets_end - descriptor.sets_begin, "the table of property sets")
+        raise PastLimit(f"the image has more than {MAX_PROPERTY_SETS} property sets, which is kabi's limit")
+    rows = memory.table(_SET, descriptor.sets_begin, descriptor.sets_end, "the table of property sets")
+    sets = {memory.string(name, "a property set's name"): (begin, end) for name, begin, end in rows}
+    # Every kernel takes some bytes of the image. Without this bound, images could all share one long table.
+    most = descriptor.image_end - descriptor.image_begin
+    masks = _values(memory, *sets.get(_DROPPED, (0, 0)), most)
+    dropped = {kernel: _set_bits(mask) for kernel, mask in masks}
+    if _REQUIREMENTS not in sets:
+        return Properties(dropped)
+    needs = dict(_values(memory, *sets[_REQUIREMENTS], most))
+    aspects = _numbers(needs["aspects"], _U32) if "aspects" in needs else ()
+    sub_group = _numbers(needs["reqd_sub_group_size"], _U32) if "reqd_sub_group_size" in needs else ()
+    return Properties(dropped, aspects, _group_size(needs), sub_group[0] if sub_group else None)
+
+
+def _values(memory: Loaded, begin: int, end: int, most: int) -> Iterator[tuple[str, _Value]]:
+    """The numbers and byte arrays of one set, by name."""
+    if end - begin > most * _PROPERTY.size:
+        raise Damaged("a property set has more properties than its image has bytes")
+    for name_address, address, type, size in memory.table(_PROPERTY, begin, end, "a property set"):
+        name = memory.string(name_address, "a property's name")
+        if type == _NUMBER:
+            yield name, _Value(8 * _U32.size, _U64.pack(size)[: _U32.size])
+        elif type == _BYTES:
+            yield name, _byte_array(memory.take(address, size, "a property's value"))
+        else:
+            raise Damaged(f"a property that should be a number or a byte array has the type {type}")
+
+
+def _byte_array(stored: memoryview) -> _Value:
+    bits = int.from_bytes(take(stored, 0, _BIT_COUNT_SIZE, "a property's size"), "little")
+    data = take(stored, _BIT_COUNT_SIZE, (bits + 7) // 8, "a property's value")
+    if bits > MAX_ARGS:
+        raise PastLimit(f"a property has {bits:,} bits, and kabi's limit is {MAX_ARGS:,}")
+    return _Value(bits, bytes(data))
+
+
+@lru_cache(maxsize=1024)
+def _set_bits(mask: _Value) -> tuple[int, ...]:
+    return tuple(index for index in range(mask.bits) if mask.data[index // 8] >> index % 8 & 1)
+
+
+def _numbers(value: _Value, number: Struct) -> tuple[int, ...]:
+    return tuple(each for (each,) in unpack_table(number, memoryview(value.data), "a device requirement"))
+
+
+def _group_size(needs: dict[str, _Value]) -> tuple[int, int, int] | None:
+    for name, number in _GROUP_SIZES.items():
+        if name not in needs:
+            continue
+        sizes = _numbers(needs[name], number)
+        if not 1 <= len(sizes) <= _DIMENSIONS or 0 in sizes:
+            raise Damaged("the required work-group size is not one to three positive numbers")
+        x, y, z = (*sizes, 1, 1)[:_DIMENSIONS]
+        return x, y, z
+    return None
