@@ -338,6 +338,11 @@ def target_name(image: Image) -> str:
     return name
 
 
+def sets_by_index(image: Image) -> bool:
+    """Whether a caller sets the image's arguments one by one, and never packs them into a buffer."""
+    return image.format in ("spirv", "intel-elf")
+
+
 def in_order(names: Iterable[str]) -> list[str]:
     """The distinct names, sorted with their numbers as numbers: sm_90 before sm_100."""
     return sorted(set(names), key=_with_padded_numbers)

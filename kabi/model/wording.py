@@ -1,6 +1,6 @@
 """Small phrases that messages and screens share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 PLACE_WORDS = {"first": "dyn_ptr first", "last": "dyn_ptr last", "none": "no dyn_ptr"}
 
@@ -18,6 +18,11 @@ def listed(words: Iterable[object], conjunction: str = "and") -> str:
     if not most:
         return last
     return f"{', '.join(most)} {conjunction} {last}"
+
+
+def numbered(noun: str, numbers: Sequence[int]) -> str:
+    """One or more things by their numbers: "argument 2", "arguments 0 and 1"."""
+    return f"{noun} {numbers[0]}" if len(numbers) == 1 else f"{noun}s {listed(numbers)}"
 
 
 def nearest(word: str, known: Iterable[str], most: int = 1) -> list[str]:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kabi.abi.c.caller_types import kind_in_image
-from kabi.images.names import bare_names
+from kabi.images.names import bare_names, short_name
 from kabi.model.binary import Inspection, Kernel, Param, in_order
 from kabi.model.errors import Problem
+from kabi.model.wording import counted
 from kabi.render.catalog import Listing, Variant, listings
 
 _LONGEST_NAME = 48
@@ -63,12 +64,15 @@ _SCALARS = _scalars()
 
 
 def blocks(result: Inspection, problems: list[Problem]) -> Iterator[Block]:
-    """Yields a block for each layout. A kernel whose offsets no image gives is added to `problems`."""
+    """Yields a block for each layout. A kernel that has none is added to `problems`."""
     identifiers = _Identifiers()
     for file in result.files:
+        by_index = []
         for listing in listings(file):
             layouts = list(_known_layouts(listing))
-            if listing.variants and not layouts:
+            if listing.variants and all(variant.is_by_index for variant in listing.variants.values()):
+                by_index.append(listing)
+            elif listing.variants and not layouts:
                 message = f"no image gives the offsets of {listing.name[:_LONGEST_NAME_IN_PROBLEM]}"
                 problems.append(Problem(file.path, None, message, "unsupported"))
             for variant, fields in layouts:
@@ -77,11 +81,25 @@ def blocks(result: Inspection, problems: list[Problem]) -> Iterator[Block]:
                 name = identifiers.new(variant.kernel, telling_target)
                 comment = _comment(f"{listing.name[:_LONGEST_NAME_IN_COMMENT]} on {' '.join(targets)}")
                 yield Block(name, comment, fields, variant.kernel.buffer_size or 0)
+        if by_index:
+            problems.append(Problem(file.path, None, _why_no_struct(by_index), "unsupported"))
+
+
+def _why_no_struct(by_index: list[Listing]) -> str:
+    """One line for all of a file's kernels, of which a SYCL library has thousands."""
+    first, *others = by_index
+    subject = short_name(first.name)
+    if others:
+        subject += f" and {counted(len(others), 'other kernel')}"
+    return (
+        f"there is no struct for {subject}: arguments are set by index, one at a time, as with clSetKernelArg or "
+        "zeKernelSetArgumentValue, and never as one buffer; without --emit, inspect shows each index and size"
+    )
 
 
 def _known_layouts(listing: Listing) -> Iterator[tuple[Variant, list[Field]]]:
     for variant in listing.variants.values():
-        fields = _fields(variant.kernel)
+        fields = None if variant.is_by_index else _fields(variant.kernel)
         if fields is not None:
             yield variant, fields
 

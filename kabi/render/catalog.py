@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 
 from kabi.images.names import launch_title
-from kabi.model.binary import Binary, Kernel, Param, target_name
+from kabi.model.binary import Binary, Kernel, Param, sets_by_index, target_name
 from kabi.model.launch import Launch
 
 
@@ -13,6 +13,8 @@ class Variant:
     """One layout of a kernel. `copies` has each target's own record, and `kernel` is the one that says most."""
 
     kernel: Kernel
+    # Whether its arguments are set by index, so that no offset is the caller's concern.
+    is_by_index: bool
     copies: dict[str, Kernel] = field(default_factory=dict)
 
 
@@ -33,10 +35,14 @@ class Listing:
     @property
     def differs(self) -> bool:
         """Whether two targets disagree, as against one of them saying less."""
-        layouts = [each.params for each in self.kernels if each.params is not None and not each.takes_one_pointer]
+        if len(self.variants) < 2:
+            return False
+        layouts = [params for params in map(_as_passed, self.variants.values()) if params is not None]
         if len(layouts) < 2:
             return False
         if len({len(params) for params in layouts}) > 1:
+            return True
+        if len({kernel.dropped for kernel in self.kernels} - {None}) > 1:
             return True
         return any(_disagree(copies) for copies in zip(*layouts, strict=True))
 
@@ -64,18 +70,18 @@ def listings(binary: Binary) -> list[Listing]:
         for kernel in image.kernels or ():
             if id(kernel) not in variant_of:
                 listing = found.setdefault(kernel.symbol, Listing(kernel.name, kernel.symbol))
-                variant_of[id(kernel)] = _classify(kernel, listing)
+                variant_of[id(kernel)] = _classify(kernel, listing, sets_by_index(image))
             variant_of[id(kernel)].copies[target] = kernel
     return list(found.values())
 
 
-def _classify(kernel: Kernel, listing: Listing) -> Variant:
+def _classify(kernel: Kernel, listing: Listing, is_by_index: bool) -> Variant:
     """Returns the listing's variant with the kernel's layout, which is added if it is new."""
     places = None if kernel.params is None else tuple((param.offset, param.size) for param in kernel.params)
-    layout = (places, kernel.dyn_ptr, kernel.takes_one_pointer, kernel.slots)
+    layout = (places, kernel.dyn_ptr, kernel.takes_one_pointer, kernel.slots, kernel.dropped, is_by_index)
     variant = listing.variants.get(layout)
     if variant is None:
-        variant = Variant(kernel)
+        variant = Variant(kernel, is_by_index)
         listing.variants[layout] = variant
     elif _detail(kernel) > _detail(variant.kernel):
         variant.kernel = kernel
@@ -85,6 +91,16 @@ def _classify(kernel: Kernel, listing: Listing) -> Variant:
 def _detail(kernel: Kernel) -> int:
     """Counts the names, types and alignments that a kernel records."""
     return sum(bool(param.name) + bool(param.type) + bool(param.alignment) for param in kernel.params or ())
+
+
+def _as_passed(variant: Variant) -> Sequence[Param] | None:
+    """Returns the parameters as far as a caller must know them, or None if they are not recorded."""
+    kernel = variant.kernel
+    if kernel.params is None or kernel.takes_one_pointer:
+        return None
+    if variant.is_by_index:
+        return [Param(None, param.size) for param in kernel.params]
+    return kernel.params
 
 
 def _disagree(copies: Sequence[Param]) -> bool:

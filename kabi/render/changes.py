@@ -19,6 +19,7 @@ _CODES_IN_ORDER = (
     "target-dropped",
     "layout-changed",
     "bounds-changed",
+    "needs-feature",
     "kernel-removed",
     "target-added",
     "kernel-added",

@@ -9,7 +9,7 @@ from kabi.render.blocks import Block, Field, blocks
 
 
 def declarations(result: Inspection, language: str, problems: list[Problem]) -> Iterator[str]:
-    """Yields the lines of a source file. A kernel whose offsets no image gives is added to `problems`."""
+    """Yields the lines of a source file. A kernel that has no block is added to `problems`."""
     heading, declare = _LANGUAGES[language]
     yield heading
     for block in blocks(result, problems):

@@ -48,20 +48,20 @@ def _show_relevant(page: Page, files: list[Binary], view: _View) -> None:
     kernel_count = sum(map(len, listings_by_file))
     fits_in_full = view.everything or max(len(files), kernel_count) <= KERNELS_IN_FULL
     if len(files) > _FILES_IN_FULL and (view.targets_only or not fits_in_full):
-        _show_collection(page, files, kernel_count, view)
+        _show_collection(page, files, [listing for found in listings_by_file for listing in found], view)
         return
     for file, found in zip(files, listings_by_file, strict=True):
         _show_binary(page, file, found, view)
 
 
-def _show_collection(page: Page, files: list[Binary], kernel_count: int, view: _View) -> None:
+def _show_collection(page: Page, files: list[Binary], found: list[Listing], view: _View) -> None:
     images = [image for file in files for image in file.images]
     page.line(bold(f"{len(files):,} binaries with device code"))
-    page.table((), summary.image_rows(images))
+    page.table((), [*summary.image_rows(images), *summary.need_rows(found)])
     page.gap()
     overview.show_files(page, files, everything=view.everything)
     if not view.targets_only:
-        page.line(dim(f"{kernel_count:,} kernels. {UNFOLDING_HINT}"), indent=2)
+        page.line(dim(f"{len(found):,} kernels. {UNFOLDING_HINT}"), indent=2)
 
 
 def _show_binary(page: Page, binary: Binary, found: list[Listing], view: _View) -> None:

@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 from kabi.abi.c.c_types import struct_sizes
 from kabi.model.binary import DynPtr, Hidden, Kernel, in_order
-from kabi.model.wording import PLACE_WORDS, counted, known
+from kabi.model.wording import PLACE_WORDS, counted, known, listed, numbered
 from kabi.render.catalog import Listing, Variant
 from kabi.render.page import Cell, Page, bold, dim, warn
 from kabi.render.resources import show_resources
 
 _HEADER = ("offset", "size", "parameter", "type")
-# Every table of parameters starts with the offset and the size.
-_NUMBER_COLUMNS = 2
+_NUMBER_COLUMNS = ("index", "offset", "size")
 _BLANK_CELLS = ("", known(None), dim(""))
 
 
@@ -39,8 +38,12 @@ def show_layouts(page: Page, listing: Listing, *, everything: bool) -> None:
     """Shows a table for each layout that the kernel has."""
     for variant in listing.variants.values():
         page.line(*variant_words(variant), indent=2)
-        rows = [*_own_rows(variant.kernel), *hidden_rows(variant, everything=everything)]
-        show_parameters(page, _HEADER, rows)
+        if variant.is_by_index:
+            show_parameters(page, ("index", *_HEADER), list(_indexed_rows(variant, everything=everything)))
+        else:
+            show_parameters(page, _HEADER, [*_own_rows(variant.kernel), *hidden_rows(variant, everything=everything)])
+        if dropped := variant.kernel.dropped:
+            page.line(f"the compiler dropped {numbered('argument', dropped)} of the source", indent=4)
         show_resources(page, variant)
 
 
@@ -49,7 +52,7 @@ def show_parameters(page: Page, header: Sequence[str], rows: Sequence[Sequence[C
     if not rows:
         return
     kept = [column for column in range(len(header)) if not _is_blank(rows, column)]
-    numbers = [place for place, column in enumerate(kept) if column < _NUMBER_COLUMNS]
+    numbers = [place for place, column in enumerate(kept) if header[column] in _NUMBER_COLUMNS]
     kept_header = [header[column] for column in kept]
     kept_rows = ([row[column] for column in kept] for row in rows)
     page.table(kept_header, kept_rows, right=numbers, indent=4)
@@ -60,7 +63,7 @@ def _is_blank(rows: Sequence[Sequence[Cell]], column: int) -> bool:
 
 
 def variant_words(variant: Variant) -> Iterator[Cell]:
-    """Yields the parts of the line above a layout: its targets, dyn_ptr, what to pass, and its block sizes."""
+    """Yields the parts of the line above a layout: its targets, dyn_ptr, what to pass, and what a launch needs."""
     kernel = variant.kernel
     yield " ".join(in_order(variant.copies))
     if kernel.dyn_ptr:
@@ -74,9 +77,11 @@ def variant_words(variant: Variant) -> Iterator[Cell]:
         yield dim("parameters not recorded")
     elif not kernel.params:
         yield "no parameters"
+    elif variant.is_by_index:
+        yield f"set {counted(len(kernel.params), 'argument')} by index"
     elif kernel.buffer_size is not None:
         yield f"pass {counted(kernel.buffer_size, 'byte')}{_struct_words(kernel)}"
-    yield from _block_words(variant)
+    yield from _demand_words(variant)
 
 
 def _struct_words(kernel: Kernel) -> str:
@@ -92,19 +97,28 @@ def _struct_words(kernel: Kernel) -> str:
     return f" (the C struct has up to {greatest})"
 
 
-def _block_words(variant: Variant) -> Iterator[str]:
-    """Yields each limit on the block and the cluster, with its targets unless all have it."""
+def _demand_words(variant: Variant) -> Iterator[str]:
+    """Yields each demand on the launch or the device, with its targets unless all have it."""
     targets_with: dict[str, list[str]] = {}
     for target, kernel in variant.copies.items():
-        if kernel.required_threads or kernel.max_threads:
-            targets_with.setdefault(_block_limit(kernel), []).append(target)
-        if kernel.cluster:
-            targets_with.setdefault(f"clusters of {_extents(kernel.cluster)} blocks", []).append(target)
-    for limit, targets in targets_with.items():
+        for demand in _demands(kernel):
+            targets_with.setdefault(demand, []).append(target)
+    for demand, targets in targets_with.items():
         if len(targets) == len(variant.copies):
-            yield limit
+            yield demand
         else:
-            yield f"{limit} on {' '.join(in_order(targets))}"
+            yield f"{demand} on {' '.join(in_order(targets))}"
+
+
+def _demands(kernel: Kernel) -> Iterator[str]:
+    if kernel.required_threads or kernel.max_threads:
+        yield _block_limit(kernel)
+    if kernel.cluster:
+        yield f"clusters of {_extents(kernel.cluster)} blocks"
+    if kernel.required_sub_group:
+        yield f"sub-groups of {kernel.required_sub_group}"
+    if kernel.aspects:
+        yield f"needs {listed(kernel.aspects)}"
 
 
 def _block_limit(kernel: Kernel) -> str:
@@ -145,6 +159,15 @@ def _own_rows(kernel: Kernel) -> Iterator[LayoutRow]:
             name = "dyn_ptr"
         yield LayoutRow(known(param.offset), known(param.size), name, param.type or "")
         end = (param.offset or 0) + (param.size or 0)
+
+
+def _indexed_rows(variant: Variant, *, everything: bool) -> Iterator[tuple[Cell, ...]]:
+    """Yields a row for each argument that is set by index. The gaps between them are the driver's, and no padding."""
+    for index, param in enumerate(variant.kernel.params or ()):
+        yield str(index), known(param.offset), known(param.size), param.name or "", param.type or ""
+    for row in hidden_rows(variant, everything=everything):
+        # They lie before, between and after the parameters, so together they have no one place.
+        yield ("", *row) if everything else ("", "", "", row.name, row.detail)
 
 
 def hidden_rows(variant: Variant, *, everything: bool) -> Iterator[LayoutRow]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import Literal
 
 from kabi.images import FORMATS
 from kabi.images.names import bare_names
@@ -9,6 +10,7 @@ from kabi.model.binary import Binary, Image, in_order, target_name
 from kabi.model.wording import counted
 from kabi.render.catalog import Listing
 from kabi.render.names import clipped, shared_folder, shortened
+from kabi.render.needs import aspects_of
 from kabi.render.page import Cell, Page, dim
 
 # More kernels than this are only listed.
@@ -19,6 +21,8 @@ _ROWS = 12
 _FEWEST_FAMILIES = 4
 # What the indent and the column of sizes take from a line.
 _SIZES_WIDTH = 14
+
+_Unit = Literal["bytes", "params"]
 
 
 def format_name(image: Image) -> str:
@@ -105,8 +109,13 @@ def show_kernel_list(page: Page, found: Sequence[Listing]) -> None:
 
 
 def _show_families(page: Page, families: dict[str, list[Listing]]) -> None:
-    rows = [(f"{len(members):,}", name, _size_range(members)) for name, members in families.items()]
-    page.table(("kernels", "name", "bytes"), rows, right=[0, 2])
+    unit = _unit([listing for members in families.values() for listing in members])
+    rows = [
+        (f"{len(members):,}", name, _size_range(members, unit), " ".join(aspects_of(members)))
+        for name, members in families.items()
+    ]
+    needs_title = "some need" if any(needs for *_, needs in rows) else ""
+    page.table(("kernels", "name", unit, needs_title), rows, right=[0, 2])
 
 
 def _show_first_launches(page: Page, shown: Sequence[Listing]) -> None:
@@ -123,15 +132,29 @@ def _show_first_launches(page: Page, shown: Sequence[Listing]) -> None:
 
 def _show_sizes(page: Page, shown: Sequence[Listing]) -> None:
     names = shortened({listing.name for listing in shown})
-    titles = clipped([names[listing.name] for listing in shown], page.width - _SIZES_WIDTH)
-    sizes = [_size_range([listing]) for listing in shown]
-    page.table(("bytes", "kernel"), zip(sizes, titles, strict=True), right=[0])
+    unit = _unit(shown)
+    sizes = [_size_range([listing], unit) for listing in shown]
+    needs = [" ".join(aspects_of([listing])) for listing in shown]
+    needs_title = "needs" if any(needs) else ""
+    room = page.width - _SIZES_WIDTH - max(map(len, [needs_title, *needs]))
+    titles = clipped([names[listing.name] for listing in shown], room)
+    page.table((unit, "kernel", needs_title), zip(sizes, titles, needs, strict=True), right=[0])
 
 
-def _size_range(listings: Sequence[Listing]) -> str:
-    """Gives the size of the kernels' parameters, such as "24" or "8-40"."""
-    kernels = [kernel for listing in listings for kernel in listing.kernels]
-    sizes = {kernel.buffer_size for kernel in kernels if kernel.buffer_size is not None}
+def _unit(listings: Sequence[Listing]) -> _Unit:
+    """Returns what measures the kernels' parameters. Those that are set by index fill no buffer, and are counted."""
+    variants = [variant for listing in listings for variant in listing.variants.values()]
+    return "params" if variants and all(variant.is_by_index for variant in variants) else "bytes"
+
+
+def _size_range(listings: Sequence[Listing], unit: _Unit) -> str:
+    """Gives the size or the number of the kernels' parameters, such as "24" or "8-40"."""
+    variants = [variant for listing in listings for variant in listing.variants.values()]
+    if unit == "params":
+        figures = {variant.kernel.value_count for variant in variants}
+    else:
+        figures = {variant.kernel.buffer_size for variant in variants if not variant.is_by_index}
+    sizes = {figure for figure in figures if figure is not None}
     if not sizes:
         return "?"
     if len(sizes) == 1:

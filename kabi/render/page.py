@@ -116,10 +116,15 @@ class Page:
     def table(
         self, header: Sequence[str], rows: Iterable[Sequence[Cell]], right: Collection[int] = (), indent: int = 2
     ) -> None:
-        """Writes aligned columns, and wraps those that are too wide. `right` names the columns of numbers."""
+        """Writes aligned columns, and wraps those that are too wide. `right` names the columns of numbers.
+
+        A last column with no title and no text takes no room.
+        """
         body = [[_styled(cell) for cell in row] for row in rows]
         if header:
             body.insert(0, [_styled(dim(title)) for title in header])
+        if body and not any(row[-1].text for row in body):
+            body = [row[:-1] for row in body]
         widths = _column_widths(body, self.width - indent)
         for row in body:
             pieces = [_wrapped(cell.text, width) for cell, width in zip(row, widths, strict=True)]

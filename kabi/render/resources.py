@@ -6,7 +6,7 @@ from kabi.model.wording import known
 from kabi.render.catalog import Variant
 from kabi.render.page import Page
 
-_HEADER = ("registers", "scalar", "shared", "stack", "largest block", "on")
+_HEADER = ("registers", "scalar", "shared", "stack", "SIMD", "largest block", "on")
 
 
 def show_resources(page: Page, variant: Variant) -> None:
@@ -30,6 +30,7 @@ def _figures(target_name: str, resources: Resources) -> tuple[str, ...]:
         _if_any(resources.scalar_registers),
         known(resources.shared),
         known(resources.stack),
+        _if_any(resources.simd),
         _if_any(_limited_block(target_name, resources)),
     )
 

@@ -8,6 +8,7 @@ from kabi.model.binary import Binary, Form, Image, RuntimeFunction, in_order
 from kabi.model.wording import counted, known, listed
 from kabi.render import overview
 from kabi.render.catalog import Listing
+from kabi.render.needs import need_lines
 from kabi.render.page import Cell, bad, dim, warn
 
 # A label, and what is said under it.
@@ -22,6 +23,8 @@ def description(binary: Binary) -> str:
     words = [binary.kind or "file"]
     if toolkits := in_order(image.toolkit for image in binary.images if image.toolkit):
         words.append(f"CUDA {listed(toolkits)}")
+    if any(image.is_sycl for image in binary.images):
+        words.append("SYCL")
     if binary.launches and binary.form is not Form.ARGS_FILE:
         words.append("OpenMP offload")
     if compilers := _compilers(binary.producers or ()):
@@ -43,6 +46,7 @@ def rows(binary: Binary, found: list[Listing], *, is_narrowed: bool) -> Iterator
     if binary.images:
         yield from image_rows(binary.images)
         yield dim("kernels"), _kernel_count(binary, found, is_narrowed=is_narrowed)
+        yield from need_rows(found)
         yield from _layout_rows(found)
     else:
         yield from _absence_rows(binary)
@@ -52,6 +56,11 @@ def rows(binary: Binary, found: list[Listing], *, is_narrowed: bool) -> Iterator
 def image_rows(images: Sequence[Image]) -> Iterator[Row]:
     """Yields the targets of each format."""
     return _labelled("images", overview.targets_by_format(images))
+
+
+def need_rows(found: Iterable[Listing]) -> Iterator[Row]:
+    """Yields what the kernels need of a device."""
+    return _labelled("needs", need_lines(found))
 
 
 def _labelled(label: str, lines: Iterable[str]) -> Iterator[Row]:
@@ -97,7 +106,8 @@ def _kernel_count(binary: Binary, found: list[Listing], *, is_narrowed: bool) ->
         words += " selected"
     if distinct > overview.KERNELS_IN_FULL and len(binary.images) > 1:
         copies = sum(len(image.kernels or ()) for image in binary.images)
-        words += f" ({copies:,} copies in {len(binary.images):,} images)"
+        repeats = f"{copies:,} copies " if copies > distinct else ""
+        words += f" ({repeats}in {len(binary.images):,} images)"
     return words + _dyn_ptr_words(found)
 
 
