@@ -25,12 +25,17 @@ _WORDS: dict[tuple[Kind, int], str] = {
 # No type of the language has a longer name.
 _LONGEST = 80
 _WIDEST_ALIGNMENT = 16
-_QUALIFIERS = re.compile(r"\b(?:const|volatile|restrict|struct|std|np|numpy|cp|cupy|ctypes|torch|global|constant|c)\b")
+_QUALIFIERS = re.compile(
+    r"\b(?:const|volatile|restrict|struct|std|np|numpy|cp|cupy|ctypes|torch|global|constant|sycl|c)\b"
+)
 # A pointer or a reference, perhaps qualified or named, or a pointer to a function.
 _POINTER = re.compile(r"[*&](?:\s|const|_*restrict_*)*(?:\w+\s*)?$|\(\*\)")
 _ARRAY = re.compile(r"(?P<element>.*?) ?\[(?P<count>\d{1,6})\]")
 _SIZED = re.compile(r"(?P<prefix>u?int|float|[suif])(?P<bits>8|16|32|64|128)(?: t)?")
 _VECTOR = re.compile(r"(?P<element>[a-z]+)(?P<count>[1-4])")
+_OPENCL_VECTOR = re.compile(
+    r"(?:sycl::|cl_)?(?P<element>u?(?:char|short|int|long)|half|float|double)(?P<count>[2348]|16)"
+)
 # The "int" of "short int" and "long int", and the "signed" of "signed long".
 _REDUNDANT_WORD = re.compile(r"(?<=short|[ l]long) int$|(?<=^long) int$|^signed (?=int|short|long)")
 _KINDS_BY_PREFIX: dict[str, Kind] = {
@@ -109,6 +114,16 @@ def _vector(element: Type, count: int) -> Type:
     size = element.size * count
     alignment = element.size if count == 3 else min(size, _WIDEST_ALIGNMENT)
     return Type("bytes", size, alignment)
+
+
+def opencl_vector(spelling: str) -> Type | None:
+    """A vector as OpenCL and SYCL lay it out, where a float3 has room for four and a float16 is 16 floats."""
+    vector = _OPENCL_VECTOR.fullmatch(spelling)
+    if vector is None:
+        return None
+    count = int(vector["count"])
+    size = _NAMED[vector["element"]].size * (4 if count == 3 else count)
+    return Type("bytes", size, size)
 
 
 def _scalar(text: str, named: dict[str, Type]) -> Type | None:
