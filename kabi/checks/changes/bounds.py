@@ -1,4 +1,4 @@
-"""How the block and the cluster that one kernel allows differ between two releases."""
+"""How the block, the cluster and the sub-group that one kernel allows differ between two releases."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from typing import NamedTuple, get_args
 from kabi.abi.openmp import kernel_names
 from kabi.abi.vendors import registry
 from kabi.checks.changes.copies import Match, bounds_of
-from kabi.model.binary import Image, Kernel, in_order, target_name
+from kabi.model.binary import Image, Kernel, in_order, sets_by_index, target_name
 from kabi.model.findings import Finding, Severity
 from kabi.model.shape import spelled
 from kabi.model.wording import listed
@@ -30,7 +30,7 @@ def bounds_finding(match: Match, path: str, symbol: str) -> Finding | None:
     for (was, old_image), (now, new_image) in match.pairs:
         if bounds_of(was) == bounds_of(now):
             continue
-        if old_image.format in _FORMATS_WITH_BOUNDS and new_image.format in _FORMATS_WITH_BOUNDS:
+        if _record_bounds_alike(old_image, new_image):
             for change in _changes(was, now, old_image):
                 targets_by_change[change].add(target_name(new_image))
     if not targets_by_change:
@@ -45,6 +45,13 @@ def bounds_finding(match: Match, path: str, symbol: str) -> Finding | None:
     return Finding("bounds-changed", changes[0].severity, " ".join(sentences), path, symbol)
 
 
+def _record_bounds_alike(old: Image, new: Image) -> bool:
+    """Whether a bound that only one of the images has is a change, and not one that the other cannot state."""
+    if sets_by_index(old) and sets_by_index(new):
+        return True
+    return old.format in _FORMATS_WITH_BOUNDS and new.format in _FORMATS_WITH_BOUNDS
+
+
 def _changes(was: Kernel, now: Kernel, old_image: Image) -> Iterator[_Change]:
     if was.required_threads != now.required_threads:
         yield _required_block(was, now)
@@ -52,6 +59,8 @@ def _changes(was: Kernel, now: Kernel, old_image: Image) -> Iterator[_Change]:
         yield _bound(was, now, old_image)
     if was.cluster != now.cluster:
         yield _cluster(was, now)
+    if was.required_sub_group != now.required_sub_group:
+        yield _sub_group(was, now)
 
 
 def _required_block(was: Kernel, now: Kernel) -> _Change:
@@ -87,6 +96,15 @@ def _cluster(was: Kernel, now: Kernel) -> _Change:
         return _Change("note", f"{words}, {_HARMLESS}")
     effect = "a launch that asks for another, or whose grid is no whole number of these, will be refused"
     return _Change("error", f"{words}, so {effect}")
+
+
+def _sub_group(was: Kernel, now: Kernel) -> _Change:
+    words = (
+        f"required sub-group size goes from {was.required_sub_group or 'none'} to {now.required_sub_group or 'none'}"
+    )
+    if now.required_sub_group is None:
+        return _Change("note", f"{words}, {_HARMLESS}")
+    return _Change("warning", f"{words}, so a GPU that lacks this size will refuse it; kabi check --gpu tells")
 
 
 def _extents(extents: tuple[int, int, int] | None) -> str:

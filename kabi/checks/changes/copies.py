@@ -13,7 +13,7 @@ from kabi.model.binary import FILLER_KERNEL, Binary, Image, Kernel, target_name
 
 # A kernel and the image that holds it. It is a plain tuple since a library can have a million.
 Copy = tuple[Kernel, Image]
-bounds_of = attrgetter("max_threads", "required_threads", "cluster")
+bounds_of = attrgetter("max_threads", "required_threads", "cluster", "required_sub_group")
 
 
 @dataclass(slots=True)
@@ -126,7 +126,7 @@ def _declaration_and_resources(copy: Copy) -> Hashable:
 
 def _declaration(copy: Copy) -> Hashable:
     kernel, _ = copy
-    return bounds_of(kernel), _layout_and_fields(copy)
+    return bounds_of(kernel), kernel.aspects, _layout_and_fields(copy)
 
 
 def _layout_and_fields(copy: Copy) -> Hashable:
@@ -137,7 +137,7 @@ def _layout_and_fields(copy: Copy) -> Hashable:
 
 def _layout(copy: Copy) -> Hashable:
     kernel, _ = copy
-    return kernel.params, kernel.slots
+    return kernel.params, kernel.slots, kernel.dropped
 
 
 def _outline(copy: Copy) -> Hashable:

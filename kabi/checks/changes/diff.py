@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from kabi.abi.openmp import kernel_names
+from kabi.checks.changes.aspects import aspects_finding
 from kabi.checks.changes.bounds import bounds_finding
 from kabi.checks.changes.copies import Copies, Copy, kernels_by_symbol, matched
 from kabi.checks.changes.kernels import successors
@@ -22,13 +23,15 @@ CODES: Codes = {
     "layout-changed": (
         "a kernel's parameters differ between two releases",
         "A caller that was written for the old release passes values that the new kernel misreads or, if a C++ symbol "
-        "changed with its types, does not find the kernel.",
+        "changed with its types, does not find the kernel. In SYCL, it is also a change when the compiler drops other "
+        "arguments of the source.",
         "Rebuild the callers, or keep the old kernel beside the new one.",
     ),
     "bounds-changed": (
-        "a kernel requires another block or cluster, or has another launch bound, than in the old release",
+        "a kernel's required block, cluster or sub-group size, or its launch bound, differs between two releases",
         "A new required block or cluster is an error: a launch with another is refused. A lower bound is a warning, "
-        "since kabi does not know which blocks callers launch. What refuses no launch that worked is a note.",
+        "since kabi does not know which blocks callers launch, and so is a new sub-group size, which only some GPUs "
+        "have. What refuses no launch that worked is a note.",
         "Keep the old bounds, or change the callers' launches with the release.",
     ),
     "kernel-removed": ("a kernel of the old release is gone", "A caller that looks it up fails. Keep it, or say so."),
@@ -131,6 +134,8 @@ def _changes(was: Copies, now: Copies, path: str, caveats: list[str]) -> Iterato
         yield Finding("kernel-added", "note", message, path, now.first.symbol)
     if bounds := bounds_finding(match, path, symbol):
         yield bounds
+    if aspects := aspects_finding(match, path, symbol):
+        yield aspects
     if not change and (resources := resources_finding(match, path, symbol)):
         yield resources
 

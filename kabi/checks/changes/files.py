@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from kabi.checks.changes.pairing import unique_pairs
-from kabi.model.binary import Binary
+from kabi.model.binary import Binary, Image
 from kabi.model.errors import Problem
 
 # What auditwheel adds to a library's name.
@@ -28,17 +28,23 @@ def libraries_by_name(root: str, files: Iterable[Binary]) -> dict[str, Binary]:
     libraries: dict[str, Binary] = {}
     unit_counts: Counter[str] = Counter()
     for file in files:
-        if not file.images and not file.problems:
+        images = [image for image in file.images if not _is_marker(image)]
+        if not images and not file.problems:
             continue
         path = file.archive or file.path
         name = path.removeprefix(root).lstrip("!/")
         library = libraries.setdefault(name, Binary(path))
         # Each member numbers its own units.
         first_unit = unit_counts[name]
-        library.images += [replace(image, unit=first_unit + image.unit) for image in file.images]
+        library.images += [replace(image, unit=first_unit + image.unit) for image in images]
         unit_counts[name] += max((image.unit + 1 for image in file.images), default=0)
         library.problems += file.problems
     return libraries
+
+
+def _is_marker(image: Image) -> bool:
+    """Whether the image only shows that a file was compiled with -fsycl. It serves no GPU, so it is no target."""
+    return image.is_sycl and image.kernels == []
 
 
 def paired_libraries(old: dict[str, Binary], new: dict[str, Binary]) -> Iterator[tuple[Binary, Binary]]:

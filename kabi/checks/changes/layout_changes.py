@@ -5,8 +5,8 @@ from kabi.checks.changes.copies import Copy, Match
 from kabi.checks.changes.described import Described, changed_description, described, reordered
 from kabi.checks.changes.parameters import Likeness, changed_count, spelled
 from kabi.checks.changes.spelling import has_signature, stable
-from kabi.model.binary import Image, Kernel, in_order, target_name
-from kabi.model.wording import PLACE_WORDS, counted, listed
+from kabi.model.binary import Image, Kernel, in_order, sets_by_index, target_name
+from kabi.model.wording import PLACE_WORDS, counted, listed, numbered
 
 _CHANGES_NAMED = 12
 _NO_PARAMETERS = "some images record no parameters, so their kernels' layouts were not compared"
@@ -33,9 +33,9 @@ def layout_change(match: Match, caveats: list[str]) -> str | None:
         identity = (id(was.params or was), id(now.params or now))
         if identity not in known or old_image.debug or was.dyn_ptr or was.takes_one_pointer:
             known[identity] = _differences(old, new, caveats, same_target=match.is_same_target)
-        if known[identity]:
+        if found := known[identity] + _changed_dropped(was, now):
             _, changes = accounts.setdefault(target_name(new_image), (_typed_count(now), []))
-            changes += known[identity]
+            changes += found
     if not accounts:
         return None
     # The image that knows most types tells it best.
@@ -78,7 +78,8 @@ def _differences(old: Copy, new: Copy, caveats: list[str], *, same_target: bool)
     new_dwarf = described(now, new_image)
     changes = []
     # One move is named; those behind it mostly follow from it.
-    names_a_move = same_target
+    # Where arguments are set by index, the driver places them, and no caller sees a move.
+    names_a_move = same_target and not sets_by_index(new_image)
     for index, (before, after) in enumerate(zip(was.params, now.params, strict=True)):
         if before is not after and not likeness.holds(before, after):
             changes.append(f"parameter {index} changes from {spelled(before)} to {spelled(after)}")
@@ -93,6 +94,17 @@ def _differences(old: Copy, new: Copy, caveats: list[str], *, same_target: bool)
     if changes or (was.params is now.params and not old_dwarf):
         return changes
     return reordered(_names(was, old_dwarf), _names(now, new_dwarf))
+
+
+def _changed_dropped(was: Kernel, now: Kernel) -> list[str]:
+    """Parameters that look the same stand for other arguments of the source once the compiler drops others."""
+    if was.dropped is None or now.dropped is None or was.dropped == now.dropped:
+        return []
+    return [f"the compiler dropped {_arguments(was.dropped)} of the source, and now drops {_arguments(now.dropped)}"]
+
+
+def _arguments(indices: tuple[int, ...]) -> str:
+    return numbered("argument", indices) if indices else "no argument"
 
 
 def _names(kernel: Kernel, dwarf: list[Described] | None) -> list[str | None]:

@@ -15,6 +15,7 @@ _FIELD_WORDS = {
     "scalar_registers": "scalar registers",
     "shared": "shared bytes",
     "stack": "stack bytes",
+    "simd": "SIMD lanes",
 }
 
 
