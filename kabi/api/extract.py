@@ -10,6 +10,7 @@ from kabi.api.inspect import StrPath, question
 from kabi.formats import tile_ir
 from kabi.formats.ir import is_bitcode
 from kabi.images import FORMATS
+from kabi.images.names import bare_names
 from kabi.model.binary import Image
 from kabi.model.errors import located, nested
 from kabi.model.results import ExtractedFile, Extraction
@@ -18,6 +19,7 @@ from kabi.scan.results import Scan, input_at
 from kabi.system.files import replace_file
 
 _LONGEST_STEM = 100
+_LONGEST_KERNEL_NAME = 48
 
 
 def extract(
@@ -63,14 +65,17 @@ def _contents(image: Image, data: memoryview | None) -> tuple[Image, bytes | Non
     if contents and image.format == "tile-ir":
         # A fatbin pads what it does not compress.
         contents = contents[: tile_ir.module(memoryview(contents)).size]
-    return replace(image, kernels=None), contents
+    # SYCL can give each kernel an image, and then only the kernel tells thousands of files apart.
+    is_named_by_kernel = image.is_sycl and len(image.kernels or ()) == 1
+    return replace(image, kernels=image.kernels if is_named_by_kernel else None), contents
 
 
 def _name(source: str, number: int, image: Image, contents: bytes) -> str:
     """A file name that the number makes distinct. Nothing from the input can make it a path or an option."""
     last_part = re.split(r"[!/\\]", source)[-1]
     stem = _safe(last_part).lstrip(".-") or "image"
-    parts = (stem, str(number), _safe(image.arch or ""), _suffix(image, contents))
+    kernel = bare_names(image.kernels[0].name)[-1][:_LONGEST_KERNEL_NAME] if image.kernels else ""
+    parts = (stem, str(number), _safe(kernel).replace(".", "_"), _safe(image.arch or ""), _suffix(image, contents))
     return ".".join(part for part in parts if part)
 
 

@@ -18,8 +18,8 @@ def extract(path: str, output: str, kernel: str | None, arch: tuple[str, ...], d
     """Write the device images in PATH as files that the vendors' tools accept.
 
     PATH is a binary, a directory or a package.
-    Each image is decompressed, and named BINARY.NUMBER.TARGET.SUFFIX. With -k, the images that hold a matching kernel
-    are written whole.
+    Each image is decompressed, and named BINARY.NUMBER.TARGET.SUFFIX. A SYCL image of one kernel has its name after the
+    number. With -k, the images that hold a matching kernel are written whole.
 
     \b
     Examples:

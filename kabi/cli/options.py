@@ -41,8 +41,8 @@ arch_option = click.option(
     "--arch",
     multiple=True,
     metavar="ARCH",
-    shell_complete=offering(target_names),
-    help="Only images for this target; may be repeated.",
+    shell_complete=offering(lambda: [*target_names(), "spirv"]),
+    help="Only images for this target, or spirv; may be repeated.",
 )
 deep_option = click.option("--deep", is_flag=True, help="Also search data sections for images.")
 ignore_option = click.option(

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from kabi.abi.vendors import arch_selects
 from kabi.abi.vendors.vendor import Target
 from kabi.images.names import bare_names, readable_name
 from kabi.model.binary import Binary, Image
-from kabi.scan.selection import KernelPattern, no_such_arch
+from kabi.scan.selection import KernelPattern, arch_name, no_such_arch, selects
 
 
 @dataclass
@@ -54,8 +53,8 @@ class Question:
     def narrows(self) -> bool:
         return bool(self.kernel or self.archs)
 
-    def wants(self, arch: str | None) -> bool:
-        return not self.archs or any(arch_selects(wanted, arch) for wanted in self.archs)
+    def wants(self, image: Image) -> bool:
+        return not self.archs or any(selects(wanted, image) for wanted in self.archs)
 
     def narrow_launches(self, binary: Binary, seen: Seen) -> None:
         """Drops the launches of kernels that were not asked for."""
@@ -69,8 +68,8 @@ class Question:
 
     def narrow_image(self, image: Image, seen: Seen, *, is_damaged: bool) -> bool:
         """Drops the kernels that were not asked for, and says whether the image is wanted at all."""
-        seen.archs.add(image.arch)
-        if not self.wants(image.arch):
+        seen.archs.add(arch_name(image))
+        if not self.wants(image):
             return False
         seen.matched_arch = True
         if self.kernel:

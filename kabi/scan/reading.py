@@ -49,7 +49,7 @@ def _needs_reading(image: Image, question: Question) -> bool:
     if not image.arch:
         return True
     wants_kernels = bool(question.kernel) or not question.targets_only
-    return wants_kernels and question.wants(image.arch)
+    return wants_kernels and question.wants(image)
 
 
 def _read(found: FoundImage, faults: list[Problem]) -> memoryview:

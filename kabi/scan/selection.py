@@ -4,13 +4,23 @@ import fnmatch
 import re
 from collections.abc import Iterable
 
+from kabi.abi.vendors import arch_selects
 from kabi.images.names import bare_names, tidy, unqualified
+from kabi.model.binary import Image, ImageFormat
 from kabi.model.errors import KabiError
 from kabi.model.wording import listed, offer
 
 _MOST_OFFERED_FROM = 20_000
 _MOST_SETS = 64
 _MOST_NAMED = 3
+# The values of --arch that take every image of a format: its own name, and the targets of -fsycl-targets.
+_FORMATS_BY_ARCH: dict[str, ImageFormat] = {
+    "spirv": "spirv",
+    "spir-v": "spirv",
+    "spir64": "spirv",
+    "spirv64": "spirv",
+    "spir64_gen": "intel-elf",
+}
 
 
 def glob(pattern: str) -> re.Pattern[str]:
@@ -66,6 +76,18 @@ def _in_turn(pieces: list[str], text: str) -> bool:
             return False
         start += len(piece)
     return True
+
+
+def selects(wanted: str, image: Image) -> bool:
+    """Whether `--arch wanted` selects the image."""
+    return _FORMATS_BY_ARCH.get(wanted.strip().lower()) == image.format or arch_selects(wanted, image.arch)
+
+
+def arch_name(image: Image) -> str | None:
+    """A value of --arch that selects the image, if there is one."""
+    if image.arch is None and image.format == "spirv":
+        return "spirv"
+    return image.arch
 
 
 def no_such_arch(wanted: Iterable[str], present: Iterable[str | None]) -> KabiError:
