@@ -25,6 +25,7 @@ _WRAPPED_ARGUMENT = {
     "RoundedRangeKernelWithKH": -1,
     "reduction::MainKrn": 0,
     "reduction::AuxKrn": 0,
+    "reduction::InitMemKrn": 0,
 }
 _UNNAMED_CLASS = re.compile(r"'lambda\d*'|'unnamed\d*'|\$_\d")
 # What shows that a name may be a class inside a function.
@@ -77,11 +78,12 @@ def _as_written(name: str) -> str:
 
 
 def _unwrapped(name: str) -> str:
-    wrapped = _SYCL_WRAPPER.fullmatch(name)
-    if wrapped is None or wrapped["wrapper"] not in _WRAPPED_ARGUMENT:
-        return name
-    arguments = split_types(wrapped["arguments"])
-    return arguments[_WRAPPED_ARGUMENT[wrapped["wrapper"]]] if arguments else name
+    while (wrapped := _SYCL_WRAPPER.fullmatch(name)) and wrapped["wrapper"] in _WRAPPED_ARGUMENT:
+        arguments = split_types(wrapped["arguments"])
+        if not arguments:
+            break
+        name = arguments[_WRAPPED_ARGUMENT[wrapped["wrapper"]]]
+    return name
 
 
 def without_parameters(name: str) -> str:

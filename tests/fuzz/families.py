@@ -21,6 +21,7 @@ from tests.checks.sides import linkage_samples
 from tests.formats import dwarf_samples
 from tests.formats.test_pe import big_object
 from tests.fuzz.oracle import run_checked
+from tests.images import spirv_samples
 from tests.scan import packages, size_samples
 from tests.support import ARGS, DATA, FIELD, GPU, MISMATCH, OPENMP, binaries_with_truth
 from tests.writers import EM_AARCH64, EM_X86_64, archived, elf, launching, ptx, zipped
@@ -225,6 +226,7 @@ def _symbols():
     images = [image for file in kabi.inspect(DATA).files for image in file.images]
     yield from {kernel.symbol.encode() for image in images for kernel in image.kernels or ()}
     yield from (b"__nv_static_4_abcd__Z1kPf", b"?k@@YAXPEAM@Z", b"_QMmFfPk", b"_Z1kIJifEEvDp1AIT_ES1_")
+    yield from (b"_ZTSZZ1fPfENKUliE_clEiE1k", b"_ZTSN4sycl3_V16detail19__pf_kernel_wrapperIZ1fvEUlvE_EE")
 
 
 def _module_with(symbol):
@@ -252,6 +254,10 @@ FAMILIES = {
             ("diff", CUBIN, FILE),
             ("check", FILE, "-k", "*", "--call", "ptr, int"),
         ],
+    ),
+    "spirv": Family(
+        lambda: [*spirv_samples.seeds(), *_extracted(".spv")],
+        [*INSPECT, ("check", FILE, "--gpu", "gfx90a"), ("diff", GPU / "opencl-64.spv", FILE)],
     ),
     "code": Family(
         lambda: [*_files("code/*.cubin", "code/*.co"), *_extracted(".ptx")],

@@ -7,6 +7,7 @@ import pytest
 import kabi
 from kabi.images import amdgpu_metadata, amdgpu_v2, spirv
 from kabi.model.errors import Damaged, Unsupported
+from tests.images.spirv_samples import spirv_module
 from tests.support import GPU, OPENMP
 from tests.writers import EM_X86_64, elf, offload_binary
 
@@ -35,15 +36,8 @@ def without_sections(data):
     return data[:40] + bytes(8) + data[48:60] + bytes(4) + data[64:]
 
 
-def module(*instructions):
-    words = [0x07230203, 0x10000, 0, 9, 0]
-    for opcode, *operands in instructions:
-        words += [(len(operands) + 1) << 16 | opcode, *operands]
-    return struct.pack(f"<{len(words)}I", *words)
-
-
 def with_entry_point(model):
-    return module((17, 1), (14, 0, 1), (15, model, 1, ord("k")), (54, 2, 1, 0, 3), (56,))
+    return spirv_module((17, 1), (14, 0, 1), (15, model, 1, ord("k")), (54, 2, 1, 0, 3), (56,))
 
 
 @pytest.mark.parametrize("wrap", [bytes, lambda data: elf(rodata=data + b"more")])
@@ -111,14 +105,6 @@ def test_embedded_compute_shaders_are_named_once(write, model, problems):
 
 
 @pytest.mark.parametrize(
-    "instruction", [(5,), (14,), (15, 6), (16, 1, 17, 1, 1), (21, 1), (32, 1, 5), (54, 1), (55, 1)]
-)
-def test_too_few_operands_are_damage(write, instruction):
-    (problem,) = kabi.inspect(write(offload_binary(module(instruction)))).problems
-    assert (problem.kind, "too few operands" in problem.message) == ("damaged", True)
-
-
-@pytest.mark.parametrize(
     ("note", "error"),
     [
         (b"[", Damaged),
@@ -137,7 +123,7 @@ def test_the_shape_of_a_yaml_note_is_checked(note, error):
 @pytest.mark.parametrize(
     ("owner", "function", "name"),
     [
-        (spirv._Module, "add", "opencl-64.spv"),
+        (spirv, "_requirements", "opencl-64.spv"),
         (amdgpu_v2, "place", "hidden-v2.co"),
         (amdgpu_metadata, "_declared_kernel", "hidden-v5.co"),
     ],
