@@ -381,13 +381,17 @@ class Elf:
     def notes(self) -> Iterator[Note]:
         """The notes of every SHT_NOTE section or, in a file without sections, of every PT_NOTE segment."""
         for section in self.of_type(SHT_NOTE):
-            yield from self._notes_in(self.contents(section), section.alignment)
+            yield from self.notes_of(section)
         if self._section_count:
             return
         for segment in self.segments():
             if segment.type == PT_NOTE:
                 data = take(self.data, segment.offset, segment.size, "a segment of notes")
                 yield from self._notes_in(data, segment.alignment)
+
+    def notes_of(self, section: Section) -> Iterator[Note]:
+        """The notes of one section."""
+        return self._notes_in(self.contents(section), section.alignment)
 
     def _notes_in(self, data: memoryview, stated_alignment: int) -> Iterator[Note]:
         header = self._records.note

@@ -3,6 +3,8 @@
 MAX_CONTAINER_DEPTH = 8
 MAX_DECOMPRESSED = 4 << 30
 MAX_MEMBER = 16 << 30
+# What a zebin says of one kernel.
+MAX_ZE_INFO_ENTRY = 4 << 20
 # Of one SYCL image. The runtime knows about twenty.
 MAX_PROPERTY_SETS = 256
 

@@ -4,7 +4,7 @@ from kabi import images
 from kabi.formats import cpio, ir, tar
 from kabi.scan import placeholders, unsupported
 from kabi.scan.binaries import bare, elf_file, ir_module, others, pe_file
-from kabi.scan.containers import bundle, fatbin, offload, payload, search, sequence
+from kabi.scan.containers import bundle, fatbin, ocloc, offload, payload, search, sequence
 from kabi.scan.kinds import Kind, Reading, Table, container_kind, file_kind, package_kind
 from kabi.scan.node import Setting
 from kabi.scan.packages import archive, compressed, folder, script, tape, zips
@@ -31,6 +31,7 @@ TABLE: Table = Table(
         package_kind(_FILE + _PACKED, cpio.is_cpio, tape.cpio_members, "cpio archive", Reading.IN_ORDER),
         package_kind(_FILE, tape.is_rpm, tape.rpm_payload, "rpm package", Reading.IN_ORDER),
         package_kind(_FILE, archive.is_deb, archive.deb_contents, "Debian package", Reading.IN_ORDER),
+        file_kind(_FILE, ocloc.is_archive, bare.containers),
         package_kind(_FILE, archive.is_archive, archive.members, "archive"),
         package_kind(_FILE, zips.is_zip, zips.members, "zip archive"),
         package_kind(_INPUT, compressed.is_compressed, compressed.contents, "compressed file", Reading.IN_ORDER),
@@ -58,6 +59,7 @@ TABLE: Table = Table(
         container_kind(bundle.PLAIN, bundle.entries, Reading.HEADERS),
         container_kind(bundle.COMPRESSED, bundle.decompressed, Reading.ANY_ORDER),
         container_kind(offload.OFFLOAD_BINARY, offload.members, Reading.HEADERS),
+        container_kind(ocloc.ARCHIVE, ocloc.members, Reading.HEADERS),
         Kind((Setting.CONTAINER,), None, sequence.no_container, Reading.HEADERS),
         # What a container calls an image.
         Kind(_PAYLOAD, images.identify, payload.image),

@@ -4,6 +4,7 @@ import re
 from typing import NoReturn
 
 from kabi.model.errors import Unsupported
+from kabi.scan.containers.intel import PATCH_TOKENS, has_patch_tokens
 from kabi.scan.content import HEAD_SIZE
 from kabi.scan.kinds import Context
 from kabi.scan.node import Node
@@ -51,6 +52,8 @@ def code_cause(head: memoryview) -> str | None:
     start = bytes(head[:HEAD_SIZE])
     if start.startswith(_MACH_O) and b"__nv_fatbin" in start:
         return "this is a Mach-O file with CUDA code, which kabi does not read"
+    if has_patch_tokens(head):
+        return PATCH_TOKENS
     if _AMDGPU_DIRECTIVE in start and re.search(_AMDGPU_ASSEMBLY, start):
         return "this is AMDGPU assembly, which kabi does not read; assemble it with clang -c"
     return None

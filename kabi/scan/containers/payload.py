@@ -71,4 +71,6 @@ def frames(node: Node, _: Context) -> Iterator[Item]:
 
 
 def unknown(node: Node, _: Context) -> list[Item]:
+    if intel.has_patch_tokens(node.content.head()):
+        raise Unsupported(intel.PATCH_TOKENS)
     raise Unsupported(f"the image's format is unknown; it starts with the bytes {node.content.head()[:4].hex(' ')}")

@@ -32,7 +32,7 @@ _KERNEL_CAPABILITY = 6
 _LONGEST_PREAMBLE = 256
 _SHADERS_UNREAD = "it holds compute shaders, whose bindings and push constants kabi does not read"
 _FRAME_HEAD = 64
-_COMPRESSED_FORMATS = ("cubin", "amdgpu-elf", "spirv")
+_COMPRESSED_FORMATS = ("cubin", "amdgpu-elf", "intel-elf", "spirv")
 
 
 def candidates(node: Node, context: Context) -> Iterator[Item]:
