@@ -26,6 +26,7 @@ _REQUIREMENTS = "SYCL/device requirements"
 # Compilers before 2024 wrote 32-bit sizes, under the shorter name.
 _GROUP_SIZES = {"reqd_work_group_size_uint64_t": _U64, "reqd_work_group_size": _U32}
 _DIMENSIONS = 3
+_FIRST_NEGATIVE = 1 << 31
 
 
 class Properties(NamedTuple):
@@ -60,7 +61,12 @@ def read(memory: Loaded, descriptor: Descriptor) -> Properties:
     needs = dict(_values(memory, *sets[_REQUIREMENTS], most))
     aspects = _numbers(needs["aspects"], _U32) if "aspects" in needs else ()
     sub_group = _numbers(needs["reqd_sub_group_size"], _U32) if "reqd_sub_group_size" in needs else ()
-    return Properties(dropped, aspects, _group_size(needs), sub_group[0] if sub_group else None)
+    return Properties(dropped, aspects, _group_size(needs), sub_group_size(sub_group))
+
+
+def sub_group_size(stated: tuple[int, ...]) -> int | None:
+    """-1 asks for the device's primary size, whatever that is."""
+    return stated[0] if stated and 0 < stated[0] < _FIRST_NEGATIVE else None
 
 
 def _values(memory: Loaded, begin: int, end: int, most: int) -> Iterator[tuple[str, _Value]]:

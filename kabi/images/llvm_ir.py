@@ -9,6 +9,7 @@ from kabi.abi.vendors import constant_bank
 from kabi.formats import ir
 from kabi.formats.ir import targets
 from kabi.formats.ir.module import Function, Module, without_casts
+from kabi.images import sycl
 from kabi.images.kernels import is_openmp, new_kernel, with_dyn_ptr, with_one_pointer
 from kabi.images.runtime_functions import instructions, runtime_functions
 from kabi.model.binary import Image, Kernel, Param
@@ -44,6 +45,11 @@ def read_module(module: Module, image: Image) -> None:
     image.runtime_functions = runtime_functions(module)
     image.relocatable = True
     image.kernels = [_kernel(module, function) for function in kernels]
+    # Reaching a function's metadata means going through all its instructions, so other languages are spared it.
+    if sycl.is_sycl_module(module.attachment_kinds):
+        image.is_sycl = True
+        pairs = zip(image.kernels, kernels, strict=True)
+        image.kernels = [sycl.with_attachments(kernel, function.attachments()) for kernel, function in pairs]
 
 
 def _defined(module: Module) -> list[Function]:

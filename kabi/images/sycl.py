@@ -1,13 +1,12 @@
 """Gives the kernels of an image, whatever its format, the facts that SYCL states beside it."""
 
-from typing import TYPE_CHECKING
+from functools import lru_cache
 
+from kabi.formats.sycl_properties import Properties, sub_group_size
 from kabi.images.kernels import with_facts
-from kabi.model.binary import Image
+from kabi.model.binary import Image, Kernel
 
-if TYPE_CHECKING:
-    from kabi.formats.sycl_properties import Properties
-
+_FIRST_NEGATIVE = 1 << 31
 # The values of sycl::aspect that a kernel's code or its device_has attribute commonly asks for.
 _ASPECTS = {
     0: "host",
@@ -42,13 +41,12 @@ _ASPECTS = {
 }
 
 
-def apply(properties: "Properties", image: Image) -> None:
+def apply(properties: Properties, image: Image) -> None:
+    """Adds what a linked program's property sets say."""
     kernels = image.kernels
     if not kernels:
         return
-    aspects = None
-    if properties.aspects is not None:
-        aspects = tuple(_ASPECTS.get(number) or f"aspect {number}" for number in properties.aspects)
+    aspects = None if properties.aspects is None else _named(properties.aspects)
     # An image that was not split has one kernel's sizes as its own, so where the kernels state any, they decide.
     threads = None if any(kernel.required_threads for kernel in kernels) else properties.group_size
     sub_group = None if any(kernel.required_sub_group for kernel in kernels) else properties.sub_group_size
@@ -62,3 +60,28 @@ def apply(properties: "Properties", image: Image) -> None:
         )
         for kernel in kernels
     ]
+
+
+def is_sycl_module(attachment_kinds: frozenset[str]) -> bool:
+    return any(kind.startswith("sycl_") for kind in attachment_kinds)
+
+
+def with_attachments(kernel: Kernel, attached: dict[str, tuple[int, ...]]) -> Kernel:
+    """Adds what an object's bitcode says, from which the link makes the property sets."""
+    omitted = attached.get("sycl_kernel_omit_args")
+    sizes = attached.get("reqd_work_group_size")
+    sub_group = attached.get("intel_reqd_sub_group_size", ())
+    aspects = {*attached.get("sycl_used_aspects", ()), *attached.get("sycl_declared_aspects", ())}
+    return with_facts(
+        kernel,
+        dropped=None if omitted is None else tuple(index for index, is_omitted in enumerate(omitted) if is_omitted),
+        aspects=_named(tuple(sorted(aspects))),
+        required_threads=(*sizes, 1, 1)[:3] if sizes else None,
+        required_sub_group=sub_group_size(sub_group),
+    )
+
+
+@lru_cache(maxsize=256)
+def _named(aspects: tuple[int, ...]) -> tuple[str, ...]:
+    """The compiler also has aspects of its own, with negative numbers, which no device is asked for."""
+    return tuple(_ASPECTS.get(number) or f"aspect {number}" for number in aspects if 0 <= number < _FIRST_NEGATIVE)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 
 from kabi import images
 from kabi.abi.vendors import registry
-from kabi.images import sycl
 from kabi.model.binary import Image
 from kabi.model.errors import Problem, collected
 from kabi.scan.debug import ImageDebug
@@ -59,6 +58,8 @@ def _read(found: FoundImage, faults: list[Problem]) -> memoryview:
     else:
         images.read(data, found.image, faults)
     if found.properties:
+        from kabi.images import sycl
+
         # Damage to these leaves the kernels, without the facts that they would add.
         with collected(faults):
             sycl.apply(found.properties(), found.image)

@@ -66,6 +66,8 @@ class Function:
     cpu: str | None
     # Parses the blocks when called; None for a declaration.
     body: Callable[[], list[Block]] | None
+    # By kind, the integers in its own metadata. Only bitcode gives them.
+    attachments: Callable[[], dict[str, tuple[int, ...]]] = dict
 
     @property
     def is_kernel(self) -> bool:
@@ -90,6 +92,8 @@ class Module:
     producers: list[str] = field(default_factory=list)
     variables: dict[str, Variable] = field(default_factory=dict)
     functions: dict[str, Function] = field(default_factory=dict)
+    # The kinds of metadata that its functions can have.
+    attachment_kinds: frozenset[str] = frozenset()
 
     @cached_property
     def processor(self) -> str:

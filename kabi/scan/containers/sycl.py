@@ -15,7 +15,6 @@ from kabi.scan.place import Place
 _LISTED_ADDRESS = Struct("<Q8x")
 # The targets whose images kabi knows that it cannot read.
 _UNREAD_TARGETS = {
-    "spir64_x86_64": "compiled for Intel's CPU runtime",
     "spir64_fpga": "compiled for an FPGA",
     "native_cpu": "part of the host's own code",
 }

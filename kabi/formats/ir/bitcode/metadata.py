@@ -29,9 +29,13 @@ _DEFINE_NO_ID = (
 _STRING_LENGTH_WIDTH = 6
 
 
-def read_named_metadata(block: Block, types: TypeTable) -> dict[str, list[Node]]:
-    """For each name, the operands of each of its nodes."""
-    table: list[Metadata] = []
+def read_named_metadata(block: Block, types: TypeTable, table: list[Metadata]) -> dict[str, list[Node]]:
+    """For each name, the operands of each of its nodes. The block's metadata is added to the table."""
+    return {name: _nodes(table, ids, types) for name, ids in read_metadata(block, table).items()}
+
+
+def read_metadata(block: Block, table: list[Metadata]) -> dict[str, list[int]]:
+    """Adds the block's metadata to the table, and gives the ids of each name's nodes."""
     named: dict[str, list[int]] = {}
     name = ""
     for code, fields, blob in block.records():
@@ -53,7 +57,7 @@ def read_named_metadata(block: Block, types: TypeTable) -> dict[str, list[Node]]
             table.append(fields)
         elif code not in _DEFINE_NO_ID:
             table.append(None)
-    return {name: _nodes(table, ids, types) for name, ids in named.items()}
+    return named
 
 
 def _nodes(table: list[Metadata], ids: list[int], types: TypeTable) -> list[Node]:

@@ -7,6 +7,7 @@ from struct import Struct
 from kabi.formats.cursor import starts_with, take, unpack
 from kabi.formats.ir import WRAPPER_MAGIC
 from kabi.formats.ir.bitcode import codes
+from kabi.formats.ir.bitcode.attachments import read_attachments, read_kinds
 from kabi.formats.ir.bitcode.attributes import (
     FIRST_PARAMETER_SLOT,
     FUNCTION_SLOT,
@@ -17,7 +18,7 @@ from kabi.formats.ir.bitcode.attributes import (
 from kabi.formats.ir.bitcode.bitstream import Block, Record, top_level
 from kabi.formats.ir.bitcode.fields import characters, entry, first, leading
 from kabi.formats.ir.bitcode.function import TOO_OLD, read_body
-from kabi.formats.ir.bitcode.metadata import Node, read_named_metadata
+from kabi.formats.ir.bitcode.metadata import Metadata, Node, read_named_metadata
 from kabi.formats.ir.bitcode.names import Names, StringTable, SymbolTable
 from kabi.formats.ir.bitcode.type_table import TypeTable
 from kabi.formats.ir.bitcode.values import Values
@@ -106,6 +107,8 @@ class _Reader:
         self.module = Module()
         self.values = Values()
         self.sections: list[str] = []
+        self.metadata: list[Metadata] = []
+        self.metadata_kinds: dict[int, str] = {}
         self.attribute_groups: dict[int, Attributes] = {}
         self.attribute_lists: list[Record] = []
         # Bodies come in the order of the functions that have one.
@@ -122,6 +125,8 @@ class _Reader:
             raise Damaged(f"damaged bitcode: {len(self.awaiting_body)} functions have {len(self.bodies)} bodies")
         for function, body in zip(self.awaiting_body, self.bodies, strict=True):
             function.body = partial(self._body, body, function.parameters)
+            function.attachments = partial(read_attachments, body, self.metadata_kinds, self.metadata, self.values)
+        self.module.attachment_kinds = frozenset(self.metadata_kinds.values())
         return self.module
 
     def _body(self, block: Block, parameters: list[Parameter]) -> list[list[Instruction]]:
@@ -140,9 +145,11 @@ class _Reader:
             case codes.BLOCK_CONSTANTS:
                 self.values.add_constants(block)
             case codes.BLOCK_METADATA:
-                named = read_named_metadata(block, self.values.types)
+                named = read_named_metadata(block, self.values.types, self.metadata)
                 self._add_producers(named.get("llvm.ident", []))
                 self._mark_kernels(named.get("nvvm.annotations", []))
+            case codes.BLOCK_METADATA_KINDS:
+                self.metadata_kinds = read_kinds(block)
             case codes.BLOCK_FUNCTION:
                 self.bodies.append(block)
 
