@@ -7,7 +7,6 @@ from kabi.formats.elf import Elf
 from kabi.model.binary import Image
 from kabi.model.errors import Problem, Unsupported
 from kabi.scan.node import FoundImage
-from kabi.scan.place import Place
 
 # The machine code takes its arguments in the runtime's own form. The bitcode that it was made from has the kernels'.
 _BITCODE = ".ocl.ir"

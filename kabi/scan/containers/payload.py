@@ -8,7 +8,7 @@ from kabi.formats.cursor import contains, skip_zeros, starts_with
 from kabi.formats.elf import Elf
 from kabi.model.binary import Image, ImageFormat
 from kabi.model.errors import Damaged, Unsupported
-from kabi.scan.containers import intel
+from kabi.scan.containers import intel, intel_cpu
 from kabi.scan.content import InMemory
 from kabi.scan.kinds import Context, Table
 from kabi.scan.node import FoundImage, Item, Label, Node, Setting
@@ -39,16 +39,19 @@ def image(node: Node, _: Context) -> Iterator[Item]:
     data = node.content.whole()
     format = images.identify(data)
     assert format
+    described_image = described(format, node.label.arch, node.place, node.label)
+    found = FoundImage(node.place, described_image, lambda: data, len(data), properties=node.label.properties)
     if format == "host-elf":
         file = Elf(data)
         if intel.is_for_gpu(file):
             yield from intel.images(file, node.place, node.label)
             return
+        if intel_cpu.is_for_cpu_runtime(file):
+            found = intel_cpu.with_reader(found, file)
         # OpenMP also offloads to processors that kabi has no name for, and their images are read like any host's.
         if file.processor is None and not contains(data, b"__omp_offloading_"):
             raise Unsupported(f"the image is for ELF machine {file.machine}, which kabi does not know")
-    found = described(format, node.label.arch, node.place, node.label)
-    yield FoundImage(node.place, found, lambda: data, len(data), properties=node.label.properties)
+    yield found
 
 
 def inner_containers(node: Node, _: Context) -> Iterator[Item]:
