@@ -74,10 +74,11 @@ def show_files(page: Page, files: Sequence[Binary], *, everything: bool) -> None
         own_targets = {target_name(image) for image in file.images}
         targets = dim("all") if own_targets == all_targets else " ".join(in_order(own_targets))
         rows.append([f"{count:,}", file.path.removeprefix(folder), targets])
-    if any(counts):
-        page.table(("kernels", "binary", "targets"), rows, right=[0])
-    else:
-        page.table(("binary", "targets"), [row[1:] for row in rows])
+    first_column = 0 if any(counts) else 1
+    # A sole target has been named above, and leaves its room to the paths.
+    end = None if len(all_targets) > 1 else -1
+    header = ("kernels", "binary", "targets")[first_column:end]
+    page.table(header, [row[first_column:end] for row in rows], right=[0] if any(counts) else [])
     if len(shown) < len(files):
         more = counted(len(files) - len(shown), "more binary", "more binaries")
         page.line(dim(f"and {more}"), indent=2)

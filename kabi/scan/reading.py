@@ -44,8 +44,8 @@ def read_image(found: FoundImage, question: Question, digest: Digester[object], 
 def _needs_reading(image: Image, question: Question) -> bool:
     if not images.FORMATS[image.format].reader:
         return False
-    # Only reading it tells what it is for.
-    if not image.arch:
+    # Only reading it tells what it is for, unless it is SYCL's SPIR-V, which is for any GPU.
+    if not image.arch and not (image.is_sycl and image.format == "spirv"):
         return True
     wants_kernels = bool(question.kernel) or not question.targets_only
     return wants_kernels and question.wants(image)

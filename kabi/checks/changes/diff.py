@@ -7,6 +7,7 @@ from kabi.checks.changes.aspects import aspects_finding
 from kabi.checks.changes.bounds import bounds_finding
 from kabi.checks.changes.copies import Copies, Copy, kernels_by_symbol, matched
 from kabi.checks.changes.kernels import successors
+from kabi.checks.changes.lambdas import is_lambda
 from kabi.checks.changes.layout_changes import layout_change
 from kabi.checks.changes.parameters import spelled
 from kabi.checks.changes.resources import resources_finding
@@ -141,8 +142,13 @@ def _changes(was: Copies, now: Copies, path: str, caveats: list[str]) -> Iterato
 
 
 def _loses_its_symbol(was: Copies, now: Copies) -> bool:
-    """Whether a symbol on which a caller could rely is another one now. A region's and a local kernel's are no such."""
-    return was.name != now.name and not is_local(was.name) and not kernel_names.parse(was.first.symbol)
+    """Whether a symbol on which a caller could rely is another one now.
+
+    Those of a region, a local kernel and a SYCL lambda are no such.
+    """
+    if was.name == now.name:
+        return False
+    return not (is_local(was.name) or kernel_names.parse(was.first.symbol) or is_lambda(was))
 
 
 def _parameters(copy: Copy) -> str:

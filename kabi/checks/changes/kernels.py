@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable
 
 from kabi.abi.openmp import kernel_names
 from kabi.checks.changes.copies import Copies, outline
+from kabi.checks.changes.lambdas import lambda_successors
 from kabi.checks.changes.pairing import pairs_in_order, unique_pairs
 from kabi.checks.changes.regions import region_successors
 from kabi.checks.changes.spelling import stable, without_parameters
@@ -14,7 +15,8 @@ Kernels = dict[str, Copies]
 def successors(before: Kernels, after: Kernels) -> dict[str, str]:
     """Maps each old symbol to the new one of the same kernel, where there is one.
 
-    Kernels pair by symbol, then by name, then by the name without its parameters. OpenMP regions pair by their place.
+    Kernels pair by symbol, then by name, then by the name without its parameters. OpenMP regions pair by their place,
+    and SYCL's unnamed lambdas by their function.
     """
     old_regions, olds = _regions_and_others(before)
     new_regions, news = _regions_and_others(after)
@@ -26,6 +28,7 @@ def successors(before: Kernels, after: Kernels) -> dict[str, str]:
             del news[new_symbol]
         pairs.update(found)
 
+    take(lambda_successors(olds, news))
     take({symbol: symbol for symbol in olds if symbol in news})
     # Several units may each have a local kernel of one name, under symbols that change with every build.
     take(pairs_in_order(_keys(olds, _name_and_outline), _keys(news, _name_and_outline)))

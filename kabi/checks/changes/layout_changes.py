@@ -14,6 +14,10 @@ _NO_TYPES = (
     "fields that move inside a struct of equal size show only in DWARF, and swapped arguments of equal "
     "size only where types are recorded; some kernels have neither"
 )
+_NO_FIELDS = (
+    "in SPIR-V and Intel's code, fields that move inside a struct of equal size were not compared, "
+    "nor arguments of one type that swap places"
+)
 
 
 def layout_change(match: Match, caveats: list[str]) -> str | None:
@@ -115,6 +119,8 @@ def _names(kernel: Kernel, dwarf: list[Described] | None) -> list[str | None]:
 
 def _why_not_compared(old: Image, new: Image) -> str:
     """Why the fields of a parameter that may be a struct were not compared."""
+    if sets_by_index(new):
+        return _NO_FIELDS
     for release, image in (("old", old), ("new", new)):
         if image.debug and image.debug.unread:
             return (
