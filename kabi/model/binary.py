@@ -218,6 +218,8 @@ class Image:
     is_sycl: bool = field(default=False, metadata=PRIVATE, repr=False)
     # Whether it is the SPIR-V that an archive of ocloc's keeps for any other GPU. Only `check --gpu` reads those.
     is_generic_ir: bool = field(default=False, metadata=PRIVATE, repr=False)
+    # Whether it is filed under one GPU's name, so that a relative which could run it is never handed it.
+    excludes_relatives: bool = field(default=False, metadata=PRIVATE, repr=False)
 
 
 @dataclass(slots=True, frozen=True)

@@ -36,6 +36,13 @@ _TEXT_OF_CONSTANT = {
     "cudaErrorInvalidClusterSize": "a kernel launch error has occurred due to cluster misconfiguration",
     "CUDA_ERROR_INVALID_CLUSTER_SIZE": "a kernel launch error has occurred due to cluster misconfiguration",
     "hipErrorIllegalState": "the operation cannot be performed in the present state",
+    "UR_RESULT_ERROR_INVALID_WORK_GROUP_SIZE": "ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION",
+    "PI_ERROR_INVALID_WORK_GROUP_SIZE": "ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION",
+    "CL_INVALID_WORK_GROUP_SIZE": "ZE_RESULT_ERROR_INVALID_GROUP_SIZE_DIMENSION",
+    "UR_RESULT_ERROR_INVALID_BINARY": "CL_INVALID_BINARY",
+    "PI_ERROR_INVALID_BINARY": "CL_INVALID_BINARY",
+    "ZE_RESULT_ERROR_INVALID_NATIVE_BINARY": "CL_INVALID_BINARY",
+    "kernel_not_supported": "Required aspect fp64 is not supported on the device",
 }
 _QUOTED = re.compile(r'"([^"]+)"')
 

@@ -1,5 +1,6 @@
 """Intel's GPUs, one to a row, under the names that its compiler ocloc gives them."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 
@@ -9,9 +10,13 @@ class Generation(NamedTuple):
     name: str
     has_fp64: bool
     sub_groups: tuple[int, ...]
-    # The most work-items and local memory of a work-group. None if it is not known.
+    # The most work-items and local memory of a work-group.
     threads: int
-    shared_kib: int | None
+    shared_kib: int
+    # For the counts of registers that make it smaller, the largest work-group of code that is not 32 wide.
+    threads_by_registers: Mapping[int, int] = {}
+    # Whether the driver's compiler may give a kernel such a count unasked.
+    picks_registers: bool = False
 
 
 class Gpu(NamedTuple):
@@ -25,22 +30,25 @@ class Gpu(NamedTuple):
 
 _FROM_8 = (8, 16, 32)
 _FROM_16 = (16, 32)
+_LARGE_FILE = {256: 512}
+_VARIABLE_FILE = {160: 768, 192: 640, 256: 512}
 
 _GEN8 = Generation("Gen8", True, _FROM_8, 256, 64)
 _GEN9 = Generation("Gen9", True, _FROM_8, 256, 64)
 _GEN11 = Generation("Gen11", False, _FROM_8, 256, 64)
 _XE_LP = Generation("Xe-LP", False, _FROM_8, 512, 64)
-_XE_HPG = Generation("Xe-HPG", False, _FROM_8, 1024, 64)
-_XE_HPC = Generation("Xe-HPC", True, _FROM_16, 1024, 128)
-_XE_LPG = Generation("Xe-LPG", True, _FROM_8, 1024, 64)
-_XE2 = Generation("Xe2", True, _FROM_16, 1024, 128)
-_XE3 = Generation("Xe3", True, _FROM_16, 1024, 128)
-_XE3P = Generation("Xe3P", True, _FROM_16, 1024, None)
+_XE_HPG = Generation("Xe-HPG", False, _FROM_8, 1024, 64, _LARGE_FILE)
+_XE_HPC = Generation("Xe-HPC", True, _FROM_16, 1024, 128, _LARGE_FILE, picks_registers=True)
+_XE_LPG = Generation("Xe-LPG", True, _FROM_8, 1024, 64, _LARGE_FILE)
+_XE2 = Generation("Xe2", True, _FROM_16, 1024, 128, _LARGE_FILE)
+_XE3 = Generation("Xe3", True, _FROM_16, 1024, 128, _VARIABLE_FILE, picks_registers=True)
+_XE3P_LPG = Generation("Xe3P-LPG", True, _FROM_16, 1024, 192, _VARIABLE_FILE, picks_registers=True)
+_XE3P_XPC = Generation("Xe3P-XPC", True, _FROM_16, 1024, 384, {256: 512, 512: 512}, picks_registers=True)
 
 GPUS = (
     Gpu("bdw", "8.0.0", _GEN8),
-    Gpu("skl", "9.0.9", _GEN9),
-    Gpu("kbl", "9.1.9", _GEN9),
+    Gpu("skl", "9.0.9", _GEN9, "HD Graphics 520, HD Graphics 530"),
+    Gpu("kbl", "9.1.9", _GEN9, "HD Graphics 620, HD Graphics 630"),
     Gpu("cfl", "9.2.9", _GEN9),
     Gpu("apl", "9.3.0", _GEN9),
     Gpu("glk", "9.4.0", _GEN9),
@@ -88,8 +96,8 @@ GPUS = (
     Gpu("wcl", "30.3.1", _XE3, also_takes="ptl-h"),
     Gpu("nvl-s", "30.4.4", _XE3, also_takes="ptl-h"),
     Gpu("nvl-u", "30.5.4", _XE3, also_takes="ptl-h"),
-    Gpu("nvl-p", "35.10.4", _XE3P),
-    Gpu("cri", "35.11.0", _XE3P),
+    Gpu("nvl-p", "35.10.4", _XE3P_LPG),
+    Gpu("cri", "35.11.0", _XE3P_XPC),
 )
 # Earlier revisions of those chips. Each has code of its own.
 STEPPINGS = (
@@ -113,7 +121,7 @@ STEPPINGS = (
     Gpu("nvl-s-a0", "30.4.0", _XE3),
     Gpu("nvl-u-a0", "30.5.0", _XE3),
     Gpu("nvl-u-a1", "30.5.1", _XE3),
-    Gpu("nvl-p-a0", "35.10.0", _XE3P),
+    Gpu("nvl-p-a0", "35.10.0", _XE3P_LPG),
 )
 ROWS = {gpu.processor: gpu for gpu in (*GPUS, *STEPPINGS)}
 

@@ -19,13 +19,13 @@ class Limits(NamedTuple):
     shared: int | None
     # Above this the host must opt in. None if it never has to.
     shared_by_default: int | None = None
-    # Those of a block. None if a kernel's registers never make its block smaller.
+    # Those of a block, where its threads share them.
     registers: int | None = None
     # The threads along one axis of a grid, where the runtime counts in threads.
     grid_threads: int | None = None
     # The blocks of a cluster that need no opt-in. None if the GPU has no clusters.
     portable_cluster: int | None = None
-    # The most that the compiler gives one thread, where `registers` is a limit.
+    # The most that the driver's compiler gives one thread, where that can make a block smaller.
     thread_registers: int | None = None
     # False if the runtime starts a kernel with another block than the one that it was compiled for.
     enforces_required_block: bool = True

@@ -135,7 +135,7 @@ class Nvidia(Vendor):
         has_ptx = any(image.format == "ptx" for image in images)
         return targets if has_ptx else f"{targets}, and no PTX"
 
-    def why_none_fits(self, gpu: Target) -> str | None:
+    def why_none_fits(self, gpu: Target, images: Sequence[Image]) -> str | None:
         return "By NVIDIA's rule, Tegra takes no other GPU's cubin." if _sm(gpu) in _TEGRA else None
 
 

@@ -5,6 +5,7 @@ from functools import cache
 
 from kabi.abi.vendors import listings, machines
 from kabi.abi.vendors.amd import Amd
+from kabi.abi.vendors.intel import Intel
 from kabi.abi.vendors.nvidia import Nvidia
 from kabi.abi.vendors.products import Products
 from kabi.abi.vendors.vendor import Driver, Target, Vendor
@@ -16,6 +17,7 @@ from kabi.model.wording import listed, offer
 VENDORS: tuple[Vendor, ...] = (
     Nvidia(),
     Amd(),
+    Intel(),
 )
 
 _MOST_OFFERED = 3
@@ -72,6 +74,9 @@ def target_named(name: str) -> Target | None:
     text = listings.unwrapped(name)
     if target := parse(text):
         return target
+    for vendor in VENDORS:
+        if target := vendor.identified_in(name.lower()):
+            return target
     product, colon, features = text.partition(":")
     processor = _processor_of(product, name)
     return parse(processor + colon + features) if processor else None
@@ -120,7 +125,8 @@ def driver_named(text: str) -> Driver:
         if driver := driver_type.named(text.strip().lower()):
             return driver
     hints = "; or ".join(driver_type.hint for driver_type in driver_types())
-    raise KabiError(f"{text!r} is no driver that kabi knows; {hints}")
+    unjudged = "".join(f"; {vendor.name}'s drivers are not judged" for vendor in VENDORS if not vendor.driver_type)
+    raise KabiError(f"{text!r} is no driver that kabi knows; {hints}{unjudged}")
 
 
 def drivers_named(texts: Iterable[str]) -> list[Driver]:
@@ -143,12 +149,17 @@ def launch_errors() -> str:
 
 def link_errors() -> str:
     """Each vendor's error for an image with an undefined symbol."""
-    return ", or ".join(f'"{vendor.link_error}" on {vendor.name}' for vendor in VENDORS)
+    return ", or ".join(f'"{vendor.link_error}" on {vendor.name}' for vendor in VENDORS if vendor.link_error)
 
 
 def trap_errors() -> str:
     """Each vendor's error for a kernel that traps."""
-    return ", or ".join(f'"{vendor.trap_error}" on {vendor.name}' for vendor in VENDORS)
+    return ", or ".join(f'"{vendor.trap_error}" on {vendor.name}' for vendor in VENDORS if vendor.trap_error)
+
+
+def loading_rules() -> list[str]:
+    """What `explain no-image` says of one vendor alone."""
+    return [rule for vendor in VENDORS for rule in vendor.loading_rules]
 
 
 def feature_rules() -> list[str]:

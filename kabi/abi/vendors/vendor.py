@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple, Protocol, Self
 
 from kabi.abi.vendors.features import Shortfall, Workload
 from kabi.abi.vendors.limits import Limits, ParameterSpace
-from kabi.model.binary import Image, ImageFormat, Resources, in_order, target_name
+from kabi.model.binary import Image, ImageFormat, Kernel, Resources, in_order, target_name
 from kabi.model.findings import LimitKind
 
 Version = tuple[int, int]
@@ -160,9 +160,11 @@ class Vendor(ABC):
     aliases: Mapping[str, str] = {}
     # The runtime's error for a kernel that no image serves.
     launch_error: str
-    # Its errors for an image with an undefined symbol, and for a kernel that traps.
-    link_error = "undefined symbol"
-    trap_error = "launch failure"
+    # Its errors for an image with an undefined symbol, and for a kernel that traps. Empty if kabi finds neither.
+    link_error = ""
+    trap_error = ""
+    # For `explain no-image`: what holds for this vendor alone.
+    loading_rules: Sequence[str] = ()
     # For `explain needs-feature`: a paragraph for each feature that `shortfalls` reports.
     feature_rules: Sequence[str] = ()
     # The errors for a launch that passes each limit.
@@ -179,6 +181,10 @@ class Vendor(ABC):
     @abstractmethod
     def parse(self, text: str) -> Target | None:
         """The target that lower-case `text` spells, if it has this vendor's form. It need not be in the table."""
+
+    def identified_in(self, text: str) -> Target | None:
+        """The GPU that a number in a tool's lower-case line stands for. That says more than the name beside it."""
+        return None
 
     def target_of(self, image: Image) -> Target | None:
         """The image's target, if this vendor's driver would consider the image."""
@@ -210,6 +216,14 @@ class Vendor(ABC):
     def rank(self, code: Code, gpu: Target) -> tuple[int, ...]:
         """How well fitting code suits the GPU. Of a unit's images, the driver picks the highest."""
 
+    def is_open_to_others(self, image: Image) -> bool:
+        """Whether this vendor's image is standard code, which another's GPUs may take in ways unknown to kabi."""
+        return False
+
+    def lacks_features_for(self, kernel: Kernel, gpu: Target) -> bool:
+        """Whether no build of the kernel could run on the GPU."""
+        return False
+
     def is_for_newer_gpus(self, target: Target, gpu: Target) -> bool:
         """Whether code for the target can be taken for a feature that came after this GPU."""
         return False
@@ -231,6 +245,10 @@ class Vendor(ABC):
     def parameter_space(self, image: Image) -> ParameterSpace | None:
         """The room for a kernel's parameters, or None if loading the image holds them to no limit."""
         return None
+
+    def knows_bounds_in(self, image: Image) -> bool:
+        """Whether the image's kernels show every bound that the driver holds their blocks to."""
+        return image.format not in ("spirv", "llvm-ir", "tile-ir")
 
     def largest_block(self, target: Target, resources: Resources) -> int | None:
         """The most threads that a kernel's registers allow in a block. None if unknown, or if they set no limit."""
@@ -262,6 +280,6 @@ class Vendor(ABC):
         """The targets of images that do not fit, worded to follow "It has only ". They may be any vendor's."""
         return " ".join(in_order(map(target_name, images)))
 
-    def why_none_fits(self, gpu: Target) -> str | None:
+    def why_none_fits(self, gpu: Target, images: Sequence[Image]) -> str | None:
         """A sentence for a GPU that refuses images which a user would expect it to take."""
         return None

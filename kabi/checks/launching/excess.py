@@ -14,7 +14,6 @@ from kabi.model.shape import Extents, Shape, spelled
 from kabi.model.wording import counted
 
 _AXES = "xyz"
-_FORMATS_WITH_UNREAD_BOUNDS = ("spirv", "llvm-ir", "tile-ir")
 
 
 class Effect(Enum):
@@ -112,14 +111,14 @@ class Trial:
             cause = f"the block has {threads:,} threads, and at {registers} registers each only {by_registers:,} fit"
             remedy = f"{advice}, or give it launch bounds so that the compiler uses fewer registers."
             yield Excess(Limit("registers", threads, by_registers), cause, remedy)
-        if self.image.format in _FORMATS_WITH_UNREAD_BOUNDS:
+        if not self.gpu.vendor.knows_bounds_in(self.image):
             yield Doubt.BOUNDS
         elif self._may_lack_registers(threads):
             yield Doubt.REGISTERS
 
     def _may_lack_registers(self, threads: int) -> bool:
         """Whether the final count of registers is unknown, and could be too high for the block."""
-        if self.limits.registers is None:
+        if self.limits.thread_registers is None:
             return False
         if self._resources.registers is not None and not self.image.relocatable:
             return False

@@ -2,7 +2,7 @@
 
 from kabi.abi.vendors import registry
 from kabi.abi.vendors.vendor import Driver, Target
-from kabi.checks.loading.drivers import driver_caveats
+from kabi.checks.loading.drivers import driver_caveats, driver_problems
 from kabi.checks.loading.host_processor import host_caveats
 from kabi.checks.loading.library import Outcome
 from kabi.checks.loading.load_findings import findings_of
@@ -22,6 +22,7 @@ CODES: Codes = {
         f"Launching one fails with {registry.launch_errors()}. The driver "
         "picks one image for each source file, so one file's PTX does not help another's kernels. It is a warning "
         "where the kernels look meant for other GPUs only, or where the package has another build that loads.",
+        *registry.loading_rules(),
         "Build with the flag that the finding gives. kabi explain sm_90 shows where a target's code runs. "
         "If nothing uses the kernels on this GPU, accept the finding with the --ignore that it gives.",
     ),
@@ -43,6 +44,7 @@ def judge(request: Request, result: Check) -> None:
         return
     result.judged["library"] += sum(not library.is_damaged for library in libraries_of(request))
     result.caveats += driver_caveats(request)
+    result.problems += driver_problems(request)
     for name, gpu in request.gpus.items():
         driver = request.driver_for(gpu)
         fates = fates_on(request, gpu)
@@ -66,7 +68,7 @@ def _judge_library(fate: Fate, gpu: Target, driver: Driver | None, result: Check
     library, outcomes = fate
     if library.is_damaged:
         return "unknown"
-    if library.has_untargeted_kernels:
+    if library.has_untargeted_kernels(gpu.vendor):
         message = "some of its kernels are in images that name no GPU"
         result.problems.append(Problem(library.path, None, message, "unsupported"))
         return "unknown"

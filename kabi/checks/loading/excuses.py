@@ -25,6 +25,8 @@ def rule_for_units(units: list[Unit], gpu: Target) -> Callable[[Unit], bool]:
     host_code_chooses = _host_code_chooses(units)
 
     def is_excused(unit: Unit) -> bool:
+        if _needs_what_is_lacking(unit, gpu):
+            return True
         if unit.width == widest:
             return False
         if host_code_chooses:
@@ -85,6 +87,12 @@ def _host_code_chooses(units: list[Unit]) -> bool:
     """Whether two units have no GPU in common, so that none was ever meant to load them all."""
     reaches = {_gpus_that_load(frozenset(unit.loadable)) for unit in units}
     return any(first.isdisjoint(second) for first, second in combinations(reaches, 2))
+
+
+def _needs_what_is_lacking(unit: Unit, gpu: Target) -> bool:
+    """Whether the GPU could run none of the unit's kernels. A compiler leaves those out of its code for that GPU."""
+    kernels = [kernel for image in unit.images for kernel in image.kernels or () if kernel.symbol in unit.kernels]
+    return bool(kernels) and all(gpu.vendor.lacks_features_for(kernel, gpu) for kernel in kernels)
 
 
 def _is_for_newer_gpus(target: Target, gpu: Target) -> bool:

@@ -75,14 +75,15 @@ def _cause_and_remedy(outcome: Outcome, gpu: Target, total: int) -> str:
             "The image that the driver picks lacks them. Compile them for this GPU too: look for a guard on its macro."
         )
     vendor = gpu.vendor
-    targets = vendor.listing([image for unit in outcome.failing for image in unit.images])
+    images = [image for unit in outcome.failing for image in unit.images]
+    targets = vendor.listing(images)
     if outcome.has_hole:
         cause = f"The image that the driver picks lacks some, and for the rest it has {targets}."
     elif len(outcome.missing) == total:
         cause = f"It has only {targets}."
     else:
         cause = f"For those it has {targets}."
-    sentences = [cause, vendor.why_none_fits(gpu), f"Build it with {vendor.build_flag(gpu)}."]
+    sentences = [cause, vendor.why_none_fits(gpu, images), f"Build it with {vendor.build_flag(gpu)}."]
     return " ".join(filter(None, sentences))
 
 

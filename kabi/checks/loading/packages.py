@@ -55,7 +55,7 @@ def _fates(request: Request, gpu: Target) -> list[Fate]:
 
 
 def _alone(library: Library, gpu: Target, request: Request) -> Fate:
-    if library.is_damaged or library.has_untargeted_kernels:
+    if library.is_damaged or library.has_untargeted_kernels(gpu.vendor):
         return Fate(library, {})
     driver = request.driver_for(gpu)
     return Fate(library, {mode: outcome_on(library, mode, driver) for mode in gpu.vendor.modes(gpu)})

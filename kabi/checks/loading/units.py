@@ -13,11 +13,13 @@ from kabi.model.binary import FILLER_KERNEL, Binary, Image
 
 @dataclass
 class Unit:
-    """The images of one source file."""
+    """The images of one source file or, in SYCL, those that have the same kernels."""
 
     images: list[Image]
     # The names that the host file registers or, short of those, the C++ symbols among its strings.
     spelled_symbols: frozenset[str] = frozenset()
+    # The kernels for which the runtime picks among these images, if not all that they have.
+    own_kernels: dict[str, str] | None = None
 
     @property
     def linked_images(self) -> list[Image]:
@@ -27,6 +29,8 @@ class Unit:
     @cached_property
     def kernels(self) -> dict[str, str]:
         """By symbol, the name of each kernel that any of the images has."""
+        if self.own_kernels is not None:
+            return self.own_kernels
         names = {kernel.symbol: kernel.name for image in self.linked_images for kernel in image.kernels or ()}
         names.pop(FILLER_KERNEL, None)
         return names
@@ -58,6 +62,10 @@ class Unit:
     def width(self) -> int:
         """How many processors it was built for."""
         return len({target.processor for target in self.targets})
+
+    @property
+    def is_open_to_any_vendor(self) -> bool:
+        return any(code.target.vendor.is_open_to_others(image) for code, image in self.loadable.items())
 
     @property
     def awaits_link(self) -> bool:
@@ -112,9 +120,11 @@ class Library:
         """How many processors its widest unit was built for."""
         return max((unit.width for unit in self.units), default=0)
 
-    @property
-    def has_untargeted_kernels(self) -> bool:
-        return any(unit.may_have_kernels and not unit.loadable for unit in self.units)
+    def has_untargeted_kernels(self, vendor: Vendor) -> bool:
+        """Whether it has kernels of which kabi cannot say that they are, or are not, for the vendor's GPUs."""
+        if any(unit.may_have_kernels and not unit.loadable for unit in self.units):
+            return True
+        return not self.units_for(vendor) and any(unit.is_open_to_any_vendor for unit in self.units)
 
     def units_for(self, vendor: Vendor) -> list[Unit]:
         return [unit for unit in self.units if any(target.vendor is vendor for target in unit.targets)]
@@ -149,7 +159,30 @@ def _library(path: str, members: list[Binary]) -> Library:
 
 def _units_of(file: Binary) -> list[Unit]:
     images_by_unit: dict[int, list[Image]] = {}
+    sycl_images = []
     for image in file.images:
-        if image.format != "host-elf":
+        if image.format == "host-elf":
+            continue
+        if image.is_sycl and image.kernels is not None:
+            sycl_images.append(image)
+        else:
             images_by_unit.setdefault(image.unit, []).append(image)
-    return [Unit(images, file.spelled_symbols) for images in images_by_unit.values()]
+    units = [Unit(images, file.spelled_symbols) for images in images_by_unit.values()]
+    return units + _sycl_units(sycl_images)
+
+
+def _sycl_units(images: list[Image]) -> list[Unit]:
+    """The SYCL runtime picks for each kernel among all the images that have it, however each target was split."""
+    holders: dict[str, list[int]] = {}
+    names: dict[str, str] = {}
+    for index, image in enumerate(images):
+        for kernel in image.kernels or ():
+            holders.setdefault(kernel.symbol, []).append(index)
+            names[kernel.symbol] = kernel.name
+    kernels_by_holders: dict[tuple[int, ...], dict[str, str]] = {}
+    for symbol, indices in holders.items():
+        kernels_by_holders.setdefault(tuple(indices), {})[symbol] = names[symbol]
+    return [
+        Unit([images[index] for index in indices], own_kernels=kernels)
+        for indices, kernels in kernels_by_holders.items()
+    ]

@@ -72,7 +72,9 @@ def _repeated_kernels(request: Request) -> dict[str, list[_Copy]]:
     for file in (file for file in request.selected if file.form is Form.HOST):
         units: dict[int, list[Image]] = defaultdict(list)
         for image in file.images:
-            units[image.unit].append(image)
+            # SYCL has no host stubs, and each image says itself which arguments it dropped.
+            if not image.is_sycl:
+                units[image.unit].append(image)
         for images in units.values():
             for symbol, copy in _copies_in(file, images).items():
                 copies[symbol].append(copy)

@@ -69,7 +69,8 @@ class Toy(Vendor):
 
 @pytest.fixture(autouse=True)
 def toy_is_registered(monkeypatch):
-    monkeypatch.setattr(registry, "VENDORS", (*registry.VENDORS, Toy()))
+    # It goes first, to have the SPIR-V that Intel would claim.
+    monkeypatch.setattr(registry, "VENDORS", (Toy(), *registry.VENDORS))
 
 
 def compiled(arch):
@@ -110,7 +111,7 @@ def test_its_driver_is_held_to_its_gpus_alone():
     )
     assert judged(library, gpus="toy-1", driver="ToyOS-2").findings == []
     assert verdict(unit("sm_90", toolkit="13.0"), gpu="H100", driver="ToyOS-1") == "native"
-    with pytest.raises(kabi.KabiError, match="; or give toyos-1"):
+    with pytest.raises(kabi.KabiError, match="give toyos-1; or "):
         registry.driver_named("new")
 
 
