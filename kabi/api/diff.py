@@ -21,7 +21,7 @@ def diff(old: StrPath, new: StrPath, *, ignore: Iterable[str] = (), deep: bool =
     """
     old = os.fspath(old)
     new = os.fspath(new)
-    question = Question(deep=deep, follows_loaders=True)
+    question = Question(deep=deep, follows_loaders=True, generic_ir=True)
     before, after = inspect_releases(old, new, question)
 
     result = Diff(problems=before.problems + after.problems)

@@ -216,7 +216,7 @@ class Image:
     position: Position | None = field(default=None, metadata=PRIVATE, repr=False)
     # Whether a SYCL runtime loads it, which holds each kernel's needs against the device as it is submitted.
     is_sycl: bool = field(default=False, metadata=PRIVATE, repr=False)
-    # Whether it is the SPIR-V that an archive of ocloc's keeps for any other GPU. Only `check --gpu` reads those.
+    # Whether it is the SPIR-V that an archive of ocloc's keeps for any other GPU. `inspect` lists no such image.
     is_generic_ir: bool = field(default=False, metadata=PRIVATE, repr=False)
     # Whether it is filed under one GPU's name, so that a relative which could run it is never handed it.
     excludes_relatives: bool = field(default=False, metadata=PRIVATE, repr=False)
@@ -342,6 +342,8 @@ def target_name(image: Image) -> str:
 
 def sets_by_index(image: Image) -> bool:
     """Whether a caller sets the image's arguments one by one, and never packs them into a buffer."""
+    if image.is_sycl and image.format in ("llvm-ir", "host-elf"):
+        return True
     return image.format in ("spirv", "intel-elf")
 
 

@@ -44,6 +44,8 @@ class Question:
     host_strings: bool = False
     # The GPUs for whose images the undefined symbols and the stubs are read.
     code_for: Sequence[Target] = ()
+    # Whether to read the SPIR-V that an archive of ocloc's keeps for other GPUs, as `code_for` does too.
+    generic_ir: bool = False
     # Whether to read how a host file with device code defines its symbols.
     host_symbols: bool = False
     # Whether to read which kernels a CUDA or HIP host registers.

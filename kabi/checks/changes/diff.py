@@ -1,6 +1,7 @@
 """What changed between two releases of one binary."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from kabi.abi.openmp import kernel_names
 from kabi.checks.changes.aspects import aspects_finding
@@ -12,7 +13,7 @@ from kabi.checks.changes.layout_changes import layout_change
 from kabi.checks.changes.parameters import spelled
 from kabi.checks.changes.resources import resources_finding
 from kabi.checks.changes.spelling import is_local
-from kabi.checks.changes.targets import compare_targets, dropped_by_namesakes, dropped_finding
+from kabi.checks.changes.targets import compare_generic_ir, compare_targets, dropped_by_namesakes, dropped_finding
 from kabi.checks.changes.unread import may_hide_kernels, note_unread_images, read_targets, undecided
 from kabi.checks.request import Codes
 from kabi.images.names import bare_names
@@ -63,10 +64,18 @@ def compare(old: Binary, new: Binary, result: Diff) -> None:
     What is absent from a damaged binary may be in the part that could not be read. So nothing is called removed
     from a damaged new release, and nothing is called added to a damaged old one.
     """
+    compare_generic_ir(old, new, result)
+    old = _listed_part(old)
+    new = _listed_part(new)
     note_unread_images(old, result)
     note_unread_images(new, result)
     compare_targets(old, new, result)
     _compare_kernels(old, new, result)
+
+
+def _listed_part(binary: Binary) -> Binary:
+    """The binary with the images that `inspect` lists."""
+    return replace(binary, images=[image for image in binary.images if not image.is_generic_ir])
 
 
 def _compare_kernels(old: Binary, new: Binary, result: Diff) -> None:

@@ -31,6 +31,23 @@ def compare_targets(old: Binary, new: Binary, result: Diff) -> None:
             result.findings.append(Finding("target-added", "note", message, new.path, arch=has[target]))
 
 
+def compare_generic_ir(old: Binary, new: Binary, result: Diff) -> None:
+    """Adds a finding if the only SPIR-V was that in ocloc's archives, and the new release has none at all."""
+    had = [image for image in old.images if image.format == "spirv"]
+    if not had or not all(image.is_generic_ir for image in had):
+        return
+    if not new.images or any(image.format == "spirv" for image in new.images):
+        return
+    if new.problems:
+        result.problems.append(undecided(new, "SPIR-V beside its compiled code"))
+        return
+    message = (
+        "It no longer has SPIR-V beside its compiled code, which ocloc adds to a build for several GPUs. "
+        "GPUs that it was not compiled for may fail to load it; kabi check --gpu tells."
+    )
+    result.findings.append(Finding("target-dropped", "error", message, new.path))
+
+
 def _targets(binary: Binary) -> dict[str, str | None]:
     """The architecture of each target, by the target's name."""
     return {target_name(image): image.arch for image in binary.images}

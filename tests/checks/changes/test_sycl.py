@@ -98,6 +98,15 @@ def test_an_image_without_kernels_is_no_fallback():
     assert findings([native, spirv()], [native]) == []
 
 
+def test_the_spirv_in_an_archive_of_ocloc_is_a_fallback():
+    native = compiled("pvc", axpy())
+    generic = image(None, axpy(), format="spirv", is_sycl=True, is_generic_ir=True)
+    assert heads([native, generic], [native]) == [("target-dropped", "error", None)]
+    assert heads([native, generic], [native, spirv(axpy())]) == [("target-added", "note", None)]
+    assert heads([native, generic, spirv(axpy())], [native, spirv(axpy())]) == []
+    assert heads([native], [native, generic]) == []
+
+
 def test_a_new_lambda_only_renumbers_the_others():
     old = [spirv(lambda_in("3runv", "", POINTER), lambda_in("3runv", 0, POINTER, FLOAT))]
     added = lambda_in("3runv", "", LONG, LONG, LONG)
