@@ -22,6 +22,7 @@ _ABSOLUTE = {elf.EM_X86_64: 1, elf.EM_AARCH64: 257, elf.EM_RISCV: 2, elf.EM_PPC6
 _RELOCATION = Struct("<QQQ")
 # An object's sections get made-up addresses, this far apart.
 _SECTION_SPACING = 1 << 40
+_LONGEST_SHARED_STRING = 40
 
 
 class Area(NamedTuple):
@@ -41,6 +42,8 @@ class Loaded:
     def __init__(self, areas: Iterable[Area]) -> None:
         self.areas = sorted((area for area in areas if area.data), key=lambda area: area.address)
         self._starts = [area.address for area in self.areas]
+        # Thousands of images name the same few property sets.
+        self._strings: dict[int, str] = {}
 
     def area_of(self, address: int, size: int, what: str) -> Area:
         """The area that holds all of a range."""
@@ -63,8 +66,13 @@ class Loaded:
         return unpack_table(record, self.take(begin, end - begin, what), what)
 
     def string(self, address: int, what: str) -> str:
-        area = self.area_of(address, 1, what)
-        return c_string(area.data, address - area.address, what)
+        string = self._strings.get(address)
+        if string is None:
+            area = self.area_of(address, 1, what)
+            string = c_string(area.data, address - area.address, what)
+            if len(string) <= _LONGEST_SHARED_STRING:
+                self._strings[address] = string
+        return string
 
     def offset_of(self, address: int) -> int | None:
         """Where the file has the byte at an address."""

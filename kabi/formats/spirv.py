@@ -225,16 +225,13 @@ class Module:
         """Notes each instruction's position, and returns that of the first function or the first fault."""
         module = self.words
         types, constants, names, positions = self.types, self.constants, self.names, self.positions
-        end = len(module)
+        halves = memoryview(self._bytes).cast("H")
+        opcodes, counts = halves[0::2], halves[1::2]
         # The last two words can hold nothing that matters, and leaving them out keeps each id below within bounds.
-        last = end - 2
+        last = len(module) - 2
         position = _HEADER_WORDS
-        while position < last:
-            first_word = module[position]
-            following = position + (first_word >> _COUNT_SHIFT)
-            if not position < following <= end:
-                break
-            opcode = first_word & _OPCODE_MASK
+        while position < last and (count := counts[position]):
+            opcode = opcodes[position]
             if opcode in _TYPE_OPCODES:
                 types[module[position + 1]] = position
             elif opcode == OP_CONSTANT:
@@ -245,7 +242,7 @@ class Module:
                 break
             else:
                 positions[opcode].append(position)
-            position = following
+            position += count
         return position
 
     def _is_plainly_whole(self) -> bool:

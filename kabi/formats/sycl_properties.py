@@ -27,6 +27,8 @@ _REQUIREMENTS = "SYCL/device requirements"
 _GROUP_SIZES = {"reqd_work_group_size_uint64_t": _U64, "reqd_work_group_size": _U32}
 _DIMENSIONS = 3
 _FIRST_NEGATIVE = 1 << 31
+# A library's short values are the same few, again and again.
+_LONGEST_SHARED = 64
 
 
 class Properties(NamedTuple):
@@ -78,7 +80,8 @@ def _values(memory: Loaded, begin: int, end: int, most: int) -> Iterator[tuple[s
         if type == _NUMBER:
             yield name, _Value(8 * _U32.size, _U64.pack(size)[: _U32.size])
         elif type == _BYTES:
-            yield name, _byte_array(memory.take(address, size, "a property's value"))
+            stored = memory.take(address, size, "a property's value")
+            yield name, _shared_byte_array(bytes(stored)) if size <= _LONGEST_SHARED else _byte_array(stored)
         else:
             raise Damaged(f"a property that should be a number or a byte array has the type {type}")
 
@@ -92,10 +95,16 @@ def _byte_array(stored: memoryview) -> _Value:
 
 
 @lru_cache(maxsize=1024)
+def _shared_byte_array(stored: bytes) -> _Value:
+    return _byte_array(memoryview(stored))
+
+
+@lru_cache(maxsize=1024)
 def _set_bits(mask: _Value) -> tuple[int, ...]:
     return tuple(index for index in range(mask.bits) if mask.data[index // 8] >> index % 8 & 1)
 
 
+@lru_cache(maxsize=1024)
 def _numbers(value: _Value, number: Struct) -> tuple[int, ...]:
     return tuple(each for (each,) in unpack_table(number, memoryview(value.data), "a device requirement"))
 

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 from importlib import import_module
+from types import ModuleType
 from typing import NamedTuple
 
 from kabi.formats import elf, ir
@@ -69,5 +71,9 @@ def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
 
     Raises if the kernels cannot be read. Damage that costs less than that is added to `problems`.
     """
-    reader = import_module(f"{__name__}.{FORMATS[image.format].reader}")
-    reader.read(data, image, problems)
+    _reader(image.format).read(data, image, problems)
+
+
+@cache
+def _reader(format: ImageFormat) -> ModuleType:
+    return import_module(f"{__name__}.{FORMATS[format].reader}")

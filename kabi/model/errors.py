@@ -1,7 +1,5 @@
 """What went wrong, and where."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import ClassVar, Literal
 
@@ -101,24 +99,50 @@ def nested(*places: str | None) -> str | None:
     return ", ".join(filter(None, places)) or None
 
 
-@contextmanager
-def located(where: str | None = None, path: str | None = None) -> Iterator[None]:
+# These two are classes, as contextlib's own are, since each image is read inside several and a generator costs more.
+class located:
     """Adds an outer place to any error raised inside, and turns the system's errors into ours."""
-    try:
-        yield
-    except KabiError as error:
-        raise error_of(error.at(where, path)) from None
-    except OSError as error:
-        raise Unreadable(error.strerror or str(error), where, path) from None
-    except MemoryError:
-        raise Unreadable(NO_MEMORY, where, path) from None
+
+    __slots__ = ("_path", "_where")
+
+    def __init__(self, where: str | None = None, path: str | None = None) -> None:
+        self._where = where
+        self._path = path
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
+        if error is not None and (problem := _problem_of(error, self._where, self._path)):
+            raise error_of(problem) from None
 
 
-@contextmanager
-def collected(problems: list[Problem], where: str | None = None, path: str | None = None) -> Iterator[None]:
+class collected:
     """Records an error raised inside, so that the rest of the input is still read."""
-    try:
-        with located(where, path):
-            yield
-    except KabiError as error:
-        problems.append(error.problem)
+
+    __slots__ = ("_path", "_problems", "_where")
+
+    def __init__(self, problems: list[Problem], where: str | None = None, path: str | None = None) -> None:
+        self._problems = problems
+        self._where = where
+        self._path = path
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> bool | None:
+        if error is not None and (problem := _problem_of(error, self._where, self._path)):
+            self._problems.append(problem)
+            return True
+        return None
+
+
+def _problem_of(error: BaseException, where: str | None, path: str | None) -> Problem | None:
+    """None for an error that says nothing about the input."""
+    if isinstance(error, KabiError):
+        return error.at(where, path)
+    if isinstance(error, OSError):
+        return Unreadable(error.strerror or str(error), where, path).problem
+    if isinstance(error, MemoryError):
+        return Unreadable(NO_MEMORY, where, path).problem
+    return None

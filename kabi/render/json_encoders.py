@@ -26,6 +26,10 @@ def encode(value: object) -> str:
     return _compact(plain(value))
 
 
+# The kernels of a library have the same few sizes, dropped arguments and aspects.
+_plain_tuple = lru_cache(maxsize=_MOST_REMEMBERED // 8)(encode)
+
+
 @cache
 def members_encoder(record: type, without: Collection[str] = ()) -> Encoder:
     """The function that writes a dataclass's keys and values, with no braces around them."""
@@ -76,6 +80,8 @@ def encoder_for(annotation: Any) -> Encoder:
         return _array_encoder(arguments[0])
     if origin is tuple and arguments[1:] == (...,) and is_dataclass(arguments[0]):
         return _shared(_array_encoder(arguments[0]))
+    if origin is tuple and set(arguments) - {...} in ({int}, {str}):
+        return _plain_tuple
     return encode
 
 

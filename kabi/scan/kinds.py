@@ -129,9 +129,10 @@ class Table:
         return self.recognised(head[:HEAD_SIZE] if node.setting is Setting.MEMBER else head, node.setting)
 
     def recognised(self, data: memoryview, setting: Setting) -> Kind:
-        *rows, last = self._rows_for[setting]
-        assert last.recognises is None, "each setting ends in a row that takes whatever is left"
-        return next((row for row in rows if row.recognises and row.recognises(data)), last)
+        for row in self._rows_for[setting]:
+            if row.recognises is None or row.recognises(data):
+                return row
+        raise AssertionError("each setting ends in a row that takes whatever is left")
 
     def container_at(self, data: memoryview) -> Container | None:
         """The container that the data starts with."""

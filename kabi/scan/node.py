@@ -37,7 +37,10 @@ class Setting(Enum):
 
     @property
     def is_file(self) -> bool:
-        return self in (Setting.FOLDER, Setting.IMAGE_FOLDER, Setting.INPUT, Setting.MEMBER, Setting.PACKED)
+        return self in _FILE_SETTINGS
+
+
+_FILE_SETTINGS = (Setting.FOLDER, Setting.IMAGE_FOLDER, Setting.INPUT, Setting.MEMBER, Setting.PACKED)
 
 
 class Label(NamedTuple):
