@@ -31,8 +31,8 @@ class Member(NamedTuple):
 
     @property
     def target(self) -> str:
-        """What follows the pointer's width in a name such as 64.12.60.7 or 64.dg2."""
-        return self.name.partition(".")[2]
+        """The name without the width of a pointer, which starts 64.12.60.7 and 64.dg2. `ocloc concat` gives none."""
+        return self.name.removeprefix("64.").removeprefix("32.")
 
     def contents(self, archive: memoryview) -> memoryview:
         return take(archive, self.offset, self.size, f"the member {self.name}")

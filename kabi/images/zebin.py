@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache
+from math import ceil
 from typing import TypeVar
 
 from kabi.abi.vendors import intel_gpus
@@ -127,20 +128,21 @@ def _resources(environment: Record, buffers: list[Record]) -> Resources:
     simd = environment.number("simd_size")
     if not simd:
         raise Damaged("simd_size is 0")
-    # With calls on a stack, the buffers are only what the compiler sets aside in the hope that it is enough.
+    # With calls on a stack, the sizes are only what the compiler sets aside in the hope that it is enough.
     is_unbounded = environment.flag("has_stack_calls")
     return Resources(
         registers=environment.optional_number("grf_count"),
         shared=environment.number("slm_size", 0),
-        stack=None if is_unbounded else sum(_bytes_for_a_work_item(buffer, simd) for buffer in buffers),
+        stack=None if is_unbounded else ceil(_memory_of_a_sub_group(environment, buffers, simd) / simd),
         simd=simd,
     )
 
 
-def _bytes_for_a_work_item(buffer: Record, simd: int) -> int:
-    size = buffer.number("size")
-    # Any other buffer serves a hardware thread, which runs a whole sub-group.
-    return size if buffer.flag("is_simt_thread") else -(-size // simd)
+def _memory_of_a_sub_group(environment: Record, buffers: list[Record], simd: int) -> int:
+    """The private and spilled bytes of a hardware thread. Older compilers state only the buffers, rounded up."""
+    if stated := environment.number("private_size", 0) + environment.number("spill_size", 0):
+        return stated
+    return sum(buffer.number("size") * (simd if buffer.flag("is_simt_thread") else 1) for buffer in buffers)
 
 
 def _undescribed(file: Elf, described: list[Kernel], faults: list[Problem]) -> list[Kernel]:

@@ -16,6 +16,7 @@ from kabi.formats import compression, offload_binary
 from kabi.formats.dwarf.sections import USED, sections_of
 from kabi.formats.elf import EM_INTELGT, Elf
 from kabi.jit import trace_buffer
+from tests import zebin_samples
 from tests.argsfile.samples import REWRITES, SPELLINGS
 from tests.checks.sides import linkage_samples
 from tests.formats import dwarf_samples
@@ -237,6 +238,7 @@ def _module_with(symbol):
 
 INSPECT = [("inspect", FILE), ("inspect", FILE, "--json"), ("inspect", FILE, "--all")]
 CHECK = ("check", FILE, "--gpu", "H100", "--gpu", "gfx90a", "--driver", "12.4")
+_CHECK_ZEBIN = ("check", FILE, "--gpu", "pvc,acm-g10", "--block", "64")
 
 FAMILIES = {
     "containers": Family(
@@ -258,6 +260,15 @@ FAMILIES = {
     "spirv": Family(
         lambda: [*spirv_samples.seeds(), *_extracted(".spv")],
         [*INSPECT, ("check", FILE, "--gpu", "gfx90a"), ("diff", GPU / "opencl-64.spv", FILE)],
+    ),
+    "zebin": Family(
+        lambda: _files("zebin/doubles*", "zebin/esimd.bin"),
+        [*INSPECT, _CHECK_ZEBIN, ("extract", FILE, "-o", FOLDER), ("diff", zebin_samples.ARCHIVE, FILE)],
+    ),
+    "ze-info": Family(
+        lambda: [zebin_samples.small_info(), *map(zebin_samples.info_of, sorted(zebin_samples.ZEBIN.glob("*.bin")))],
+        [*INSPECT, _CHECK_ZEBIN, ("check", FILE, "-k", "*", "--call", "ptr, int"), ("diff", FILE, FILE)],
+        zebin_samples.zebin,
     ),
     "code": Family(
         lambda: [*_files("code/*.cubin", "code/*.co"), *_extracted(".ptx")],
