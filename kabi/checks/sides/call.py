@@ -30,6 +30,13 @@ _UNTYPED_BY_INDEX = "where an image records no type, or only a struct, only an a
 _UNSIZED = "an argument whose size is not recorded, such as an image or a sampler, was only counted"
 _PRINTS_BLOCK = "kabi inspect --emit c prints the block."
 _SHOWS_INDICES = "kabi inspect shows each index and size."
+_KIND_WORDS: dict[caller_types.Kind | None, str] = {
+    "pointer": "a pointer",
+    "float": "a floating-point number",
+    "integer": "an integer",
+    "signed": "an integer",
+    "unsigned": "an integer",
+}
 _HOST_ASSUMED = (
     "a bare image does not say which host it is for, so --call took the sizes of 64-bit Linux; "
     "on Windows, a long has 4 bytes and a long double 8"
@@ -158,13 +165,17 @@ def _argument_fault(spelling: str, param: Param, previous_end: int, convention: 
     passed = _passed_type(spelling, param, convention)
     if passed is None or param.size is None:
         return None
+    kind = caller_types.kind_in_image(param.type)
     taken = param.type or "a value"
+    if convention.is_by_index:
+        # SPIR-V and the code that is compiled from it spell one type in two ways, and should share a finding.
+        taken = _KIND_WORDS.get(kind, "a value")
     if passed.size != param.size:
         outcome = "It will read the wrong bytes, here and after."
         if convention.is_by_index:
             outcome = "It will be refused, or misread."
         return f"has {counted(passed.size, 'byte')}, but the kernel takes {taken} of {param.size}. {outcome}"
-    if caller_types.conflict(passed.kind, caller_types.kind_in_image(param.type)):
+    if caller_types.conflict(passed.kind, kind):
         return f"has the right size, but the kernel takes {taken}, and will misread its bits."
 
     # bytes[N] gives a size and says nothing of alignment.
