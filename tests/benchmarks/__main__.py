@@ -2,9 +2,9 @@
 
 import sys
 
-from tests.benchmarks import debug, packages, peers, refusals, scaling
+from tests.benchmarks import debug, packages, peers, refusals, scaling, sycl
 
-PARTS = {"peers": peers, "packages": packages, "debug": debug, "scaling": scaling, "refusals": refusals}
+PARTS = {"peers": peers, "sycl": sycl, "packages": packages, "debug": debug, "scaling": scaling, "refusals": refusals}
 
 outcomes = [PARTS[name].run() for name in sys.argv[1:] or PARTS]
 sys.exit(not all(outcomes))

@@ -40,8 +40,8 @@ def generated(name, data):
     return CACHE / name
 
 
-def _wheel(requirement, scratch):
-    options = ["--no-deps", "--only-binary=:all:", "--platform=manylinux2014_x86_64", "--python-version=3.12"]
+def _wheel(requirement, scratch, platform="manylinux2014_x86_64", python="3.12"):
+    options = ["--no-deps", "--only-binary=:all:", f"--platform={platform}", f"--python-version={python}"]
     _run(sys.executable, "-m", "pip", "download", *options, requirement, cwd=scratch)
     return next(scratch.glob("*.whl"))
 
@@ -79,6 +79,16 @@ def cusparse_packed(suffix):
 
 def cupy():
     return _cached("cupy.whl", lambda scratch: _wheel("cupy-cuda13x==14.2.0", scratch))
+
+
+def dpnp():
+    return _cached("dpnp.whl", lambda scratch: _wheel("dpnp==0.20.0", scratch, "manylinux_2_28_x86_64", "3.11"))
+
+
+def system_tool(name):
+    if path := shutil.which(name):
+        return path
+    raise Unavailable(f"{name} is not installed")
 
 
 def rocsparse():

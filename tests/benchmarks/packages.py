@@ -1,8 +1,7 @@
 """`check` on a package, against unpacking it with the usual tool and checking the result."""
 
 from tests.benchmarks import inputs
-from tests.benchmarks.measure import once, verdict
-from tests.benchmarks.peers import HEADING, KABI, measure, quoted
+from tests.benchmarks.peers import HEADING, KABI, measure, measure_memory, quoted
 
 CHECK = f"{KABI} check --gpu H100"
 MOST_MEBIBYTES = 400
@@ -26,12 +25,7 @@ def tar_gz():
 
 
 def _meets_goals(job):
-    if not measure(job, 3, {"wall": (1.3, 1.0)}):
-        return False
-    memory = once(job()[0]).memory
-    is_met = memory < MOST_MEBIBYTES
-    print(f"{'  its memory':<27}{memory:>8.0f} MiB   under {MOST_MEBIBYTES}{verdict(is_met)}")
-    return is_met
+    return measure(job, 3, {"wall": (1.3, 1.0)}) and measure_memory(job, MOST_MEBIBYTES)
 
 
 def run():

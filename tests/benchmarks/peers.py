@@ -9,7 +9,7 @@ from shlex import quote
 from statistics import median
 
 from tests.benchmarks import inputs
-from tests.benchmarks.measure import side_by_side, verdict
+from tests.benchmarks.measure import once, side_by_side, verdict
 from tests.programs import library_with_one_large_function, library_with_sites, python_with_program
 from tests.support import DATA
 
@@ -130,6 +130,13 @@ def measure(job, rounds, goals):
         print(f"{title:<27}{figures}{ratio:>8.3f}{most:>9.3f}{aim:>7.3f}{verdict(is_met)}", flush=True)
         outcomes.append(is_met)
     return all(outcomes)
+
+
+def measure_memory(job, most_mebibytes):
+    memory = once(job()[0]).memory
+    is_met = memory < most_mebibytes
+    print(f"{'  its memory':<27}{memory:>8.0f} MiB   under {most_mebibytes}{verdict(is_met)}")
+    return is_met
 
 
 def _measure_trace():
