@@ -54,7 +54,7 @@ _PARAMETER_START = _PARAMETER_WORDS << _COUNT_SHIFT | OP_FUNCTION_PARAMETER
 
 def is_spirv(data: memoryview) -> bool:
     """Whether the data starts as a module does, in either byte order."""
-    return starts_with(data, MAGIC) or starts_with(data, SWAPPED_MAGIC)
+    return data[:_WORD_SIZE] in (MAGIC, SWAPPED_MAGIC)
 
 
 def words(data: memoryview) -> "memoryview | array[int]":
@@ -67,12 +67,6 @@ def words(data: memoryview) -> "memoryview | array[int]":
     swapped = array("I", native)
     swapped.byteswap()
     return swapped
-
-
-def version(module: Sequence[int]) -> str:
-    """The version of SPIR-V that the header gives, such as "1.4"."""
-    _, major, minor, _ = module[_VERSION_WORD].to_bytes(_WORD_SIZE, "big")
-    return f"{major}.{minor}"
 
 
 def instructions(module: Sequence[int]) -> Iterator[tuple[int, Sequence[int]]]:
@@ -128,6 +122,8 @@ class Module:
         self.types: dict[int, int] = {}
         self.constants: dict[int, int] = {}
         self.names: dict[int, int] = {}
+        # Those of decorations are by kind.
+        self._decorations: defaultdict[int, list[int]] = defaultdict(list)
         # Those of all others before the first function are by opcode.
         self.positions: defaultdict[int, list[int]] = defaultdict(list)
         self._first_function = self._index_declarations()
@@ -135,6 +131,12 @@ class Module:
             self._walk_to_the_end()
         if OP_MEMORY_MODEL not in self.positions:
             raise Damaged(_ENDS_EARLY)
+
+    @property
+    def version(self) -> str:
+        """The version of SPIR-V that the header gives, such as "1.4"."""
+        _, major, minor, _ = self.words[_VERSION_WORD].to_bytes(_WORD_SIZE, "big")
+        return f"{major}.{minor}"
 
     def opcode(self, position: int) -> int:
         return self.words[position] & _OPCODE_MASK
@@ -163,16 +165,12 @@ class Module:
         _, _, low, *high = self.operands(self.constants[id], 3)
         return low | high[0] << 32 if high else low
 
-    def decorated(self, *decoration: int) -> set[int]:
-        """The ids that have this decoration, with these operands, themselves or through a group."""
-        module = self.words
-        kind = decoration[0]
+    def decorated(self, kind: int, operand: int | None = None) -> set[int]:
+        """The ids that have this decoration, with this operand if one is given, themselves or through a group."""
         ids = set()
-        for position in self.positions[OP_DECORATE]:
-            if module[position + 2] == kind:
-                operands = self.operands(position, 1 + len(decoration))
-                if operands[len(decoration)] == decoration[-1]:
-                    ids.add(operands[0])
+        for position in self._decorations[kind]:
+            if operand is None or self.operands(position, 3)[2] == operand:
+                ids.add(self.words[position + 1])
         for position in self.positions[_OP_GROUP_DECORATE]:
             group, *targets = self.operands(position, 1)
             if group in ids:
@@ -224,7 +222,8 @@ class Module:
     def _index_declarations(self) -> int:
         """Notes each instruction's position, and returns that of the first function or the first fault."""
         module = self.words
-        types, constants, names, positions = self.types, self.constants, self.names, self.positions
+        types, constants, names = self.types, self.constants, self.names
+        decorations, positions = self._decorations, self.positions
         halves = memoryview(self._bytes).cast("H")
         opcodes, counts = halves[0::2], halves[1::2]
         # The last two words can hold nothing that matters, and leaving them out keeps each id below within bounds.
@@ -234,6 +233,8 @@ class Module:
             opcode = opcodes[position]
             if opcode in _TYPE_OPCODES:
                 types[module[position + 1]] = position
+            elif opcode == OP_DECORATE:
+                decorations[module[position + 2]].append(position)
             elif opcode == OP_CONSTANT:
                 constants[module[position + 2]] = position
             elif opcode == OP_NAME:

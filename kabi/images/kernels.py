@@ -1,7 +1,7 @@
 """What the readers share: a kernel from its parameters, and the facts that only OpenMP kernels have."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import fields, make_dataclass, replace
+from dataclasses import field, fields, make_dataclass, replace
 from functools import lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple, cast
@@ -32,10 +32,11 @@ class _TypedLayout(NamedTuple):
 
 # Readers share one tuple among the kernels that have the same layout. Keying on its id saves hashing every parameter.
 _typed_layouts: dict[tuple[int, str], _TypedLayout] = {}
-_KERNEL_FIELDS = [field.name for field in fields(Kernel)]
+_KERNEL_FIELDS = [each.name for each in fields(Kernel)]
 _values_of_kernel = attrgetter(*_KERNEL_FIELDS)
 # Kernel's slots without its freezing, which costs a call for each field.
-_DraftKernel = make_dataclass("_DraftKernel", _KERNEL_FIELDS, slots=True, eq=False, repr=False)
+_DRAFT_FIELDS = [(each.name, each.type, field(default=each.default)) for each in fields(Kernel)]
+_DraftKernel = make_dataclass("_DraftKernel", _DRAFT_FIELDS, slots=True, eq=False, repr=False)
 _shared_param = lru_cache(maxsize=KERNELS_CACHED)(Param)
 _shared_types = lru_cache(maxsize=KERNELS_CACHED // 4)(split_types)
 
@@ -69,7 +70,9 @@ def new_kernel(
             _typed_layouts.clear()
         layout = _typed_layout(params, _shared_types(type_list))
         _typed_layouts[key] = layout
-    return Kernel(symbol, name, layout.params, hidden, layout.buffer_size, layout.struct_size, **facts)
+    draft = _DraftKernel(symbol, name, layout.params, hidden, layout.buffer_size, layout.struct_size, **facts)
+    draft.__class__ = Kernel
+    return cast(Kernel, draft)
 
 
 def with_resources(kernel: Kernel, resources: Resources) -> Kernel:

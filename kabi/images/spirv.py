@@ -26,8 +26,8 @@ _ASPECTS_BY_CAPABILITY = {9: "fp16", 10: "fp64", 12: "atomic64"}
 
 
 def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
-    image.isa_version = spirv.version(spirv.words(data))
     module = spirv.Module(data)
+    image.isa_version = module.version
     entry_points = []
     has_shaders = False
     for position in module.positions[spirv.OP_ENTRY_POINT]:

@@ -1,6 +1,6 @@
 """The size and alignment of the types that a SPIR-V module defines, by OpenCL C's rules."""
 
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from kabi.abi.c.alignment import align_up, place
@@ -64,6 +64,7 @@ class Types:
         self._module = module
         addressing = module.operands(module.positions[spirv.OP_MEMORY_MODEL][0], 1)[0]
         self._pointer_size = _POINTER_SIZES_BY_ADDRESSING.get(addressing)
+        self._packed = module.decorated(_DECORATION_PACKED)
         self._by_id: dict[int, Type] = {}
 
     def get(self, id: int, depth: int = 0) -> Type:
@@ -102,10 +103,6 @@ class Types:
             _, element, count = module.operands(position, 3)[:3]
             return _vector(self.get(element, depth), count)
         return Type(spelling=_OPAQUE_SPELLINGS.get(opcode))
-
-    @cached_property
-    def _packed(self) -> set[int]:
-        return self._module.decorated(_DECORATION_PACKED)
 
 
 @lru_cache(maxsize=_TYPES_CACHED)

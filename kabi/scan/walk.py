@@ -18,6 +18,8 @@ TOO_DEEP = f"containers are nested more than {MAX_CONTAINER_DEPTH} deep, which i
 _MOST_TOO_DEEP = 8
 # A task with more than this share of its list's work is better split than given to one worker.
 _GIANT_SHARE = 0.75
+# Small images share pages, which would be handed back and fetched again for each.
+_WORTH_RELEASING = 1 << 20
 
 Task = Node | FoundImage | HeldBack | Event
 
@@ -121,9 +123,16 @@ class Walk:
             yield from self._run(task, progress)
 
     def _shared_out(self, node: Node, tasks: Sequence[Task], progress: Progress) -> Iterator[Event]:
+        silent = progress.silent()
+        unreleased = 0
+
         def run_whole(task: Task) -> list[Event]:
-            events = list(self._run(task, progress.silent()))
-            node.content.release()
+            nonlocal unreleased
+            events = list(self._run(task, silent))
+            unreleased += task.size if isinstance(task, FoundImage) else _WORTH_RELEASING
+            if unreleased >= _WORTH_RELEASING:
+                node.content.release()
+                unreleased = 0
             return events
 
         efforts = [self._effort(task) for task in tasks]

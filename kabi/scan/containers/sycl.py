@@ -6,9 +6,11 @@ from struct import Struct
 
 from kabi.formats import sycl, sycl_properties
 from kabi.formats.loaded import Loaded
+from kabi.formats.spirv import is_spirv
 from kabi.model.errors import Damaged, KabiError, Unsupported
+from kabi.scan.containers.payload import described
 from kabi.scan.content import InMemory
-from kabi.scan.node import Item, Label, Node, Setting
+from kabi.scan.node import FoundImage, Item, Label, Node, Setting
 from kabi.scan.place import Place
 
 # A row of `.tgtimg`. Its size is of no use, since it is not that of a compressed image.
@@ -73,4 +75,9 @@ class Registered:
         if not size:
             raise Damaged("the SYCL image of this descriptor is empty")
         label = Label(unit, is_sycl=True, properties=partial(sycl_properties.read, self._memory, descriptor))
-        return Node(place, Setting.PAYLOAD, InMemory(area.data[start : start + size]), size, label)
+        data = area.data[start : start + size]
+        # A library has thousands of these, which need not each go round the walk to be recognised.
+        if is_spirv(data):
+            image = described("spirv", None, place, label)
+            return FoundImage(place, image, lambda: data, size, properties=label.properties)
+        return Node(place, Setting.PAYLOAD, InMemory(data), size, label)
