@@ -23,6 +23,9 @@ _LOCAL_SIZE_OPERANDS = 5
 _BY_VALUE = (38, 2)
 # Float16, Float64 and Int64Atomics. Float16Buffer only loads and stores halves, which every device can.
 _ASPECTS_BY_CAPABILITY = {9: "fp16", 10: "fp64", 12: "atomic64"}
+# The header's word for the generator, and the version with which that marks a module for AMD's GPUs alone.
+_GENERATOR = 2
+_AMD_FLAVOUR = 0xFFFF
 
 
 def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
@@ -38,6 +41,8 @@ def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
             has_shaders = True
     if entry_points or not has_shaders:
         image.kernels = _kernels(module, entry_points)
+    if image.arch is None and module.words[_GENERATOR] & _AMD_FLAVOUR == _AMD_FLAVOUR:
+        image.arch = "amdgcnspirv"
     if has_shaders:
         problems.append(Unsupported("this is a shader, whose bindings and push constants kabi does not read").problem)
 
