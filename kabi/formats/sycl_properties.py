@@ -41,6 +41,8 @@ class Properties(NamedTuple):
     # The dimension that varies fastest comes first, as in OpenCL. In SYCL's source it is the last.
     group_size: tuple[int, int, int] | None = None
     sub_group_size: int | None = None
+    # Whether it was built for a target such as intel_gpu_pvc. The runtime then gives it to no other device.
+    names_its_device: bool = False
 
 
 class _Value(NamedTuple):
@@ -63,7 +65,7 @@ def read(memory: Loaded, descriptor: Descriptor) -> Properties:
     needs = dict(_values(memory, *sets[_REQUIREMENTS], most))
     aspects = _numbers(needs["aspects"], _U32) if "aspects" in needs else ()
     sub_group = _numbers(needs["reqd_sub_group_size"], _U32) if "reqd_sub_group_size" in needs else ()
-    return Properties(dropped, aspects, _group_size(needs), sub_group_size(sub_group))
+    return Properties(dropped, aspects, _group_size(needs), sub_group_size(sub_group), "compile_target" in needs)
 
 
 def sub_group_size(stated: tuple[int, ...]) -> int | None:

@@ -43,6 +43,7 @@ _ASPECTS = {
 
 def apply(properties: Properties, image: Image) -> None:
     """Adds what a linked program's property sets say."""
+    image.excludes_relatives |= properties.names_its_device
     kernels = image.kernels
     if not kernels:
         return

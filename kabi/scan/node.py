@@ -55,6 +55,8 @@ class Label(NamedTuple):
     is_sycl: bool = False
     # Reads what a SYCL program states about the image.
     properties: Callable[[], "Properties"] | None = None
+    # Whether an archive files the image under one GPU, rather than under a family.
+    excludes_relatives: bool = False
 
     def inner(self, unit: int, arch: str | None = None) -> "Label":
         """The label of something inside the bytes, all of which is one unit."""

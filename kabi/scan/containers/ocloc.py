@@ -9,8 +9,9 @@ from kabi.formats.elf import Elf
 from kabi.formats.spirv import is_spirv
 from kabi.model.errors import Damaged, KabiError, Unsupported
 from kabi.scan.containers import payload
+from kabi.scan.content import InMemory
 from kabi.scan.kinds import Container, Context, without_offset
-from kabi.scan.node import FoundImage, Item, Label, Node
+from kabi.scan.node import FoundImage, Item, Label, Node, Setting
 from kabi.scan.place import Place
 
 ARCHIVE = Container(ocloc.MAGIC, ocloc.size, {})
@@ -43,7 +44,10 @@ def _images(member: ocloc.Member, data: memoryview, place: Place, label: Label, 
         if context.question.code_for or context.question.generic_ir:
             yield from _generic_ir(data, place, label, context)
     elif not member.is_filler:
-        yield payload.payload(data, place, label, intel_gpus.processor_named(member.target))
+        inner = label.inner(label.unit, intel_gpus.processor_named(member.target))
+        # The driver looks for a member with the GPU's own IP version, or with its family's name.
+        inner = inner._replace(excludes_relatives=member.target not in intel_gpus.FAMILY_TARGETS)
+        yield Node(place, Setting.PAYLOAD, InMemory(data), len(data), inner)
 
 
 def _generic_ir(data: memoryview, place: Place, label: Label, context: Context) -> Iterator[Item]:

@@ -25,6 +25,7 @@ def described(format: ImageFormat, arch: str | None, place: Place, label: Label)
     image = Image(format, arch, place.where, label.unit, label.relocatable, awaits_link=bool(label.relocatable))
     image.loads_as_is = label.relocatable is False
     image.is_sycl = label.is_sycl
+    image.excludes_relatives = label.excludes_relatives
     image.position = place.position
     return image
 
