@@ -25,6 +25,7 @@ _NAMED: dict[str, Callable[[], Topic]] = {
     **dict.fromkeys(("groups", "get_num_groups", "hidden-arguments", "dispatch-packet"), device_side.groups),
     **dict.fromkeys(("acc_on_device", "openacc"), device_side.acc_on_device),
     **{code: partial(findings.finding, code) for code in findings.CODES},
+    **dict.fromkeys(("fp64", "sub-group-size", "aspects"), partial(findings.finding, "needs-feature")),
 }
 # With a prefix, any number is taken for a version; without one, only a version that kabi knows.
 _PREFIXED_VERSION = re.compile(r"(?:v|version ?)(\d{1,4})", re.IGNORECASE)

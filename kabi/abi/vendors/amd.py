@@ -81,8 +81,8 @@ class Amd(Vendor):
         rows.append(("build with", f"--offload-arch={target}"))
         return Description(rows, _NOTE)
 
-    def failure(self) -> str:
-        return f"{super().failure()}, or no code object"
+    def failure(self, *, is_sycl: bool) -> str:
+        return f"{super().failure(is_sycl=is_sycl)}, or no code object"
 
 
 def _also_taken_by(processor: str) -> list[str]:

@@ -8,7 +8,7 @@ from kabi.abi.vendors import intel_features, intel_limits, intel_names
 from kabi.abi.vendors.features import Shortfall, Workload
 from kabi.abi.vendors.intel_gpus import FAMILY_TARGETS, ROWS, processor_named, synonyms
 from kabi.abi.vendors.limits import Limits, ParameterSpace
-from kabi.abi.vendors.vendor import Code, Description, Target, Vendor
+from kabi.abi.vendors.vendor import SYCL_ERROR, Code, Description, Target, Vendor
 from kabi.model.binary import Image, ImageFormat, Kernel, Resources
 from kabi.model.wording import listed
 
@@ -17,9 +17,7 @@ _SPIRV = "spir64"
 _ALONE = " alone"
 _IP_VERSION = re.compile(r"\d{1,4}\.\d{1,3}\.\d{1,2}")
 _NOTE = "SPIR-V runs on every Intel GPU, unless a kernel needs fp64 or a sub-group size that the GPU lacks."
-_REBUILT = (
-    "Intel's driver may yet rebuild it from SPIR-V that is kept inside the machine code, which kabi does not count on."
-)
+_REBUILT = "The driver may yet rebuild machine code from SPIR-V that is kept inside it, which kabi does not count on."
 
 
 class Intel(Vendor):
@@ -29,11 +27,10 @@ class Intel(Vendor):
     rewrites = intel_names.REWRITES
     aliases = intel_names.ALIASES
     refusals = intel_limits.REFUSALS
-    launch_error = "No kernel named"
+    launch_error = "Unhandled target device"
     loading_rules = (
-        "On Intel that is SYCL's error, which goes on with the kernel's symbol. Where the driver is handed code for "
-        'another GPU, it says "Unhandled target device" or "Couldn\'t find matching binary in AR archive", and the '
-        'call returns "ZE_RESULT_ERROR_MODULE_BUILD_FAILURE" or "CL_INVALID_BINARY". '
+        "Intel's driver may also say \"Couldn't find matching binary in AR archive\", and the call returns "
+        '"ZE_RESULT_ERROR_MODULE_BUILD_FAILURE" or "CL_INVALID_BINARY". '
         f"{_REBUILT} To serve every Intel GPU, add spir64 to -fsycl-targets.",
     )
     feature_rules = intel_features.RULES
@@ -96,7 +93,10 @@ class Intel(Vendor):
         return intel_limits.largest_block(row.generation, resources) if row else None
 
     def build_flag(self, gpu: Target) -> str:
-        return f"-fsycl-targets=spir64, or -device {gpu.processor} for ocloc"
+        return f"ocloc -device {gpu.processor}, or as SYCL with -fsycl"
+
+    def sycl_flag(self, gpu: Target) -> str:
+        return f"spir64 in -fsycl-targets, or with {gpu.processor} in -device"
 
     def describe(self, target: Target) -> Description | None:
         if target.processor == _SPIRV:
@@ -116,8 +116,9 @@ class Intel(Vendor):
         ]
         return Description([(label, text) for label, text in rows if text], _NOTE)
 
-    def failure(self) -> str:
-        return f'{super().failure()} or "Unhandled target device"'
+    def failure(self, *, is_sycl: bool) -> str:
+        refusal = super().failure(is_sycl=False)
+        return f'"{SYCL_ERROR}" or {refusal}' if is_sycl else refusal
 
     def why_none_fits(self, gpu: Target, images: Sequence[Image]) -> str | None:
         return _REBUILT if any(image.format == "intel-elf" for image in images) else None

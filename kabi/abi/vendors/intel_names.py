@@ -13,9 +13,9 @@ REWRITES = (
     # Without the brand these are NVIDIA's A30 and A40, so their key keeps the Pro.
     (r"\barc (?=a40\b)|(?<!pro )\b(?=a30 m\b)", "arc pro "),
     # A processor's number tells its graphics.
-    (r"core ultra \d 1\d\d ?(h|u)l?\b", r"meteor lake \1"),
-    (r"core ultra \d 2\d\d ?(hx|h|u)\b", r"arrow lake \1"),
-    (r"core ultra \d 2\d\d ?v\b", "lunar lake"),
+    (r"core ultra (?:\d )?1\d\d ?(h|u)l?\b", r"meteor lake \1"),
+    (r"core ultra (?:\d )?2\d\d ?(hx|h|u)\b", r"arrow lake \1"),
+    (r"core ultra (?:\d )?2\d\d ?v\b", "lunar lake"),
 )
 # Chips, families and the names that several GPUs share. A name under several processors needs another to settle it.
 _OTHER_NAMES = {
@@ -31,11 +31,11 @@ _OTHER_NAMES = {
     "icllp": "Ice Lake, UHD",
     "lkf": "Lakefield, UHD",
     "ehl": "Elkhart Lake, Jasper Lake, UHD",
-    "tgllp": "Tiger Lake, Iris Xe, UHD, Xe, Gen12LP",
+    "tgllp": "Iris Xe, UHD, Xe, Gen12LP",
     "rkl": "Rocket Lake, UHD, UHD 730, Xe, Gen12LP",
     "rpl-s": "Alder Lake, Alder Lake S, Alder Lake HX, Raptor Lake, Raptor Lake S, UHD, UHD 730, Xe, Gen12LP",
-    "adl-p": "Alder Lake, Alder Lake P, Raptor Lake, Raptor Lake P, Iris Xe, UHD, Intel Graphics, Xe, Gen12LP",
-    "adl-n": "Alder Lake, Alder Lake N, UHD, Intel Graphics, Xe, Gen12LP",
+    "adl-p": "Alder Lake, Raptor Lake, Iris Xe, UHD, Intel Graphics, Xe, Gen12LP",
+    "adl-n": "Alder Lake, UHD, Intel Graphics, Xe, Gen12LP",
     "dg1": "Iris Xe, Xe, Gen12LP",
     "acm-g10": "DG2, Alchemist, Flex 170V, Xe",
     "acm-g11": "DG2, Alchemist, Arc A50, Arc A350E, Arc A370E, Xe",

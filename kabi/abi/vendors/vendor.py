@@ -11,6 +11,8 @@ from kabi.model.binary import Image, ImageFormat, Kernel, Resources, in_order, t
 from kabi.model.findings import LimitKind
 
 Version = tuple[int, int]
+# How the SYCL runtime's error starts, on any vendor's GPU, if no image of a kernel is for that GPU.
+SYCL_ERROR = "No kernel named"
 
 
 def version_of(text: str) -> Version:
@@ -268,13 +270,17 @@ class Vendor(ABC):
     def build_flag(self, gpu: Target) -> str:
         """The compiler's option that builds for the GPU."""
 
+    def sycl_flag(self, gpu: Target) -> str:
+        """The option of a SYCL compiler that builds for the GPU."""
+        return f"-fsycl-targets={self.name.lower()}_gpu_{gpu.processor}"
+
     @abstractmethod
     def describe(self, target: Target) -> Description | None:
         """What `explain` says of the target, or None if kabi does not know it."""
 
-    def failure(self) -> str:
+    def failure(self, *, is_sycl: bool) -> str:
         """What a user sees when no image fits, worded to follow "will fail with "."""
-        return f'"{self.launch_error}"'
+        return f'"{SYCL_ERROR if is_sycl else self.launch_error}"'
 
     def listing(self, images: Sequence[Image]) -> str:
         """The targets of images that do not fit, worded to follow "It has only ". They may be any vendor's."""

@@ -1,7 +1,7 @@
 """The verdict for each GPU, and a finding for each library that will not load in full."""
 
 from kabi.abi.vendors import registry
-from kabi.abi.vendors.vendor import Driver, Target
+from kabi.abi.vendors.vendor import SYCL_ERROR, Driver, Target
 from kabi.checks.loading.drivers import driver_caveats, driver_problems
 from kabi.checks.loading.host_processor import host_caveats
 from kabi.checks.loading.library import Outcome
@@ -19,7 +19,7 @@ from kabi.model.wording import listed
 CODES: Codes = {
     "no-image": (
         "a library has kernels that no image serves on this GPU",
-        f"Launching one fails with {registry.launch_errors()}. The driver "
+        f'Launching one fails with {registry.launch_errors()}; SYCL says "{SYCL_ERROR}". The driver '
         "picks one image for each source file, so one file's PTX does not help another's kernels. It is a warning "
         "where the kernels look meant for other GPUs only, or where the package has another build that loads.",
         *registry.loading_rules(),

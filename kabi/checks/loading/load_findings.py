@@ -41,8 +41,8 @@ def findings_of(library: Library, gpu: Target, driver: Driver | None, outcome: O
         return
     if has_fault:
         lost = outcome.missing
-        text = f"{_which_kernels(lost, total)} will fail with {gpu.vendor.failure()}."
-        advice = f"{_cause_and_remedy(outcome, gpu, total)} {_how_to_accept(lost, library)}"
+        text = f"{_which_kernels(lost, total)} will fail with {gpu.vendor.failure(is_sycl=library.is_sycl)}."
+        advice = f"{_cause_and_remedy(outcome, gpu, library)} {_how_to_accept(lost, library)}"
         yield finding("no-image", "error", lost, f"{text} {advice}")
     if outcome.excused or (outcome.verdict == "selective" and not outcome.excuse):
         text = (
@@ -69,7 +69,7 @@ def _short_names(kernels: Kernels) -> list[str]:
     return list(dict.fromkeys(bare_names(name)[-1] for name in kernels.values()))
 
 
-def _cause_and_remedy(outcome: Outcome, gpu: Target, total: int) -> str:
+def _cause_and_remedy(outcome: Outcome, gpu: Target, library: Library) -> str:
     if not outcome.failing:
         return (
             "The image that the driver picks lacks them. Compile them for this GPU too: look for a guard on its macro."
@@ -79,11 +79,12 @@ def _cause_and_remedy(outcome: Outcome, gpu: Target, total: int) -> str:
     targets = vendor.listing(images)
     if outcome.has_hole:
         cause = f"The image that the driver picks lacks some, and for the rest it has {targets}."
-    elif len(outcome.missing) == total:
+    elif len(outcome.missing) == len(library.symbols):
         cause = f"It has only {targets}."
     else:
         cause = f"For those it has {targets}."
-    sentences = [cause, vendor.why_none_fits(gpu, images), f"Build it with {vendor.build_flag(gpu)}."]
+    flag = vendor.sycl_flag(gpu) if library.is_sycl else vendor.build_flag(gpu)
+    sentences = [cause, vendor.why_none_fits(gpu, images), f"Build it with {flag}."]
     return " ".join(filter(None, sentences))
 
 

@@ -120,6 +120,10 @@ class Library:
         """How many processors its widest unit was built for."""
         return max((unit.width for unit in self.units), default=0)
 
+    @property
+    def is_sycl(self) -> bool:
+        return all(image.is_sycl for unit in self.units for image in unit.images)
+
     def has_untargeted_kernels(self, vendor: Vendor) -> bool:
         """Whether it has kernels of which kabi cannot say that they are, or are not, for the vendor's GPUs."""
         if any(unit.may_have_kernels and not unit.loadable for unit in self.units):
