@@ -1,6 +1,7 @@
 """Decompression that trusts neither the stated size nor the decoder's silence."""
 
 import sys
+import threading
 from contextlib import suppress
 from types import ModuleType
 from typing import Any, Literal
@@ -16,6 +17,10 @@ _ZSTD_FIRST_BLOCK = 256 << 10
 _LZ4_RATIO = 255
 # The widest window that zstd writes. Its decoder refuses one over 128 MiB unless it is told otherwise.
 _ZSTD_WINDOW_LOG = 31
+_LARGEST_KEPT = 32 << 20
+
+# Holds each thread's latest buffer.
+_latest = threading.local()
 
 
 def zstd() -> ModuleType:
@@ -52,7 +57,7 @@ def check_limit(size: int) -> None:
         raise PastLimit(f"it decompresses to {size:,} bytes or more, and kabi's limit is {MAX_DECOMPRESSED >> 30} GiB")
 
 
-def _exactly(plain: bytes, size: int, method: str) -> memoryview:
+def _exactly(plain: bytes | memoryview, size: int, method: str) -> memoryview:
     """The decompressed bytes, if they are as many as the container said."""
     if len(plain) != size:
         found = "more than that" if len(plain) > size else f"{len(plain):,}"
@@ -60,17 +65,41 @@ def _exactly(plain: bytes, size: int, method: str) -> memoryview:
     return memoryview(plain)
 
 
+def _room(size: int) -> memoryview:
+    """Bytes to decode into: the latest buffer, if nothing looks at it any more.
+
+    To clear a new one, or to copy out of a decoder's own, takes a third as long as to decode LZ4.
+    """
+    buffer = getattr(_latest, "buffer", None)
+    if buffer is None or len(buffer) < size or _has_views(buffer):
+        buffer = bytearray(size)
+        _latest.buffer = buffer if size <= _LARGEST_KEPT else None
+    return memoryview(buffer)[:size]
+
+
+def _has_views(buffer: bytearray) -> bool:
+    # A bytearray cannot change its length while there is a view of it.
+    try:
+        buffer.append(0)
+    except BufferError:
+        return True
+    buffer.pop()
+    return False
+
+
 def lz4_block(data: memoryview, size: int) -> memoryview:
     """The `size` bytes that an LZ4 block holds."""
-    import lz4.block
+    import cramjam
 
     check_limit(size)
     if size > _LZ4_RATIO * len(data):
         raise Damaged(f"{len(data):,} bytes of LZ4 data cannot hold {size:,}")
+    plain = _room(size)
     try:
-        return _exactly(lz4.block.decompress(data, uncompressed_size=size), size, "LZ4")
-    except (lz4.block.LZ4BlockError, OverflowError):
+        length = cramjam.lz4.decompress_block_into(data, plain, output_len=size)
+    except cramjam.DecompressionError:
         raise Damaged("the LZ4 data is damaged") from None
+    return _exactly(plain[:length], size, "LZ4")
 
 
 def stream(method: Literal["zstd", "zlib"], data: memoryview, size: int) -> tuple[memoryview, int]:
