@@ -1,4 +1,4 @@
-"""Forked workers that need nothing but pipes.
+"""Forked workers that need nothing but a pair of sockets each.
 
 The standard library's pools need semaphores in /dev/shm and threads of their own, and lose all their work with one
 worker. Here, whatever no worker can be started for is done by the caller.
@@ -8,13 +8,16 @@ import ctypes
 import gc
 import multiprocessing
 import os
+import pickle
+import selectors
 import signal
+import socket
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from multiprocessing.connection import Connection, wait
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from multiprocessing.process import BaseProcess
-from typing import Generic, NamedTuple, TypeVar
+from types import SimpleNamespace
+from typing import Any, Generic, NamedTuple, TypeVar
 
 Result = TypeVar("Result")
 
@@ -38,6 +41,35 @@ class _Bug(NamedTuple):
     error: Exception
 
 
+class _Connection:
+    """One end of a socket that carries pickles.
+
+    That of `multiprocessing` copies a message three times more, and a library's JSON has a hundred megabytes.
+    """
+
+    def __init__(self, end: socket.socket) -> None:
+        self._socket = end
+        # A larger buffer could take in the next message, which `_readable` would then miss.
+        self._reader = end.makefile("rb", buffering=1)
+
+    def send(self, message: object) -> None:
+        # Nothing is sent unless all of it can be pickled.
+        pieces: list[bytes] = []
+        pickle.dump(message, SimpleNamespace(write=pieces.append))
+        for piece in pieces:
+            self._socket.sendall(piece)
+
+    def receive(self) -> Any:
+        return pickle.load(self._reader)
+
+    def fileno(self) -> int:
+        return self._socket.fileno()
+
+    def close(self) -> None:
+        self._reader.close()
+        self._socket.close()
+
+
 class Pool(Generic[Result]):
     """Runs the jobs 0 to `count` - 1. Workers inherit `run`, so mapped files and closures need not be sent."""
 
@@ -45,7 +77,7 @@ class Pool(Generic[Result]):
         self._run = run
         self._size = size
         self._waiting = list(reversed(range(count)))
-        self._workers: dict[Connection, _Worker] = {}
+        self._workers: dict[_Connection, _Worker] = {}
         self._results: dict[int, Result | None] = {}
 
     def result(self, job: int) -> Result | None:
@@ -55,8 +87,7 @@ class Pool(Generic[Result]):
             if not self._workers:
                 return self._run(self._waiting.pop())
             self._hand_out(job + _AHEAD * self._size)
-            for connection in wait(list(self._workers)):
-                assert isinstance(connection, Connection)
+            for connection in _readable(self._workers):
                 self._receive(connection)
         return self._results.pop(job)
 
@@ -76,11 +107,11 @@ class Pool(Generic[Result]):
 
     def _start_worker(self) -> None:
         sys.stdout.flush()
-        ours, theirs = multiprocessing.Pipe()
+        ours, theirs = map(_Connection, socket.socketpair())
         process = multiprocessing.get_context("fork").Process(
             target=_serve, args=(self._run, theirs, os.getpid()), daemon=True
         )
-        with theirs, _interrupts_deferred():
+        with closing(theirs), _interrupts_deferred():
             process.start()
             self._workers[ours] = _Worker(process, [])
 
@@ -92,7 +123,7 @@ class Pool(Generic[Result]):
                 if len(worker.jobs) <= queued and is_spare and self._waiting and self._waiting[-1] <= limit:
                     self._send(connection, worker)
 
-    def _send(self, connection: Connection, worker: _Worker) -> None:
+    def _send(self, connection: _Connection, worker: _Worker) -> None:
         try:
             connection.send(self._waiting[-1])
         except OSError:
@@ -100,11 +131,11 @@ class Pool(Generic[Result]):
             return
         worker.jobs.append(self._waiting.pop())
 
-    def _receive(self, connection: Connection) -> None:
+    def _receive(self, connection: _Connection) -> None:
         jobs = self._workers[connection].jobs
         try:
-            result = connection.recv()
-        except (EOFError, OSError):
+            result = connection.receive()
+        except (EOFError, OSError, pickle.UnpicklingError):
             self._dismiss(connection)
             if jobs:
                 self._results[jobs[0]] = None
@@ -117,11 +148,19 @@ class Pool(Generic[Result]):
             raise result.error
         self._results[jobs.pop(0)] = result
 
-    def _dismiss(self, connection: Connection) -> None:
+    def _dismiss(self, connection: _Connection) -> None:
         process = self._workers.pop(connection).process
         process.kill()
         process.join()
         connection.close()
+
+
+def _readable(connections: Iterable[_Connection]) -> list[_Connection]:
+    """Waits until some of the connections have a message, or have ended."""
+    with selectors.PollSelector() as selector:
+        for connection in connections:
+            selector.register(connection, selectors.EVENT_READ, data=connection)
+        return [key.data for key, _ in selector.select()]
 
 
 @contextmanager
@@ -134,7 +173,7 @@ def _interrupts_deferred() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _serve(run: Callable[[int], object], connection: Connection, parent: int) -> None:
+def _serve(run: Callable[[int], object], connection: _Connection, parent: int) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     libc = ctypes.CDLL(None)
     libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
@@ -143,7 +182,7 @@ def _serve(run: Callable[[int], object], connection: Connection, parent: int) ->
     gc.freeze()
     # The parent may have ended before that signal was asked for.
     while os.getppid() == parent:
-        job = connection.recv()
+        job = connection.receive()
         try:
             connection.send(run(job))
         except Exception as error:

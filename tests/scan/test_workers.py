@@ -76,6 +76,18 @@ def test_a_bug_in_a_worker_is_not_taken_for_its_death(shared):
     assert multiprocessing.active_children() == []
 
 
+def test_results_of_any_size_arrive_whole(shared):
+    def result(item):
+        return bytes([item]) * (item % 4) ** 13
+
+    assert mapped(result) == [result(item) for item in range(40)]
+
+
+def test_a_result_that_cannot_be_sent_is_a_bug(shared):
+    with pytest.raises(TypeError, match="cannot pickle"):
+        mapped(lambda item: [bytes(1 << 20), memoryview(b"")])
+
+
 def test_a_dead_worker_is_a_problem_in_valid_json(shared, write, cli, monkeypatch):
     path = write(zipped({name: ptx(f"{name}(.param .u64 p)") for name in ("first", "fatal", "last")}))
     read = images.read
