@@ -21,6 +21,8 @@ _LONGEST_HARMLESS_SYMBOL = 4096
 _LONGEST_HARMLESS_NAME = 1 << 26
 # S_, S0_ and so on refer back to a substitution; T_, T0_ and so on to a template parameter.
 _REFERENCE = re.compile(r"[ST][0-9A-Z]*_")
+# Dp expands a pack in a type, and sp in an expression. No expression starts with "ar", so "sparse" expands nothing.
+_EXPANSION = re.compile(r"Dp|sp(?!ar)")
 
 _CHILD_SECONDS = 2
 _CHILD_MEMORY = 256 << 20
@@ -50,8 +52,8 @@ def _is_harmless(symbol: str) -> bool:
     """
     if len(symbol) > _LONGEST_HARMLESS_SYMBOL or not symbol.startswith("_Z"):
         return False
-    # J opens a pack; Dp and sp expand one.
-    expansions = symbol.count("Dp") + symbol.count("sp") if "J" in symbol else 0
+    # J opens a pack.
+    expansions = len(_EXPANSION.findall(symbol)) if "J" in symbol else 0
     allowed_growth: int = _LONGEST_HARMLESS_NAME // len(symbol) ** (1 + expansions)
     references = _REFERENCE.findall(symbol)
     # Nearly every symbol passes even if each reference doubles it, which spares counting them one by one.
