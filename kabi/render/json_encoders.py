@@ -4,7 +4,7 @@ The text is what `codec.plain` and `json.dumps` give, at a fraction of the cost:
 """
 
 import json
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import fields, is_dataclass
 from functools import cache, lru_cache
 from json.encoder import encode_basestring_ascii
@@ -33,33 +33,42 @@ _plain_tuple = lru_cache(maxsize=_MOST_REMEMBERED // 8)(encode)
 @cache
 def members_encoder(record: type, without: Collection[str] = ()) -> Encoder:
     """The function that writes a dataclass's keys and values, with no braces around them."""
+    return _generated(record, [key for key in keys_of(record) if key.name not in without])
+
+
+def _generated(record: type, keys: Sequence[Key], opening: str = "", closing: str = "") -> Encoder:
+    """A function that puts the keys' text together in one step, since a kernel's has kilobytes."""
     annotations: dict[str, Any] = {field.name: field.type for field in fields(record)}
-    keys = [key for key in keys_of(record) if key.name not in without]
     encoders: dict[str, Encoder] = {}
-    for key in keys:
-        encoders[f"encode_{key.name}"] = _address if key.address else encoder_for(annotations[key.attribute])
     lines = ["def members(record):"]
     for key in keys:
+        encoders[f"encode_{key.name}"] = _address if key.address else encoder_for(annotations[key.attribute])
         lines.append(f"    value = record.{key.attribute}")
-        lines.append(f"    member_{key.name} = {_member_source(key)}")
-    members = "".join(f"{{member_{key.name}}}" for key in keys)
-    # Each member starts with a comma, since any of them may be the first that is present.
-    lines.append(f"    return f'{members}'[1:]")
+        lines.append(f"    text_{key.name} = {_text_source(key)}")
+    members = "".join(map(_template, keys))
+    if members.startswith(","):
+        lines.append(f"    return {opening!r} f'{members[1:]}' {closing!r}")
+    else:
+        # Which key is the first, and so must lose its comma, depends on the record.
+        lines.append(f"    return {opening!r} + f'{members}'[1:] + {closing!r}")
     # The source holds only the names of fields, never anything that was read.
     exec("\n".join(lines), encoders)
     return encoders["members"]
 
 
-def _member_source(key: Key) -> str:
+def _template(key: Key) -> str:
+    """A key's part of the f-string. The text of an optional key brings its own comma and name."""
+    text = f"{{text_{key.name}}}"
+    return text if key.optional else f',"{key.name}":{text}'
+
+
+def _text_source(key: Key) -> str:
     """The Python expression for one key's text, given `record` and the key's `value`."""
+    if not key.optional:
+        return f"'null' if value is None else encode_{key.name}(value)"
     present = f"""f',"{key.name}":{{encode_{key.name}(value)}}'"""
     null = repr(f',"{key.name}":null')
-    if key.may_be_unknown:
-        absent = f"({null} if {key.attribute!r} in record.unknown else '')"
-    elif key.optional:
-        absent = "''"
-    else:
-        absent = null
+    absent = f"({null} if {key.attribute!r} in record.unknown else '')" if key.may_be_unknown else "''"
     return f"{absent} if value is None else {present}"
 
 
@@ -90,11 +99,7 @@ def _address(value: int) -> str:
 
 
 def _record_encoder(record: Any) -> Encoder:
-    members = members_encoder(record)
-
-    def encode_record(value: object) -> str:
-        return f"{{{members(value)}}}"
-
+    encode_record = _generated(record, keys_of(record), "{", "}")
     return _shared(encode_record) if record.__dataclass_params__.frozen else encode_record
 
 
