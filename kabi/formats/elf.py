@@ -297,11 +297,22 @@ class Elf:
 
     def of_type(self, kind: int) -> list[Section]:
         """The sections of one SHT_ type."""
+        return [section for section in _as_sections(self._rows_like(kind)) if section.type == kind]
+
+    def contents_by_info(self, kind: int) -> dict[int, memoryview]:
+        """The bytes of the sections of one SHT_ type, by their sh_info. A cubin has thousands."""
+        return {
+            info: take(self.data, offset, size, "a section")
+            for _, type, _, _, offset, size, _, info, _, _ in self._rows_like(kind)
+            if type == kind
+        }
+
+    def _rows_like(self, kind: int) -> Iterator[tuple[int, ...]]:
+        """The rows of the section table whose type has the same low byte as this one."""
         record = self._records.section
         low_byte = _SECTION_TYPE_OFFSET + (0 if self.little_endian else self._records.word.size - 1)
         offsets = _rows_where(self._section_table, record.size, low_byte, _equal_to(kind & _BYTE_MASK))
-        candidates = _as_sections(map(record.unpack_from, repeat(self._section_table), offsets))
-        return [section for section in candidates if section.type == kind]
+        return map(record.unpack_from, repeat(self._section_table), offsets)
 
     def linking_tables(self) -> list[Section]:
         """The symbol tables through which the file imports and exports."""

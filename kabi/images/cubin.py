@@ -46,10 +46,9 @@ def _kernels(file: Elf) -> tuple[list[Kernel], tuple[str, ...]]:
     if not tables:
         raise Unsupported("the cubin has no symbol table, without which kabi cannot find its kernels")
     # An info section's sh_info is the section of the code that it describes.
-    info_sections = {section.info: section for section in file.of_type(_SHT_CUDA_INFO)}
+    info_sections = file.contents_by_info(_SHT_CUDA_INFO)
     names = bytes(file.strings(tables[0]))
-    module_info = info_sections.get(_WHOLE_MODULE)
-    usage = UsageTable(file, _sm(file), bytes(file.contents(module_info)) if module_info else b"")
+    usage = UsageTable(file, _sm(file), info_sections.get(_WHOLE_MODULE, memoryview(b"")))
     kernels = []
     local = []
     for index, (name_start, info, _, code_section, _, _) in file.marked_symbol_rows(tables[0], _STO_ENTRY):
@@ -58,10 +57,8 @@ def _kernels(file: Elf) -> tuple[list[Kernel], tuple[str, ...]]:
         name_end = names.find(b"\0", name_start)
         if name_end < 0 or code_section not in info_sections:
             raise Damaged(f"the kernel in section {code_section} has no name, or no .nv.info section")
-        records = bytes(file.contents(info_sections[code_section]))
-        kernel = _kernel(
-            names[name_start:name_end], cubin_records.launch_records(records), usage.of(index, code_section)
-        )
+        records = cubin_records.launch_records(info_sections[code_section])
+        kernel = _kernel(names[name_start:name_end], records, usage.of(index, code_section))
         if is_openmp(kernel):
             kernel = with_dyn_ptr(kernel, elf_symbol_size(file))
         kernels.append(kernel)

@@ -90,12 +90,12 @@ _REGISTERS_HEADER = _function_header(_REGISTER_COUNT)
 _STACK_HEADER = _function_header(_MIN_STACK_SIZE)
 
 
-def launch_records(records: bytes) -> bytes:
+def launch_records(records: memoryview) -> bytes:
     """Those of a kernel's records that describe its launch, back to back."""
     return _captured(_NEXT_LAUNCH_RUN, records)
 
 
-def registers_and_stacks(module_records: bytes) -> tuple[dict[int, int], dict[int, int]]:
+def registers_and_stacks(module_records: memoryview) -> tuple[dict[int, int], dict[int, int]]:
     """Each function's registers, and its stack with that of all it calls, by the index of its symbol."""
     rows = list(_FUNCTION_RECORD.iter_unpack(_captured(_NEXT_FUNCTION_RUN, module_records)))
     registers = {symbol: value for header, symbol, value in rows if header == _REGISTERS_HEADER}
@@ -103,7 +103,7 @@ def registers_and_stacks(module_records: bytes) -> tuple[dict[int, int], dict[in
     return registers, stacks
 
 
-def _captured(next_run: re.Pattern[bytes], records: bytes) -> bytes:
+def _captured(next_run: re.Pattern[bytes], records: memoryview) -> bytes:
     wanted = b""
     offset = 0
     end = len(records)
@@ -122,14 +122,14 @@ def _captured(next_run: re.Pattern[bytes], records: bytes) -> bytes:
     return wanted
 
 
-def _skip_unusual(records: bytes, offset: int) -> int:
+def _skip_unusual(records: memoryview, offset: int) -> int:
     """The end of a record that the pattern did not take."""
     if offset + 1 < len(records) and records[offset + 1] in (_KPARAM_INFO, _KPARAM_INFO_V2):
         raise Damaged(f"the parameter record at {offset:#x} does not have 12 bytes")
     return _record_end(records, offset)
 
 
-def _record_end(records: bytes, offset: int) -> int:
+def _record_end(records: bytes | memoryview, offset: int) -> int:
     format = records[offset]
     end = offset + _HEADER_SIZE
     if format == _FORMAT_SIZED:

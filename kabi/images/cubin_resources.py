@@ -23,7 +23,7 @@ Usage = tuple[int | None, int, int | None]
 class UsageTable:
     """What a cubin records about its kernels outside their own `.nv.info` sections."""
 
-    def __init__(self, file: Elf, sm: int, module_records: bytes) -> None:
+    def __init__(self, file: Elf, sm: int, module_records: memoryview) -> None:
         self._registers, self._stacks = cubin_records.registers_and_stacks(module_records)
         self._shared = _static_shared(file, sm)
 
