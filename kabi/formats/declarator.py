@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 # Nearly every kernel: a function that returns void, or one that is no template and so shows no result.
 _PLAIN = re.compile(r"void (?P<void>[\w:]++)(?:\(|<(?!.*>::))|(?!decltype\()(?P<other>[\w:]++)(?:\(|$)")
+# Nearly every SYCL kernel: a template's class, after whose arguments nothing comes.
+_PLAIN_CLASS = re.compile(r"(?P<other>[\w:]++)<(?!.*>[^>,])")
 # The demangler sets an expression's operators between spaces, and puts one with > or >> in parentheses.
 _TOKEN = re.compile(r" (?:<=>|<<?=?|>>?=) |->|\boperator ?(?:\(\)|<=>|<<?=?|>>?=?|->\*?|,)|[<>()]")
 _FILLER = "\0"
@@ -23,9 +25,9 @@ class Declarator(NamedTuple):
 
 def declarator(declaration: str) -> Declarator:
     """The name that a declaration declares. It must not spell out an anonymous namespace."""
-    plain = _PLAIN.match(declaration)
+    plain = _PLAIN.match(declaration) or _PLAIN_CLASS.match(declaration)
     if plain and "operator" not in plain[0]:
-        group = "void" if plain["void"] else "other"
+        group = plain.lastgroup or 0
         return Declarator(plain.start(group), plain[group])
     skipped = 0
     head = _head(declaration)

@@ -389,6 +389,12 @@ class Elf:
         rows = unpack_table(self._records.relocation, self.contents(section), "a relocation table")
         return (Relocation(offset, info & type_mask, info >> type_bits, addend) for offset, info, addend in rows)
 
+    def relocated_symbols(self, section: Section) -> set[int]:
+        """The symbols of an SHT_RELA section's entries, without a record for each of up to a million."""
+        type_bits = 32 if self.wide else 8
+        rows = unpack_table(self._records.relocation, self.contents(section), "a relocation table")
+        return {info >> type_bits for _, info, _ in rows}
+
     def notes(self) -> Iterator[Note]:
         """The notes of every SHT_NOTE section or, in a file without sections, of every PT_NOTE segment."""
         for section in self.of_type(SHT_NOTE):

@@ -62,7 +62,7 @@ def _definitions(file: Elf, table: elf.Section) -> Iterator[tuple[str, HostSymbo
 def _looked_up(file: Elf) -> set[int]:
     """The dynamic symbols that the loader looks up. A program, or a -Bsymbolic library, has bound its own already."""
     tables = [section for section in file.of_type(elf.SHT_RELA) if section.flags & elf.SHF_ALLOC]
-    return {relocation.symbol for table in tables for relocation in file.relocations(table)}
+    return {symbol for table in tables for symbol in file.relocated_symbols(table)}
 
 
 def _kernels_of_stub(stub: str) -> Iterator[str]:
