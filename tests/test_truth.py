@@ -46,6 +46,9 @@ def check_images(files, truth):
         image["kernels"].sort(key=lambda kernel: kernel["symbol"])
         for kernel in image["kernels"]:
             placed = [param for param in kernel["params"] or [] if param["offset"] is not None]
+            if image["format"] == "intel-elf":
+                # Intel's compiler places parameters in any order.
+                placed.sort(key=lambda param: param["offset"])
             assert all(a["offset"] + a["size"] <= b["offset"] for a, b in pairwise(placed))
     assert len(images) == len(truth["images"])
     for expected in truth["images"]:

@@ -1,6 +1,5 @@
 """The property sets of a SYCL image: what its kernels need of a device, and which arguments they lost."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 from struct import Struct
 from typing import NamedTuple
@@ -23,8 +22,6 @@ _U32 = Struct("<I")
 _U64 = Struct("<Q")
 _DROPPED = "SYCL/kernel param opt"
 _REQUIREMENTS = "SYCL/device requirements"
-# Compilers before 2024 wrote 32-bit sizes, under the shorter name.
-_GROUP_SIZES = {"reqd_work_group_size_uint64_t": _U64, "reqd_work_group_size": _U32}
 _DIMENSIONS = 3
 _FIRST_NEGATIVE = 1 << 31
 # A library's short values are the same few, again and again.
@@ -36,7 +33,7 @@ class Properties(NamedTuple):
 
     # By kernel, the indices of the arguments that it removed.
     dropped: dict[str, tuple[int, ...]]
-    # None where the image has no requirements at all, as from a compiler before 2023.
+    # None where the image has no requirements at all, as from an old compiler.
     aspects: tuple[int, ...] | None = None
     # The dimension that varies fastest comes first, as in OpenCL. In SYCL's source it is the last.
     group_size: tuple[int, int, int] | None = None
@@ -51,21 +48,35 @@ class _Value(NamedTuple):
 
 
 def read(memory: Loaded, descriptor: Descriptor) -> Properties:
-    if descriptor.sets_end - descriptor.sets_begin > MAX_PROPERTY_SETS * _SET.size:
-        memory.take(descriptor.sets_begin, descriptor.sets_end - descriptor.sets_begin, "the table of property sets")
-        raise PastLimit(f"the image has more than {MAX_PROPERTY_SETS} property sets, which is kabi's limit")
     rows = memory.table(_SET, descriptor.sets_begin, descriptor.sets_end, "the table of property sets")
+    if descriptor.sets_end - descriptor.sets_begin > MAX_PROPERTY_SETS * _SET.size:
+        raise PastLimit(f"the image has more than {MAX_PROPERTY_SETS} property sets, which is kabi's limit")
     sets = {memory.string(name, "a property set's name"): (begin, end) for name, begin, end in rows}
     # Every kernel takes some bytes of the image. Without this bound, images could all share one long table.
     most = descriptor.image_end - descriptor.image_begin
-    masks = _values(memory, *sets.get(_DROPPED, (0, 0)), most)
-    dropped = {kernel: _set_bits(mask) for kernel, mask in masks}
+    masks = _properties(memory, *sets.get(_DROPPED, (0, 0)), most)
+    dropped = {kernel: _set_bits(_value(memory, mask)) for kernel, mask in masks.items()}
     if _REQUIREMENTS not in sets:
         return Properties(dropped)
-    needs = dict(_values(memory, *sets[_REQUIREMENTS], most))
-    aspects = _numbers(needs["aspects"], _U32) if "aspects" in needs else ()
-    sub_group = _numbers(needs["reqd_sub_group_size"], _U32) if "reqd_sub_group_size" in needs else ()
-    return Properties(dropped, aspects, _group_size(needs), sub_group_size(sub_group), "compile_target" in needs)
+    needs = _properties(memory, *sets[_REQUIREMENTS], most)
+
+    def numbers(name: str, number: Struct) -> tuple[int, ...]:
+        return _numbers(_value(memory, needs[name]).data, number) if name in needs else ()
+
+    # Older compilers wrote 32-bit sizes, under the shorter name.
+    sizes = numbers("reqd_work_group_size_uint64_t", _U64) or numbers("reqd_work_group_size", _U32)
+    sub_group = numbers("reqd_sub_group_size", _U32)
+    return Properties(dropped, numbers("aspects", _U32), group_size(sizes), sub_group_size(sub_group))
+
+
+def group_size(stated: tuple[int, ...]) -> tuple[int, int, int] | None:
+    """All three dimensions, of which the compiler may give only the first."""
+    if not stated:
+        return None
+    if len(stated) > _DIMENSIONS or min(stated) < 1:
+        raise Damaged("the required work-group size is not one to three positive numbers")
+    x, y, z = (*stated, 1, 1)[:_DIMENSIONS]
+    return x, y, z
 
 
 def sub_group_size(stated: tuple[int, ...]) -> int | None:
@@ -73,23 +84,26 @@ def sub_group_size(stated: tuple[int, ...]) -> int | None:
     return stated[0] if stated and 0 < stated[0] < _FIRST_NEGATIVE else None
 
 
-def _values(memory: Loaded, begin: int, end: int, most: int) -> Iterator[tuple[str, _Value]]:
-    """The numbers and byte arrays of one set, by name."""
+def _properties(memory: Loaded, begin: int, end: int, most: int) -> dict[str, list[int]]:
+    """The other fields of each property of one set, by its name."""
+    rows = memory.table(_PROPERTY, begin, end, "a property set")
     if end - begin > most * _PROPERTY.size:
         raise Damaged("a property set has more properties than its image has bytes")
-    for name_address, address, type, size in memory.table(_PROPERTY, begin, end, "a property set"):
-        name = memory.string(name_address, "a property's name")
-        if type == _NUMBER:
-            yield name, _Value(8 * _U32.size, _U64.pack(size)[: _U32.size])
-        elif type == _BYTES:
-            stored = memory.take(address, size, "a property's value")
-            yield name, _shared_byte_array(bytes(stored)) if size <= _LONGEST_SHARED else _byte_array(stored)
-        else:
-            raise Damaged(f"a property that should be a number or a byte array has the type {type}")
+    return {memory.string(name, "a property's name"): fields for name, *fields in rows}
+
+
+def _value(memory: Loaded, fields: list[int]) -> _Value:
+    address, type, size = fields
+    if type == _NUMBER:
+        return _Value(8 * _U32.size, _U64.pack(size)[: _U32.size])
+    if type != _BYTES:
+        raise Damaged(f"a property that should be a number or a byte array has the type {type}")
+    stored = memory.take(address, size, "a property's value")
+    return _shared_byte_array(bytes(stored)) if size <= _LONGEST_SHARED else _byte_array(stored)
 
 
 def _byte_array(stored: memoryview) -> _Value:
-    bits = int.from_bytes(take(stored, 0, _BIT_COUNT_SIZE, "a property's size"), "little")
+    bits = int.from_bytes(stored[:_BIT_COUNT_SIZE], "little")
     data = take(stored, _BIT_COUNT_SIZE, (bits + 7) // 8, "a property's value")
     if bits > MAX_ARGS:
         raise PastLimit(f"a property has {bits:,} bits, and kabi's limit is {MAX_ARGS:,}")
@@ -107,17 +121,5 @@ def _set_bits(mask: _Value) -> tuple[int, ...]:
 
 
 @lru_cache(maxsize=1024)
-def _numbers(value: _Value, number: Struct) -> tuple[int, ...]:
-    return tuple(each for (each,) in unpack_table(number, memoryview(value.data), "a device requirement"))
-
-
-def _group_size(needs: dict[str, _Value]) -> tuple[int, int, int] | None:
-    for name, number in _GROUP_SIZES.items():
-        if name not in needs:
-            continue
-        sizes = _numbers(needs[name], number)
-        if not 1 <= len(sizes) <= _DIMENSIONS or 0 in sizes:
-            raise Damaged("the required work-group size is not one to three positive numbers")
-        x, y, z = (*sizes, 1, 1)[:_DIMENSIONS]
-        return x, y, z
-    return None
+def _numbers(data: bytes, number: Struct) -> tuple[int, ...]:
+    return tuple(each for (each,) in unpack_table(number, memoryview(data), "a device requirement"))

@@ -48,6 +48,7 @@ def read_module(module: Module, image: Image) -> None:
     # Reaching a function's metadata means going through all its instructions, so other languages are spared it.
     if sycl.is_sycl_module(module.attachment_kinds):
         image.is_sycl = True
+        image.arch = image.arch or sycl.TARGET_OF_TRIPLE.get(module.processor)
         pairs = zip(image.kernels, kernels, strict=True)
         image.kernels = [sycl.with_attachments(kernel, function.attachments()) for kernel, function in pairs]
 

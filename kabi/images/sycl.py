@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from kabi.formats.sycl_properties import Properties, sub_group_size
+from kabi.formats.sycl_properties import Properties, group_size, sub_group_size
 from kabi.images.kernels import with_facts
 from kabi.model.binary import Image, Kernel
 
@@ -70,15 +70,13 @@ def is_sycl_module(attachment_kinds: frozenset[str]) -> bool:
 def with_attachments(kernel: Kernel, attached: dict[str, tuple[int, ...]]) -> Kernel:
     """Adds what an object's bitcode says, from which the link makes the property sets."""
     omitted = attached.get("sycl_kernel_omit_args")
-    sizes = attached.get("reqd_work_group_size")
-    sub_group = attached.get("intel_reqd_sub_group_size", ())
     aspects = {*attached.get("sycl_used_aspects", ()), *attached.get("sycl_declared_aspects", ())}
     return with_facts(
         kernel,
         dropped=None if omitted is None else tuple(index for index, is_omitted in enumerate(omitted) if is_omitted),
         aspects=_named(tuple(sorted(aspects))),
-        required_threads=(*sizes, 1, 1)[:3] if sizes else None,
-        required_sub_group=sub_group_size(sub_group),
+        required_threads=group_size(attached.get("reqd_work_group_size", ())),
+        required_sub_group=sub_group_size(attached.get("intel_reqd_sub_group_size", ())),
     )
 
 

@@ -23,7 +23,7 @@ from tests.formats import dwarf_samples
 from tests.formats.test_pe import big_object
 from tests.fuzz.oracle import run_checked
 from tests.images import spirv_samples
-from tests.scan import packages, size_samples
+from tests.scan import packages, size_samples, sycl_samples
 from tests.support import ARGS, DATA, FIELD, GPU, MISMATCH, OPENMP, binaries_with_truth
 from tests.writers import EM_AARCH64, EM_X86_64, archived, elf, launching, ptx, zipped
 
@@ -269,6 +269,15 @@ FAMILIES = {
         lambda: [zebin_samples.small_info(), *map(zebin_samples.info_of, sorted(zebin_samples.ZEBIN.glob("*.bin")))],
         [*INSPECT, _CHECK_ZEBIN, ("check", FILE, "-k", "*", "--call", "ptr, int"), ("diff", FILE, FILE)],
         zebin_samples.zebin,
+    ),
+    "sycl": Family(
+        sycl_samples.seeds,
+        [
+            *INSPECT[:2],
+            ("inspect", FILE, "--deep"),
+            ("extract", FILE, "-o", FOLDER),
+            ("check", FILE, "--gpu", "acm-g10"),
+        ],
     ),
     "code": Family(
         lambda: [*_files("code/*.cubin", "code/*.co"), *_extracted(".ptx")],

@@ -51,6 +51,9 @@ class Intel(Vendor):
             return Target(self, _SPIRV)
         if image.format == "intel-elf" and image.arch:
             return Target(self, image.arch, _ALONE if image.excludes_relatives else "")
+        if image.format == "llvm-ir" and image.is_sycl and image.arch:
+            # An unlinked object, which serves what its link will.
+            return self.parse(image.arch)
         return None
 
     def respelled(self, wanted: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from kabi.abi.vendors import intel_gpus
 from kabi.formats import bundle
 from kabi.formats.cursor import skip_zeros, take
 from kabi.model.binary import Binary
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 # In an object, clang gives each entry of a bundle a section of its own.
 BUNDLE_PREFIX = bundle.MAGIC.decode()
 _SYCL_PREFIX = BUNDLE_PREFIX + "sycl-"
+# What -fsycl-targets=intel_gpu_bmg_g21 puts before bmg_g21.
+_ONE_INTEL_GPU = _SYCL_PREFIX + "spir64_gen-unknown-unknown-"
 # Intel's compilers list their images here. In a Windows program no other section's name shows them.
 INTEL_TABLE = ".tgtimg"
 # SYCL images are aligned to 16 bytes.
@@ -102,11 +105,14 @@ class Sections:
 
     def _bundle_entry(self, section: Section, label: Label) -> Iterator[Item]:
         contents = self._contents(section)
+        arch = bundle.arch_of(section.name)
         if section.name.startswith(_SYCL_PREFIX):
             label = label._replace(is_sycl=True)
+        if section.name.startswith(_ONE_INTEL_GPU):
+            arch = intel_gpus.processor_named(section.name.removeprefix(_ONE_INTEL_GPU).replace("_", "-"))
         if not section.name.startswith(BUNDLE_PREFIX + "host"):
             place = self._node.place.section(section.name).after(0)
-            yield payload(contents, place, label, bundle.arch_of(section.name))
+            yield payload(contents, place, label, arch)
 
     def _sycl_images(self) -> Iterator[Item]:
         stored = {section.name for section in self._sections if section.size}

@@ -39,7 +39,9 @@ class SyclHost:
             if is_sure and not registered:
                 raise Unsupported(_NO_DESCRIPTOR)
             registered.check_complete()
-            self._check_table(registered)
+            # A damaged descriptor has been reported, and its image would be again.
+            if len(self.extents) == len(registered):
+                self._check_table(registered)
 
     def _check_table(self, registered: Registered) -> None:
         """Raises if Intel's table lists further images. It has OpenMP's too, which in ELF have their own sections."""

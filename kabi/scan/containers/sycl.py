@@ -60,6 +60,8 @@ class Registered:
 
     def _image(self, descriptor: sycl.Descriptor, unit: int) -> Item:
         size = descriptor.image_end - descriptor.image_begin
+        if not size and descriptor.target not in _UNREAD_TARGETS:
+            raise Damaged("the SYCL image of this descriptor is empty")
         area = self._memory.area_of(descriptor.image_begin, size, "the SYCL image of this descriptor")
         start = descriptor.image_begin - area.address
         offset = area.offset + start
@@ -72,8 +74,6 @@ class Registered:
             return place.problem(
                 Unsupported(f"this SYCL image is {what} ({descriptor.target}), which kabi does not read")
             )
-        if not size:
-            raise Damaged("the SYCL image of this descriptor is empty")
         label = Label(unit, is_sycl=True, properties=partial(sycl_properties.read, self._memory, descriptor))
         data = area.data[start : start + size]
         # A library has thousands of these, which need not each go round the walk to be recognised.
