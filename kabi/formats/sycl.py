@@ -27,6 +27,7 @@ class Descriptor(NamedTuple):
 
     address: int
     size: int
+    version: int
     target: str
     image_begin: int
     image_end: int
@@ -46,7 +47,7 @@ def descriptors(memory: Loaded) -> list[Descriptor]:
         if target_address not in targets:
             targets[target_address] = _target(memory, target_address)
         if target := targets[target_address]:
-            found.append(Descriptor(address, record.size, target, *pointers))
+            found.append(Descriptor(address, record.size, data[0], target, *pointers))
     return sorted(found)
 
 

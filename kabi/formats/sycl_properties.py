@@ -31,6 +31,8 @@ _LONGEST_SHARED = 64
 class Properties(NamedTuple):
     """What the compiler says of one image. It splits images so that all kernels of one have the same needs."""
 
+    # The descriptor's, which says how aspects are numbered.
+    version: int
     # By kernel, the indices of the arguments that it removed.
     dropped: dict[str, tuple[int, ...]]
     # None where the image has no requirements at all, as from an old compiler.
@@ -57,7 +59,7 @@ def read(memory: Loaded, descriptor: Descriptor) -> Properties:
     masks = _properties(memory, *sets.get(_DROPPED, (0, 0)), most)
     dropped = {kernel: _set_bits(_value(memory, mask)) for kernel, mask in masks.items()}
     if _REQUIREMENTS not in sets:
-        return Properties(dropped)
+        return Properties(descriptor.version, dropped)
     needs = _properties(memory, *sets[_REQUIREMENTS], most)
 
     def numbers(name: str, number: Struct) -> tuple[int, ...]:
@@ -66,7 +68,8 @@ def read(memory: Loaded, descriptor: Descriptor) -> Properties:
     # Older compilers wrote 32-bit sizes, under the shorter name.
     sizes = numbers("reqd_work_group_size_uint64_t", _U64) or numbers("reqd_work_group_size", _U32)
     sub_group = numbers("reqd_sub_group_size", _U32)
-    return Properties(dropped, numbers("aspects", _U32), group_size(sizes), sub_group_size(sub_group))
+    aspects = numbers("aspects", _U32)
+    return Properties(descriptor.version, dropped, aspects, group_size(sizes), sub_group_size(sub_group))
 
 
 def group_size(stated: tuple[int, ...]) -> tuple[int, int, int] | None:

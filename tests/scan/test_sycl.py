@@ -138,6 +138,12 @@ def test_requirements_apply_to_a_kernel_that_states_none(write, needs, expected)
     assert facts(read(write(program(HALVES, sets={NEEDS: needs}))))["halves"][1:] == expected
 
 
+@pytest.mark.parametrize(("version", "name"), [(2, "usm_atomic_shared_allocations"), (3, "atomic64")])
+def test_aspects_are_numbered_as_in_the_release_of_the_descriptor(write, version, name):
+    sets = {NEEDS: {"aspects": byte_array(struct.pack("<2I", 6, 27))}}
+    assert facts(read(write(program(BOX, version=version, sets=sets))))["box"][1] == ("fp64", name)
+
+
 @pytest.mark.parametrize(
     ("sets", "kind"),
     [

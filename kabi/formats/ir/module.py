@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from kabi.formats.ir import targets
 from kabi.formats.ir.types import OPAQUE, DataLayout, Type
@@ -48,6 +48,16 @@ class Instruction:
 Block = list[Instruction]
 
 
+class Numbered(NamedTuple):
+    """An integer in metadata, with its name where it is given as in !{!"fp64", i32 6}."""
+
+    number: int
+    name: str | None = None
+
+
+Attachment = tuple[Numbered, ...]
+
+
 @dataclass(frozen=True, slots=True)
 class Parameter:
     name: Name
@@ -67,7 +77,7 @@ class Function:
     # Parses the blocks when called; None for a declaration.
     body: Callable[[], list[Block]] | None
     # By kind, the integers in its own metadata. Only bitcode gives them.
-    attachments: Callable[[], dict[str, tuple[int, ...]]] = dict
+    attachments: Callable[[], dict[str, Attachment]] = dict
 
     @property
     def is_kernel(self) -> bool:

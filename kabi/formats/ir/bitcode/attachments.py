@@ -7,6 +7,7 @@ from kabi.formats.ir.bitcode.bitstream import Block
 from kabi.formats.ir.bitcode.fields import characters, entry, first
 from kabi.formats.ir.bitcode.metadata import Metadata, read_metadata
 from kabi.formats.ir.bitcode.values import Values
+from kabi.formats.ir.module import Attachment, Numbered
 from kabi.formats.ir.places import placed
 
 
@@ -18,7 +19,7 @@ def read_kinds(block: Block) -> dict[int, str]:
 
 def read_attachments(
     body: Block, kinds: dict[int, str], table: list[Metadata], values: Values
-) -> dict[str, tuple[int, ...]]:
+) -> dict[str, Attachment]:
     """By kind, the integers of each of the function's own nodes. Its metadata follows the module's while it is read."""
     module_size = len(table)
     attached = {}
@@ -43,16 +44,14 @@ def _own_attachments(block: Block) -> Iterator[tuple[int, int]]:
             yield from zip(fields[::2], fields[1::2], strict=True)
 
 
-def _integers(node: Metadata, table: list[Metadata], values: Values) -> Iterator[int]:
-    """An operand that is itself a node, as in !{!"fp64", i32 6}, stands for its last."""
-    if not isinstance(node, list):
-        return
-    # An operand is an id plus one, so that 0 can be null.
-    for id in filter(None, node):
-        operand = entry(table, id - 1, "metadata")
-        if isinstance(operand, list) and operand and operand[-1]:
-            operand = entry(table, operand[-1] - 1, "metadata")
-        if isinstance(operand, int):
-            value = values.get(operand)
-            if value.kind in ("int", "zero"):
-                yield value.data or 0
+def _integers(node: Metadata, table: list[Metadata], values: Values) -> Iterator[Numbered]:
+    for operand in _operands(node, table):
+        is_pair = isinstance(operand, list) and len(operand) == 2 and all(operand)
+        name, id = _operands(operand, table) if is_pair else (None, operand)
+        if isinstance(id, int) and (value := values.get(id)).kind == "int":
+            yield Numbered(value.data, name if isinstance(name, str) else None)
+
+
+def _operands(node: Metadata, table: list[Metadata]) -> list[Metadata]:
+    """Those that are not null. Each is stored as an id plus one, so that 0 can be."""
+    return [entry(table, id - 1, "metadata") for id in node if id] if isinstance(node, list) else []
