@@ -68,8 +68,14 @@ def read(memory: Loaded, descriptor: Descriptor) -> Properties:
     # Older compilers wrote 32-bit sizes, under the shorter name.
     sizes = numbers("reqd_work_group_size_uint64_t", _U64) or numbers("reqd_work_group_size", _U32)
     sub_group = numbers("reqd_sub_group_size", _U32)
-    aspects = numbers("aspects", _U32)
-    return Properties(descriptor.version, dropped, aspects, group_size(sizes), sub_group_size(sub_group))
+    return Properties(
+        descriptor.version,
+        dropped,
+        aspects=numbers("aspects", _U32),
+        group_size=group_size(sizes),
+        sub_group_size=sub_group_size(sub_group),
+        names_its_device="compile_target" in needs,
+    )
 
 
 def group_size(stated: tuple[int, ...]) -> tuple[int, int, int] | None:

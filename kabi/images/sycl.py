@@ -11,6 +11,8 @@ from kabi.model.binary import Image, Kernel
 if TYPE_CHECKING:
     from kabi.formats.ir.module import Attachment
 
+# spir64_gen has none: its GPUs are named beside the module, or only to the link.
+TARGET_OF_TRIPLE = {"spir64": "spir64", "spir64_x86_64": "x86_64"}
 _OMITTED = "sycl_kernel_omit_args"
 _aspect_names = lru_cache(maxsize=256)(sycl_aspects.names)
 
