@@ -42,22 +42,20 @@ class Loaded:
     def __init__(self, areas: Iterable[Area]) -> None:
         self.areas = sorted((area for area in areas if area.data), key=lambda area: area.address)
         self._starts = [area.address for area in self.areas]
+        self._ends = [area.address + len(area.data) for area in self.areas]
         # Thousands of images name the same few property sets.
         self._strings: dict[int, str] = {}
 
     def area_of(self, address: int, size: int, what: str) -> Area:
         """The area that holds all of a range."""
         index = bisect_right(self._starts, address) - 1
-        if index >= 0 and size >= 0:
-            area = self.areas[index]
-            if address + size <= area.address + len(area.data):
-                return area
+        if index >= 0 and size >= 0 and address + size <= self._ends[index]:
+            return self.areas[index]
         raise Damaged(f"{what} runs from {address:#x} to {address + size:#x}, which is not in the file")
 
     def take(self, address: int, size: int, what: str) -> memoryview:
-        area = self.area_of(address, size, what)
-        start = address - area.address
-        return area.data[start : start + size]
+        base, _, data, _ = self.area_of(address, size, what)
+        return data[address - base : address - base + size]
 
     def table(self, record: Struct, begin: int, end: int, what: str) -> Iterator[tuple[Any, ...]]:
         """The records between two pointers. An empty table may be two null pointers."""

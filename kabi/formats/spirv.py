@@ -47,7 +47,9 @@ _OPCODE_MASK = 0xFFFF
 _FUNCTION_WORDS = 5
 _FUNCTION_START = (_FUNCTION_WORDS << _COUNT_SHIFT | OP_FUNCTION).to_bytes(_WORD_SIZE, "little")
 _FUNCTION_END = (1 << _COUNT_SHIFT | OP_FUNCTION_END).to_bytes(_WORD_SIZE, "little")
+_TOO_FEW_OPERANDS = "a SPIR-V instruction has too few operands"
 _ENDS_EARLY = "truncated: the SPIR-V module ends early"
+_EMPTY_SIGNATURE_WORDS = 3
 _PARAMETER_WORDS = 3
 _PARAMETER_START = _PARAMETER_WORDS << _COUNT_SHIFT | OP_FUNCTION_PARAMETER
 
@@ -118,6 +120,10 @@ class Module:
     def __init__(self, data: memoryview) -> None:
         self.words = words(data)
         self._bytes = self.words.tobytes()
+        # By position, the two halves of an instruction's first word.
+        halves = memoryview(self._bytes).cast("H")
+        self.opcodes = halves[0::2]
+        self._counts = halves[1::2]
         # The positions of these three are by id.
         self.types: dict[int, int] = {}
         self.constants: dict[int, int] = {}
@@ -138,19 +144,21 @@ class Module:
         _, major, minor, _ = self.words[_VERSION_WORD].to_bytes(_WORD_SIZE, "big")
         return f"{major}.{minor}"
 
-    def opcode(self, position: int) -> int:
-        return self.words[position] & _OPCODE_MASK
+    def operand(self, position: int, index: int) -> int:
+        if self._counts[position] <= 1 + index:
+            raise Damaged(_TOO_FEW_OPERANDS, at(_WORD_SIZE * position))
+        return self.words[position + 1 + index]
 
     def operands(self, position: int, least: int) -> Sequence[int]:
         """The operands of an instruction that must have at least so many."""
-        count = self.words[position] >> _COUNT_SHIFT
+        count = self._counts[position]
         if count <= least:
-            raise Damaged("a SPIR-V instruction has too few operands", at(_WORD_SIZE * position))
+            raise Damaged(_TOO_FEW_OPERANDS, at(_WORD_SIZE * position))
         return self.words[position + 1 : position + count]
 
     def string(self, position: int, operand: int) -> str:
         """The string that starts at this operand of an instruction."""
-        end = position + (self.words[position] >> _COUNT_SHIFT)
+        end = position + self._counts[position]
         packed = self._bytes[_WORD_SIZE * (position + 1 + operand) : _WORD_SIZE * end]
         return text(packed.partition(b"\0")[0])
 
@@ -163,13 +171,13 @@ class Module:
         if id not in self.constants:
             return None
         _, _, low, *high = self.operands(self.constants[id], 3)
-        return low | high[0] << 32 if high else low
+        return (high[0] << 32) + low if high else low
 
     def decorated(self, kind: int, operand: int | None = None) -> set[int]:
         """The ids that have this decoration, with this operand if one is given, themselves or through a group."""
         ids = set()
         for position in self._decorations[kind]:
-            if operand is None or self.operands(position, 3)[2] == operand:
+            if operand is None or self.operand(position, 2) == operand:
                 ids.add(self.words[position + 1])
         for position in self.positions[_OP_GROUP_DECORATE]:
             group, *targets = self.operands(position, 1)
@@ -207,25 +215,23 @@ class Module:
                 break
             position += first_word >> _COUNT_SHIFT
         signature = self._signature(function)
-        if signature is not None and len(parameters) != len(signature):
+        if signature is not None and len(parameters) != self._counts[signature] - _EMPTY_SIGNATURE_WORDS:
             raise Damaged("damaged: a SPIR-V function lacks the parameters of its type", at(_WORD_SIZE * function))
         return parameters
 
-    def _signature(self, function: int) -> Sequence[int] | None:
-        """The types of a function's parameters; None if the words at this position name no fitting type."""
+    def _signature(self, function: int) -> int | None:
+        """The position of a function's type; None if the words at this position name none that fits."""
         position = self.types.get(self.words[function + 4])
-        if position is None or self.opcode(position) != OP_TYPE_FUNCTION:
+        if position is None or self.opcodes[position] != OP_TYPE_FUNCTION:
             return None
-        operands = self.operands(position, 2)
-        return operands[2:] if operands[1] == self.words[function + 1] else None
+        return position if self.operand(position, 1) == self.words[function + 1] else None
 
     def _index_declarations(self) -> int:
         """Notes each instruction's position, and returns that of the first function or the first fault."""
         module = self.words
         types, constants, names = self.types, self.constants, self.names
         decorations, positions = self._decorations, self.positions
-        halves = memoryview(self._bytes).cast("H")
-        opcodes, counts = halves[0::2], halves[1::2]
+        opcodes, counts = self.opcodes, self._counts
         # The last two words can hold nothing that matters, and leaving them out keeps each id below within bounds.
         last = len(module) - 2
         position = _HEADER_WORDS

@@ -15,8 +15,7 @@ _OP_EXECUTION_MODE_ID = 331
 _MODE_LOCAL_SIZE = 17
 _MODE_SUBGROUP_SIZE = 35
 _MODE_LOCAL_SIZE_ID = 38
-# The function, the mode, and one size or three.
-_SUBGROUP_SIZE_OPERANDS = 3
+# The function, the mode, and three sizes.
 _LOCAL_SIZE_OPERANDS = 5
 
 # FuncParamAttr ByVal.
@@ -34,9 +33,8 @@ def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
     entry_points = []
     has_shaders = False
     for position in module.positions[spirv.OP_ENTRY_POINT]:
-        model, function = module.operands(position, 2)[:2]
-        if model == spirv.MODEL_KERNEL:
-            entry_points.append((function, module.string(position, 2)))
+        if module.operand(position, 0) == spirv.MODEL_KERNEL:
+            entry_points.append((module.operand(position, 1), module.string(position, 2)))
         else:
             has_shaders = True
     if entry_points or not has_shaders:
@@ -77,7 +75,7 @@ def _requirements(module: spirv.Module) -> defaultdict[int, dict[str, Any]]:
     for position in module.positions[_OP_EXECUTION_MODE] + module.positions[_OP_EXECUTION_MODE_ID]:
         function, mode = module.operands(position, 2)[:2]
         if mode == _MODE_SUBGROUP_SIZE:
-            facts[function]["required_sub_group"] = module.operands(position, _SUBGROUP_SIZE_OPERANDS)[2]
+            facts[function]["required_sub_group"] = module.operand(position, 2)
         elif mode in (_MODE_LOCAL_SIZE, _MODE_LOCAL_SIZE_ID):
             operands = module.operands(position, _LOCAL_SIZE_OPERANDS)[2:_LOCAL_SIZE_OPERANDS]
             sizes = tuple(operands if mode == _MODE_LOCAL_SIZE else map(module.constant, operands))

@@ -62,7 +62,7 @@ class Types:
 
     def __init__(self, module: spirv.Module) -> None:
         self._module = module
-        addressing = module.operands(module.positions[spirv.OP_MEMORY_MODEL][0], 1)[0]
+        addressing = module.operand(module.positions[spirv.OP_MEMORY_MODEL][0], 0)
         self._pointer_size = _POINTER_SIZES_BY_ADDRESSING.get(addressing)
         self._packed = module.decorated(_DECORATION_PACKED)
         self._by_id: dict[int, Type] = {}
@@ -82,17 +82,17 @@ class Types:
     def pointee(self, id: int) -> Type:
         """What a pointer type points at, which an untyped one does not say."""
         position = self._module.types.get(id)
-        if position is None or self._module.opcode(position) != _OP_TYPE_POINTER:
+        if position is None or self._module.opcodes[position] != _OP_TYPE_POINTER:
             return _UNKNOWN
-        return self.get(self._module.operands(position, 3)[2])
+        return self.get(self._module.operand(position, 2))
 
     def _defined_at(self, position: int, depth: int) -> Type:
         module = self._module
-        opcode = module.opcode(position)
+        opcode = module.opcodes[position]
         if opcode in (_OP_TYPE_POINTER, spirv.OP_TYPE_UNTYPED_POINTER):
-            return _pointer(self._pointer_size, module.operands(position, 2)[1])
+            return _pointer(self._pointer_size, module.operand(position, 1))
         if opcode in (_OP_TYPE_INT, _OP_TYPE_FLOAT):
-            return _scalar("i" if opcode == _OP_TYPE_INT else "f", module.operands(position, 2)[1])
+            return _scalar("i" if opcode == _OP_TYPE_INT else "f", module.operand(position, 1))
         if opcode == _OP_TYPE_STRUCT:
             id, *fields = module.operands(position, 1)
             return _struct(tuple([self.get(field, depth) for field in fields]), id in self._packed)

@@ -55,6 +55,9 @@ class Place(NamedTuple):
     def section(self, name: str) -> "Place":
         return self._with(self.steps, Section(name))
 
+    def in_section(self, name: str, offset: int) -> "Place":
+        return Place(self.file, self.members, (*self.steps, Section(name), Offset(offset)))
+
     def after(self, offset: int) -> "Place":
         if self.steps and isinstance(last := self.steps[-1], Offset):
             return self._with(self.steps[:-1], Offset(last.bytes + offset))

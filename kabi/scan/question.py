@@ -81,8 +81,6 @@ class Question:
             seen.matched_kernel |= bool(image.kernels)
             if not image.kernels and not is_damaged:
                 return False
-        if self.targets_only:
-            image.kernels = None
         return True
 
     def check_matched(self, seen: Seen) -> None:

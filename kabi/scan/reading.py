@@ -23,7 +23,8 @@ def read_image(found: FoundImage, question: Question, digest: Digester[object], 
         with collected(faults):
             data = _read(found, faults)
             debug.add(image, data)
-            _add_code_facts(image, data, question)
+            if question.code_for:
+                _add_code_facts(image, data, question)
     problems = [fault.at(image.where, found.place.path) for fault in faults]
     if found.whole_file:
         if problems and data is None:
@@ -31,10 +32,13 @@ def read_image(found: FoundImage, question: Question, digest: Digester[object], 
             return
         yield Begun(found.place, found.whole_file)
     yield from problems
-    seen = Seen()
-    is_wanted = question.narrow_image(image, seen, is_damaged=bool(problems))
+    is_wanted = True
     if question.narrows:
+        seen = Seen()
+        is_wanted = question.narrow_image(image, seen, is_damaged=bool(problems))
         yield seen
+    if question.targets_only:
+        image.kernels = None
     if is_wanted and debug.serves_host:
         yield debug.mentioned_by(image)
     if is_wanted:

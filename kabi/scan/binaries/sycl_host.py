@@ -65,5 +65,5 @@ class SyclHost:
 
     def _place_of(self, offset: int) -> Place:
         if section := self._section_at(offset):
-            return self._node.place.section(section.name).after(offset - section.offset)
+            return self._node.place.in_section(section.name, offset - section.offset)
         return self._node.place.after(offset)
