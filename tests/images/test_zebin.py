@@ -101,6 +101,9 @@ def test_without_a_signature_a_piece_of_a_struct_gives_no_size(write):
 def test_a_kernel_that_was_left_without_code_needs_fp64():
     kernels = kernels_of(ZEBIN / "doubles-acm.bin")
     assert (kernels["doubles"].aspects, kernels["_2"].aspects) == (("fp64",), None)
+    (finding,) = kabi.check(ZEBIN / "doubles-acm.bin", gpus="acm-g10").findings
+    assert (finding.code, finding.severity, finding.kernel) == ("needs-feature", "warning", "doubles")
+    assert kabi.check(KINDS, gpus="acm-g10").findings == []
 
 
 def test_names_that_yaml_could_take_for_values_stay_names():

@@ -79,7 +79,7 @@ def unmet_by(generation: Generation, kernel: Kernel) -> list[Unmet]:
 
 
 def shortfalls(images: Sequence[Image], generation: Generation) -> Iterator[Shortfall]:
-    """At most one warning for the SYCL kernels, and one error for those of other SPIR-V."""
+    """At most one finding each for the SYCL kernels, those of other SPIR-V, and those of other compiled code."""
     of_sycl = _lacking((image for image in images if image.is_sycl), generation)
     if of_sycl:
         needs = _counted_needs(of_sycl)
@@ -103,6 +103,23 @@ def shortfalls(images: Sequence[Image], generation: Generation) -> Iterator[Shor
             f"For this GPU, {_remedies(needs)}."
         )
         yield _shortfall(unbuilt, "error", consequence)
+    yield from _left_invalid(images, generation)
+
+
+def _left_invalid(images: Sequence[Image], generation: Generation) -> Iterator[Shortfall]:
+    """A warning for kernels that ocloc was told to mark invalid, where it would have refused the module."""
+    compiled = (image for image in images if image.format == "intel-elf" and not image.is_sycl)
+    invalid = [
+        (kernel, of_fp64)
+        for kernel, unmet in _lacking(compiled, generation)
+        if (of_fp64 := [each for each in unmet if each.feature is _FP64])
+    ]
+    if invalid:
+        consequence = (
+            "will not run, being marked invalid by the compiler: the GPU has no fp64. That does no harm if the host "
+            f"picks other kernels here, which kabi cannot see. Otherwise, {_FP64.remedy}."
+        )
+        yield _shortfall(invalid, "warning", consequence)
 
 
 # Kernels, each with what it lacks.

@@ -40,7 +40,7 @@ def members(node: Node, context: Context) -> Iterator[Item]:
 
 def _images(member: ocloc.Member, data: memoryview, place: Place, label: Label, context: Context) -> Iterator[Item]:
     if member.name == ocloc.GENERIC_IR:
-        # It is no image to list or to compare, but it decides which GPUs are served.
+        # It is no image to list, but it decides which GPUs are served.
         if context.question.code_for or context.question.generic_ir:
             yield from _generic_ir(data, place, label, context)
     elif not member.is_filler:
