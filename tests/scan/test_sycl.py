@@ -8,6 +8,7 @@ import kabi
 from kabi.formats import compression
 from kabi.formats.elf import Elf
 from tests.scan.sycl_samples import BOX, HALVES, LANES, SHEET, SYCL, byte_array, descriptors_of, program
+from tests.support import patched
 from tests.writers import archived, elf, zstd_of_zeros
 
 NEEDS = "SYCL/device requirements"
@@ -92,6 +93,11 @@ def test_each_member_of_an_archive_gets_its_descriptors_facts_and_unit():
     assert [image.unit for image in images] == [0, 0, 1, 1, 2, 2, 3, 4, 5]
     dropped = [kernel.dropped for image in images for kernel in image.kernels if kernel.name == "unused_capture"]
     assert dropped == [(0, 1)] * 3
+
+
+def test_intels_table_is_not_needed(write):
+    data = patched(SYCL / "libneeds-new-driver.so", b".tgtimg", b".unused")
+    assert facts(read(write(data))) == SPLIT
 
 
 def test_a_deep_search_does_not_find_the_images_again():

@@ -22,6 +22,7 @@ from kabi.scan.kinds import Context
 from kabi.scan.node import Item, Label, Node, Outcome, Read
 
 _FILE_TYPES = {elf.ET_REL: "object", elf.ET_EXEC: "executable", elf.ET_DYN: "shared library"}
+_SYCL_REGISTRATION = b"__sycl_register_lib"
 _NOT_DATA = (".debug", ".zdebug", ".eh_frame", ".gnu.lto")
 
 
@@ -56,10 +57,12 @@ def read(node: Node, context: Context) -> Outcome:
     if context.question.host_strings and file.named(*context.table.sections):
         binary.spelled_symbols = _registered_symbols(binary) or spelled_symbols(file.data, _sections(file))
     imports_loader = False
+    registers_sycl = False
     with collected(binary.problems, path=binary.path):
         imports_loader = context.question.follows_loaders and _imports_loader(file)
+        registers_sycl = any(contains(file.strings(table), _SYCL_REGISTRATION) for table in file.linking_tables())
     sections = Sections(node, binary, label, _sections(file), partial(loaded.of_elf, file))
-    return Read(binary, sections.parts(context, imports_loader=imports_loader))
+    return Read(binary, sections.parts(context, imports_loader=imports_loader, registers_sycl=registers_sycl))
 
 
 def _has_device_section(file: Elf, context: Context) -> bool:
@@ -90,7 +93,7 @@ def _without_sections(file: Elf, node: Node, binary: Binary, label: Label) -> Re
 
 def _parts_without_sections(file: Elf, node: Node, binary: Binary, label: Label) -> Iterator[Item]:
     taken = []
-    if contains(file.data, b"__sycl_register_lib"):
+    if contains(file.data, _SYCL_REGISTRATION):
         from kabi.scan.binaries.sycl_host import SyclHost
 
         host = SyclHost(node, binary, [], partial(loaded.of_elf, file))

@@ -63,7 +63,7 @@ class Sections:
         self._sections = sections
         self._names = {section.name for section in sections}
 
-    def parts(self, context: Context, *, imports_loader: bool) -> Iterator[Item]:
+    def parts(self, context: Context, *, imports_loader: bool, registers_sycl: bool = False) -> Iterator[Item]:
         known = context.table.sections
         bundled = {name for name in self._names if name.startswith(BUNDLE_PREFIX)}
         usual = bundled | (self._names & known.keys())
@@ -78,7 +78,7 @@ class Sections:
                     yield from self._bundle_entry(section, bundle_label)
                 elif section.size and section.name in known:
                     yield from self._containers(section, known[section.name])
-        yield from self._sycl_images()
+        yield from self._sycl_images(registers_sycl=registers_sycl)
         # GCC keeps its images in data.
         if context.question.deep or imports_loader or _GCC_TABLE in self._names:
             yield from self._data(usual)
@@ -114,10 +114,10 @@ class Sections:
             place = self._node.place.section(section.name).after(0)
             yield payload(contents, place, label, arch)
 
-    def _sycl_images(self) -> Iterator[Item]:
+    def _sycl_images(self, *, registers_sycl: bool) -> Iterator[Item]:
         stored = {section.name for section in self._sections if section.size}
         is_sure = any(map(holds_linked_sycl, stored))
-        if is_sure or INTEL_TABLE in stored:
+        if is_sure or registers_sycl or INTEL_TABLE in stored:
             from kabi.scan.binaries.sycl_host import SyclHost
 
             host = SyclHost(self._node, self._binary, self._sections, self._load)
