@@ -24,8 +24,8 @@ _DROPPED = "SYCL/kernel param opt"
 _REQUIREMENTS = "SYCL/device requirements"
 _DIMENSIONS = 3
 _FIRST_NEGATIVE = 1 << 31
-# A library's short values are the same few, again and again.
-_LONGEST_SHARED = 64
+# A library's short values and tables are the same few, again and again.
+_LONGEST_SHARED = 128
 
 
 class Properties(NamedTuple):
@@ -49,7 +49,12 @@ class _Value(NamedTuple):
     data: bytes
 
 
-def read(memory: Loaded, descriptor: Descriptor) -> Properties:
+# The fields of `Properties` from the aspects on.
+Requirements = tuple[tuple[int, ...], tuple[int, int, int] | None, int | None, bool]
+
+
+def read(memory: Loaded, descriptor: Descriptor, known: dict[bytes, Requirements]) -> Properties:
+    """`known` keeps one file's requirements by the bytes of their table, since thousands of images have the same."""
     rows = memory.table(_SET, descriptor.sets_begin, descriptor.sets_end, "the table of property sets")
     if descriptor.sets_end - descriptor.sets_begin > MAX_PROPERTY_SETS * _SET.size:
         raise PastLimit(f"the image has more than {MAX_PROPERTY_SETS} property sets, which is kabi's limit")
@@ -60,7 +65,17 @@ def read(memory: Loaded, descriptor: Descriptor) -> Properties:
     dropped = {kernel: _set_bits(_value(memory, mask)) for kernel, mask in masks.items()}
     if _REQUIREMENTS not in sets:
         return Properties(descriptor.version, dropped)
-    needs = _properties(memory, *sets[_REQUIREMENTS], most)
+    begin, end = sets[_REQUIREMENTS]
+    if not 0 < end - begin <= _LONGEST_SHARED:
+        return Properties(descriptor.version, dropped, *_requirements(memory, begin, end, most))
+    table = bytes(memory.take(begin, end - begin, "a property set"))
+    if table not in known:
+        known[table] = _requirements(memory, begin, end, most)
+    return Properties(descriptor.version, dropped, *known[table])
+
+
+def _requirements(memory: Loaded, begin: int, end: int, most: int) -> Requirements:
+    needs = _properties(memory, begin, end, most)
 
     def numbers(name: str, number: Struct) -> tuple[int, ...]:
         return _numbers(_value(memory, needs[name]).data, number) if name in needs else ()
@@ -68,14 +83,7 @@ def read(memory: Loaded, descriptor: Descriptor) -> Properties:
     # Older compilers wrote 32-bit sizes, under the shorter name.
     sizes = numbers("reqd_work_group_size_uint64_t", _U64) or numbers("reqd_work_group_size", _U32)
     sub_group = numbers("reqd_sub_group_size", _U32)
-    return Properties(
-        descriptor.version,
-        dropped,
-        aspects=numbers("aspects", _U32),
-        group_size=group_size(sizes),
-        sub_group_size=sub_group_size(sub_group),
-        names_its_device="compile_target" in needs,
-    )
+    return numbers("aspects", _U32), group_size(sizes), sub_group_size(sub_group), "compile_target" in needs
 
 
 def group_size(stated: tuple[int, ...]) -> tuple[int, int, int] | None:

@@ -111,5 +111,10 @@ def short_name(name: str) -> str:
     """The name as it fits a sentence: without namespaces or parameters, and cut if its template's are long."""
     short = unqualified(_as_written(name.replace(_ANONYMOUS, "")))
     template, bracket, _ = short.partition(">(")
-    short = f"{template}>" if bracket else short.partition("(")[0]
+    if bracket:
+        short = f"{template}>"
+    else:
+        before = short.partition("(")[0]
+        # Inside a class's template arguments, a parenthesis is a cast such as (char)4.
+        short = without_parameters(short) if before.count("<") > before.count(">") else before
     return short if len(short) <= _SHORT_NAME_WIDTH else f"{short[:_SHORT_NAME_WIDTH]}..."

@@ -16,6 +16,7 @@ DETAIL = "sycl::_V1::detail"
         ("_ZTS4axpy", "axpy", "axpy", "axpy"),
         ("_ZTSN4blas4axpyIfEE", "blas::axpy<float>", "axpy", "axpy<float>"),
         ("_ZTSN12_GLOBAL__N_14axpyE", "(anonymous namespace)::axpy", "axpy", "axpy"),
+        ("_ZTS4axpyILh4EE", "axpy<(unsigned char)4>", "axpy", "axpy<(unsigned char)4>"),
         ("_ZTSZ4mainE4axpy", "main::axpy", "axpy", "axpy"),
         ("_ZTSZ3runPfE4axpy", "run(float*)::axpy", "axpy", "axpy"),
         ("_ZTSZZ4mainENKUlRN4sycl3_V17handlerEE_clES2_E4axpy", f"main::{HANDLER}::axpy", "axpy", "axpy"),

@@ -29,6 +29,7 @@ class Registered:
         self._memory = memory
         self._place_of = place_of
         self._descriptors = sycl.descriptors(memory)
+        self._requirements: dict[bytes, sycl_properties.Requirements] = {}
         # A linker may fold equal images into one, so they can add up to more than the file, but not by much.
         self._room = 2 * file_size
         # Where in the file the images lie, once they have been gone through.
@@ -74,7 +75,8 @@ class Registered:
             return place.problem(
                 Unsupported(f"this SYCL image is {what} ({descriptor.target}), which kabi does not read")
             )
-        label = Label(unit, is_sycl=True, properties=partial(sycl_properties.read, self._memory, descriptor))
+        properties = partial(sycl_properties.read, self._memory, descriptor, self._requirements)
+        label = Label(unit, is_sycl=True, properties=properties)
         data = area.data[start : start + size]
         # A library has thousands of these, which need not each go round the walk to be recognised.
         if is_spirv(data):
