@@ -141,6 +141,9 @@ def kind_in_image(spelling: str | None) -> Kind | None:
         return None
     if spelling.endswith("ptr"):
         return "pointer"
+    # A template's instance is a struct, whatever its arguments, and its name can have kilobytes.
+    if spelling.endswith(">"):
+        return None
     found = parse(spelling)
     if found is None or found.kind == "bytes":
         return None

@@ -79,6 +79,8 @@ def test_endless_dimensions_are_not_followed():
         ("float4", None),
         ("Half", None),
         ("options", None),
+        ("Holder<void (*)(int)>", None),
+        ("Holder<int>*", "pointer"),
         (None, None),
     ],
 )
