@@ -1,9 +1,8 @@
 """What the readers share: a kernel from its parameters, and the facts that only OpenMP kernels have."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import field, fields, make_dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
-from operator import attrgetter
 from typing import Any, NamedTuple, cast
 
 from kabi.abi.c.c_types import struct_sizes
@@ -11,7 +10,7 @@ from kabi.abi.openmp import dyn_ptr, kernel_names
 from kabi.formats.demangle import parameter_list, split_types
 from kabi.formats.elf import Elf
 from kabi.images.names import names_a_class, readable_name
-from kabi.model.binary import Hidden, Kernel, Param, Resources
+from kabi.model.binary import DraftKernel, Hidden, Kernel, Param, Resources, values_of_kernel
 
 # The size of the image's symbol of this name; None if it has none.
 SymbolSize = Callable[[str], int | None]
@@ -32,11 +31,6 @@ class _TypedLayout(NamedTuple):
 
 # Readers share one tuple among the kernels that have the same layout. Keying on its id saves hashing every parameter.
 _typed_layouts: dict[tuple[int, str], _TypedLayout] = {}
-_KERNEL_FIELDS = [each.name for each in fields(Kernel)]
-_values_of_kernel = attrgetter(*_KERNEL_FIELDS)
-# Kernel's slots without its freezing, which costs a call for each field.
-_DRAFT_FIELDS = [(each.name, each.type, field(default=each.default)) for each in fields(Kernel)]
-_DraftKernel = make_dataclass("_DraftKernel", _DRAFT_FIELDS, slots=True, eq=False, repr=False)
 _shared_param = lru_cache(maxsize=KERNELS_CACHED)(Param)
 _shared_types = lru_cache(maxsize=KERNELS_CACHED // 4)(split_types)
 
@@ -70,14 +64,14 @@ def new_kernel(
             _typed_layouts.clear()
         layout = _typed_layout(params, _shared_types(type_list))
         _typed_layouts[key] = layout
-    draft = _DraftKernel(symbol, name, layout.params, hidden, layout.buffer_size, layout.struct_size, **facts)
+    draft = DraftKernel(symbol, name, layout.params, hidden, layout.buffer_size, layout.struct_size, **facts)
     draft.__class__ = Kernel
     return cast(Kernel, draft)
 
 
 def with_resources(kernel: Kernel, resources: Resources) -> Kernel:
     """What `dataclasses.replace` gives, in a fifth of the time: a library needs it for most copies of a kernel."""
-    draft = _DraftKernel(*_values_of_kernel(kernel))
+    draft = DraftKernel(*values_of_kernel(kernel))
     draft.resources = resources
     draft.__class__ = Kernel
     return cast(Kernel, draft)
@@ -85,7 +79,7 @@ def with_resources(kernel: Kernel, resources: Resources) -> Kernel:
 
 def with_facts(kernel: Kernel, **facts: Any) -> Kernel:
     """The same for any fields."""
-    draft = _DraftKernel(*_values_of_kernel(kernel))
+    draft = DraftKernel(*values_of_kernel(kernel))
     for name, value in facts.items():
         setattr(draft, name, value)
     draft.__class__ = Kernel

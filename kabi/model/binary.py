@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, make_dataclass
 from enum import Enum, auto
 from operator import attrgetter
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple, cast
 
 from kabi.model.codec import OPTIONAL, OPTIONAL_OR_UNKNOWN, PRIVATE
 from kabi.model.errors import Problem
@@ -101,10 +101,19 @@ class Kernel:
 
     def __reduce__(self) -> tuple[object, tuple[object, ...]]:
         # As for Param: resources make most targets' copies distinct.
-        return Kernel, _values_of_kernel(self)
+        return _unpickled_kernel, values_of_kernel(self)
 
 
-_values_of_kernel = attrgetter(*(each.name for each in fields(Kernel)))
+values_of_kernel = attrgetter(*(each.name for each in fields(Kernel)))
+# Kernel's slots without its freezing, which costs a call for each field.
+_DRAFT_FIELDS = [(each.name, each.type, field(default=each.default)) for each in fields(Kernel)]
+DraftKernel = make_dataclass("DraftKernel", _DRAFT_FIELDS, slots=True, eq=False, repr=False)
+
+
+def _unpickled_kernel(*values: object) -> Kernel:
+    draft = DraftKernel(*values)
+    draft.__class__ = Kernel
+    return cast(Kernel, draft)
 
 
 @dataclass(slots=True, frozen=True)
