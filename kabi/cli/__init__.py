@@ -20,8 +20,6 @@ from kabi.model.errors import NO_MEMORY, KabiError, Problem
 from kabi.model.wording import offer
 
 _COMMANDS = ("inspect", "extract", "check", "diff", "trace", "upgrade", "selftest", "grid", "explain")
-# A library has millions of small records and no cycles among them.
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 # A shell reports a signal as this plus its number.
 _SIGNAL_STATUS_BASE = 128
 
@@ -75,7 +73,6 @@ def kabi() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Runs kabi as a process: prepares the streams and signals, runs one command line, and exits."""
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     words = list(sys.argv[1:] if arguments is None else arguments)
     _prepare_streams()
     signal.signal(signal.SIGTERM, _exit_on_signal)
