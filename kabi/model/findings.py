@@ -7,12 +7,11 @@ from typing import Literal, get_args
 
 from kabi.model.codec import OPTIONAL, PRIVATE, written_as
 from kabi.model.errors import Problem
+from kabi.model.terms import LimitKind, Severity
 
-Severity = Literal["error", "warning", "note"]
 Verdict = Literal["native", "jit", "selective", "unknown", "partial", "none"]
 # Best first.
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
-LimitKind = Literal["threads", "registers", "shared", "required-block", "cluster", "grid", "parameters"]
 LaunchOutcome = Literal["accepted", "needs-opt-in", "unknown", "unsafe", "refused"]
 # Best first.
 LAUNCH_OUTCOMES: tuple[LaunchOutcome, ...] = get_args(LaunchOutcome)

@@ -4,7 +4,8 @@ from collections import Counter
 from typing import get_args
 
 from kabi.images.names import readable_name
-from kabi.model.findings import Diff, Finding, Severity
+from kabi.model.findings import Diff, Finding
+from kabi.model.terms import Severity
 from kabi.model.wording import counted
 from kabi.render.findings import ignored_problems, severity_label
 from kabi.render.names import clipped, shortened

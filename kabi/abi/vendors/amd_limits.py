@@ -2,7 +2,7 @@
 
 from kabi.abi.vendors.amd_gpus import GPUS, Gpu
 from kabi.abi.vendors.limits import KIB, Limits
-from kabi.model.findings import LimitKind
+from kabi.model.terms import LimitKind
 
 _THREADS = 1024
 # A dispatch packet gives each extent of the grid in threads, as 32 bits.

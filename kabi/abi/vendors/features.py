@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kabi.model.binary import Image, Kernel
-from kabi.model.findings import Severity
+from kabi.model.terms import Severity
 
 
 class Workload(NamedTuple):

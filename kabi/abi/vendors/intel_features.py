@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kabi.abi.vendors.features import Shortfall
 from kabi.abi.vendors.intel_gpus import Generation
 from kabi.model.binary import Image, Kernel
-from kabi.model.findings import Severity
+from kabi.model.terms import Severity
 from kabi.model.wording import counted, listed
 
 # Kernels in explicit SIMD state this size, and nothing holds it against the GPU.

@@ -3,7 +3,7 @@
 from kabi.abi.vendors.intel_gpus import ROWS, Generation
 from kabi.abi.vendors.limits import KIB, Limits, ParameterSpace
 from kabi.model.binary import Resources
-from kabi.model.findings import LimitKind
+from kabi.model.terms import LimitKind
 
 # Level Zero counts the work-groups along each axis in 32 bits.
 _GROUPS = 2**32 - 1

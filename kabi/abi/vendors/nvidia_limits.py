@@ -4,7 +4,7 @@ import re
 
 from kabi.abi.vendors.limits import KIB, Limits, ParameterSpace
 from kabi.abi.vendors.nvidia_gpus import GPUS, Gpu
-from kabi.model.findings import LimitKind
+from kabi.model.terms import LimitKind
 
 _THREADS = 1024
 _BLOCK = (1024, 1024, 64)

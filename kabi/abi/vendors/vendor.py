@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple, Protocol, Self
 from kabi.abi.vendors.features import Shortfall, Workload
 from kabi.abi.vendors.limits import Limits, ParameterSpace
 from kabi.model.binary import Image, ImageFormat, Kernel, Resources, in_order, target_name
-from kabi.model.findings import LimitKind
+from kabi.model.terms import LimitKind
 
 Version = tuple[int, int]
 # How the SYCL runtime's error starts, on any vendor's GPU, if no image of a kernel is for that GPU.

@@ -9,8 +9,9 @@ from kabi.abi.openmp import kernel_names
 from kabi.abi.vendors import registry
 from kabi.checks.changes.copies import Match, bounds_of
 from kabi.model.binary import Image, Kernel, in_order, sets_by_index, target_name
-from kabi.model.findings import Finding, Severity
+from kabi.model.findings import Finding
 from kabi.model.shape import spelled
+from kabi.model.terms import Severity
 from kabi.model.wording import listed
 
 # No GPU takes a larger block, so this bound is as good as none.

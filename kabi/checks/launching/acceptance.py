@@ -13,9 +13,10 @@ from kabi.checks.request import Codes, Request
 from kabi.images.names import short_name
 from kabi.model.binary import FILLER_KERNEL, Kernel
 from kabi.model.errors import Problem
-from kabi.model.findings import LAUNCH_OUTCOMES, Check, Finding, LaunchOutcome, LaunchVerdict, LimitKind
+from kabi.model.findings import LAUNCH_OUTCOMES, Check, Finding, LaunchOutcome, LaunchVerdict
 from kabi.model.results import Table
 from kabi.model.shape import Shape
+from kabi.model.terms import LimitKind
 from kabi.model.wording import counted, listed
 
 _RULES: dict[LimitKind, str] = {

@@ -6,7 +6,8 @@ from kabi.abi.vendors.vendor import Target
 from kabi.checks.loading.units import Library
 from kabi.images.names import bare_names
 from kabi.model.binary import Kernel
-from kabi.model.findings import Finding, Severity
+from kabi.model.findings import Finding
+from kabi.model.terms import Severity
 from kabi.model.wording import counted, listed
 
 _MOST_NAMED = 3

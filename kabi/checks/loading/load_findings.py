@@ -9,7 +9,8 @@ from kabi.checks.loading.excuses import Excuse
 from kabi.checks.loading.library import Kernels, Outcome
 from kabi.checks.loading.units import Library
 from kabi.images.names import bare_names
-from kabi.model.findings import Finding, Severity
+from kabi.model.findings import Finding
+from kabi.model.terms import Severity
 from kabi.model.wording import listed
 
 _MOST_NAMED = 3
@@ -66,7 +67,15 @@ def _which_kernels(lost: Kernels, total: int) -> str:
 
 
 def _short_names(kernels: Kernels) -> list[str]:
-    return list(dict.fromkeys(bare_names(name)[-1] for name in kernels.values()))
+    """The first distinct names: as many as a finding lists, and one more if there are more."""
+    names: list[str] = []
+    for name in kernels.values():
+        short = bare_names(name)[-1]
+        if short not in names:
+            names.append(short)
+        if len(names) > _MOST_NAMED:
+            break
+    return names
 
 
 def _cause_and_remedy(outcome: Outcome, gpu: Target, library: Library) -> str:

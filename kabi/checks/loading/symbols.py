@@ -10,7 +10,8 @@ from kabi.checks.loading.picked import Picked, picked_on
 from kabi.checks.request import Codes, Request
 from kabi.images.names import readable_name
 from kabi.model.binary import Form, Image
-from kabi.model.findings import Check, Finding, Severity
+from kabi.model.findings import Check, Finding
+from kabi.model.terms import Severity
 
 CODES: Codes = {
     "unresolved-symbol": (

@@ -12,7 +12,8 @@ from kabi.formats.demangle import split_types
 from kabi.images.names import tidy
 from kabi.model.binary import Binary, Form, Param, in_order, sets_by_index, target_name
 from kabi.model.errors import KabiError, Problem
-from kabi.model.findings import Check, Finding, Severity
+from kabi.model.findings import Check, Finding
+from kabi.model.terms import Severity
 from kabi.model.wording import counted, numbered
 
 CODES: Codes = {
