@@ -343,8 +343,6 @@ def target_name(image: Image) -> str:
     """The name of an image's target. PTX and LTO-IR are named as nvcc's options name them."""
     if image.format in _FOR_ANY_GPU:
         return _FOR_ANY_GPU[image.format]
-    if image.is_sycl and image.format == "llvm-ir" and not image.arch:
-        return "LLVM IR"
     name = image.arch or "?"
     if image.format in _NVCC_PREFIXES:
         return name.replace("sm_", _NVCC_PREFIXES[image.format])
