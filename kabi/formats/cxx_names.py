@@ -55,6 +55,9 @@ def _is_harmless(symbol: str) -> bool:
     # J opens a pack.
     expansions = len(_EXPANSION.findall(symbol)) if "J" in symbol else 0
     allowed_growth: int = _LONGEST_HARMLESS_NAME // len(symbol) ** (1 + expansions)
+    # Each reference ends in an underscore, and most symbols have so few that the references need not be found.
+    if 1 << symbol.count("_") <= allowed_growth:
+        return True
     references = _REFERENCE.findall(symbol)
     # Nearly every symbol passes even if each reference doubles it, which spares counting them one by one.
     if 1 << len(references) <= allowed_growth:

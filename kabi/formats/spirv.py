@@ -1,8 +1,10 @@
 """The instructions of a SPIR-V module."""
 
+import re
 from array import array
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 
 from kabi.formats.cursor import at, starts_with, take, text
 from kabi.model.errors import Damaged, KabiError, Unsupported
@@ -49,6 +51,8 @@ _FUNCTION_START = (_FUNCTION_WORDS << _COUNT_SHIFT | OP_FUNCTION).to_bytes(_WORD
 _FUNCTION_END = (1 << _COUNT_SHIFT | OP_FUNCTION_END).to_bytes(_WORD_SIZE, "little")
 _TOO_FEW_OPERANDS = "a SPIR-V instruction has too few operands"
 _ENDS_EARLY = "truncated: the SPIR-V module ends early"
+# A module starts with a run of OpCapability, and a library's modules with the same few runs.
+_CAPABILITIES = re.compile(rb"(?:\x11\0\x02\0....)*+", re.S)
 _EMPTY_SIGNATURE_WORDS = 3
 _PARAMETER_WORDS = 3
 _PARAMETER_START = _PARAMETER_WORDS << _COUNT_SHIFT | OP_FUNCTION_PARAMETER
@@ -110,6 +114,11 @@ def embedded_size(data: memoryview) -> int:
     return last_function_end
 
 
+@lru_cache(maxsize=256)
+def _capabilities(run: bytes) -> frozenset[int]:
+    return frozenset(memoryview(run).cast("I")[1::2])
+
+
 class Module:
     """Where a module declares what. A position is the index of an instruction's first word.
 
@@ -132,7 +141,12 @@ class Module:
         self._decorations: defaultdict[int, list[int]] = defaultdict(list)
         # Those of all others before the first function are by opcode.
         self.positions: defaultdict[int, list[int]] = defaultdict(list)
-        self._first_function = self._index_declarations()
+        first_run = _CAPABILITIES.match(self._bytes, _HEADER_SIZE)
+        assert first_run, "the run may be empty"
+        self._first_function = self._index_declarations(first_run.end() // _WORD_SIZE)
+        self.capabilities = _capabilities(first_run[0])
+        if out_of_place := self.positions.get(OP_CAPABILITY):
+            self.capabilities |= {self.operand(position, 0) for position in out_of_place}
         if not self._is_plainly_whole():
             self._walk_to_the_end()
         if OP_MEMORY_MODEL not in self.positions:
@@ -226,7 +240,7 @@ class Module:
             return None
         return position if self.operand(position, 1) == self.words[function + 1] else None
 
-    def _index_declarations(self) -> int:
+    def _index_declarations(self, position: int) -> int:
         """Notes each instruction's position, and returns that of the first function or the first fault."""
         module = self.words
         types, constants, names = self.types, self.constants, self.names
@@ -234,7 +248,6 @@ class Module:
         opcodes, counts = self.opcodes, self._counts
         # The last two words can hold nothing that matters, and leaving them out keeps each id below within bounds.
         last = len(module) - 2
-        position = _HEADER_WORDS
         while position < last and (count := counts[position]):
             opcode = opcodes[position]
             if opcode in _TYPE_OPCODES:

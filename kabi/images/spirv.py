@@ -50,7 +50,7 @@ def _kernels(module: spirv.Module, entry_points: list[tuple[int, str]]) -> list[
     types = Types(module)
     by_value = module.decorated(*_BY_VALUE)
     requirements = _requirements(module)
-    aspects = _aspects(module)
+    aspects = _aspects(module.capabilities)
     kernels = []
     for function, symbol in entry_points:
         if function not in functions:
@@ -83,7 +83,7 @@ def _requirements(module: spirv.Module) -> defaultdict[int, dict[str, Any]]:
     return facts
 
 
-def _aspects(module: spirv.Module) -> tuple[str, ...] | None:
-    """What the module needs of a device. It is built as a whole, so each of its kernels needs all of that."""
-    declared = {module.words[position + 1] for position in module.positions[spirv.OP_CAPABILITY]}
-    return tuple([aspect for capability, aspect in _ASPECTS_BY_CAPABILITY.items() if capability in declared]) or None
+@lru_cache(maxsize=256)
+def _aspects(capabilities: frozenset[int]) -> tuple[str, ...] | None:
+    """What a module needs of a device. It is built as a whole, so each of its kernels needs all of that."""
+    return tuple(aspect for capability, aspect in _ASPECTS_BY_CAPABILITY.items() if capability in capabilities) or None

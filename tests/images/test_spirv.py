@@ -77,6 +77,11 @@ def test_capabilities_give_aspects(kernel_of, capabilities, aspects):
     assert kernel_of(with_kernel(*[(s.CAPABILITY, each) for each in capabilities])).aspects == aspects
 
 
+def test_capabilities_are_read_from_the_start_of_a_module(kernel_of):
+    data = with_kernel()
+    assert kernel_of(s.spirv_module((s.CAPABILITY, 4), (s.CAPABILITY, 10)) + data[20:]).aspects == ("fp64",)
+
+
 @pytest.mark.parametrize(
     ("mode", "threads", "sub_group"),
     [
