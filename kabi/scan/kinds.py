@@ -85,6 +85,8 @@ def file_kind(
         if isinstance(outcome, Read):
             yield Begun(node.place, outcome.binary)
             yield from outcome.parts
+            if outcome.meanwhile:
+                yield outcome.meanwhile
         else:
             yield outcome
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kabi.model.binary import Binary, Image
 from kabi.model.errors import Problem
@@ -96,11 +96,20 @@ class NoDeviceCode(NamedTuple):
     """Says of a file that it is known to hold none: a script, a picture, data."""
 
 
+class Meanwhile(NamedTuple):
+    """Work for a file's record that needs none of its images, and so can go on while they are read."""
+
+    # It may run in a worker, so it changes nothing, and its result is small and not None.
+    work: Callable[[], Any]
+    record: Callable[[Any], None]
+
+
 class Read(NamedTuple):
     """A file that was understood: its record, and the parts that may hold images."""
 
     binary: Binary
     parts: Iterable["Item"] = ()
+    meanwhile: Meanwhile | None = None
 
 
 class Otherwise(NamedTuple):
@@ -118,4 +127,4 @@ class HeldBack(NamedTuple):
 
 # The ways in which a single file can end, other than in an error.
 Outcome = Read | FoundImage | NoDeviceCode
-Item = Node | FoundImage | NoDeviceCode | Otherwise | HeldBack | Event
+Item = Node | FoundImage | NoDeviceCode | Otherwise | HeldBack | Meanwhile | Event

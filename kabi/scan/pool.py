@@ -80,6 +80,11 @@ class Pool(Generic[Result]):
         self._workers: dict[_Connection, _Worker] = {}
         self._results: dict[int, Result | None] = {}
 
+    def start(self) -> None:
+        """Sets the first job going, before its result is asked for."""
+        self._start_workers()
+        self._hand_out(0)
+
     def result(self, job: int) -> Result | None:
         """The job's result, or None if its worker died. Jobs are asked for in order."""
         while job not in self._results:

@@ -9,7 +9,7 @@ from kabi.scan import workers
 from kabi.scan.debug import HostDebug, ImageDebug
 from kabi.scan.events import Begun, Event, Mentioned, Unread, WentTooDeep
 from kabi.scan.kinds import Context, Kind, Reading
-from kabi.scan.node import FoundImage, HeldBack, Item, Node, NoDeviceCode, Otherwise, Setting
+from kabi.scan.node import FoundImage, HeldBack, Item, Meanwhile, Node, NoDeviceCode, Otherwise, Setting
 from kabi.scan.progress import Progress
 from kabi.scan.reading import Digester, read_image
 
@@ -21,7 +21,7 @@ _GIANT_SHARE = 0.75
 # Small images share pages, which would be handed back and fetched again for each.
 _WORTH_RELEASING = 1 << 20
 
-Task = Node | FoundImage | HeldBack | Event
+Task = Node | FoundImage | HeldBack | Meanwhile | Event
 
 
 class Walk:
@@ -106,12 +106,12 @@ class Walk:
         if self._question.host_debug and len(tasks) > 1 and isinstance(tasks[0], Begun):
             host = HostDebug.of(tasks[0], node.content.whole())
         if host is None:
-            yield from self._shared_out(node, tasks, progress)
+            yield from self._alongside(node, tasks, progress)
             return
         walk = Walk(self._context, self._digest, serves=host)
         # Stubs take next to no time, and DWARF about as long as the images.
         parts = 2 if host.has_dwarf else 1
-        for event in walk._shared_out(node, tasks, progress.part(0, 1, parts)):
+        for event in walk._alongside(node, tasks, progress.part(0, 1, parts)):
             if isinstance(event, Mentioned):
                 host.want(event)
             else:
@@ -121,6 +121,17 @@ class Walk:
     def _one_by_one(self, tasks: Iterable[Task], progress: Progress) -> Iterator[Event]:
         for task in tasks:
             yield from self._run(task, progress)
+
+    def _alongside(self, node: Node, tasks: Sequence[Task], progress: Progress) -> Iterable[Event]:
+        """Runs the tasks. If the last is for the file's record, their events wait until that record is complete."""
+        last = tasks[-1] if tasks else None
+        if not isinstance(last, Meanwhile):
+            return self._shared_out(node, tasks, progress)
+        others = tasks[:-1]
+        with workers.meanwhile(last.work, sum(map(self._effort, others))) as result:
+            events = list(self._shared_out(node, others, progress))
+            last.record(result())
+        return events
 
     def _shared_out(self, node: Node, tasks: Sequence[Task], progress: Progress) -> Iterator[Event]:
         silent = progress.silent()
@@ -169,6 +180,8 @@ class Walk:
             yield from read_image(task, self._question, self._digest, self._debug)
         elif isinstance(task, HeldBack):
             yield from self._held_back(task, progress)
+        elif isinstance(task, Meanwhile):
+            task.record(task.work())
         else:
             yield task
 
@@ -195,6 +208,7 @@ def _lost(task: Task) -> list[Event]:
         return [_failure(task, error)]
     if isinstance(task, FoundImage):
         return [task.place.problem(error)]
+    assert not isinstance(task, Meanwhile)
     return [task]
 
 

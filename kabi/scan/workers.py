@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -44,6 +44,23 @@ def ordered_map(
         if workers > 1:
             return _in_workers(function, batches, workers, lost)
     return map(function, items)
+
+
+@contextmanager
+def meanwhile(work: Callable[[], Result], size: int) -> Iterator[Callable[[], Result]]:
+    """Gives a function that returns the work's result. Beside `size` bytes of other work, a worker may start on it."""
+    if size < _WORTH_SHARING or _is_sharing or _processors() == 1:
+        yield work
+        return
+    from kabi.scan.pool import Pool
+
+    def result() -> Result:
+        found = pool.result(0)
+        return work() if found is None else found
+
+    with closing(Pool(lambda _: work(), 1, 1)) as pool:
+        pool.start()
+        yield result
 
 
 def _batches(sizes: Sequence[int], groups: Sequence[int | None]) -> Iterator[slice]:

@@ -9,7 +9,10 @@ import pytest
 
 import kabi
 from kabi import images
+from kabi.api.inspect import inspect_all
 from kabi.scan import workers
+from kabi.scan.question import Question
+from tests.support import DATA
 from tests.writers import ptx, zipped
 
 
@@ -74,6 +77,35 @@ def test_a_bug_in_a_worker_is_not_taken_for_its_death(shared):
     with pytest.raises(ZeroDivisionError):
         mapped(lambda item: 1 / (item - 5))
     assert multiprocessing.active_children() == []
+
+
+def test_other_work_goes_on_in_a_worker_meanwhile(shared):
+    with workers.meanwhile(os.getpid, 1) as result:
+        assert result() not in {os.getpid(), *processes_used()}
+    assert multiprocessing.active_children() == []
+
+
+def test_the_caller_does_that_work_if_its_worker_dies(shared):
+    caller = os.getpid()
+
+    def fragile():
+        if os.getpid() != caller:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return "done"
+
+    with workers.meanwhile(fragile, 1) as result:
+        assert result() == "done"
+
+
+def test_registrations_are_the_same_from_a_worker(shared, monkeypatch):
+    def registered():
+        (binary,) = inspect_all([str(DATA / "diff" / "libcuda-v2.so")], Question(registrations=True)).files
+        return binary.registered
+
+    from_a_worker = registered()
+    monkeypatch.setattr(workers, "_processors", lambda: 1)
+    assert from_a_worker == registered()
+    assert len(from_a_worker.fatbins[0].symbols) == 8
 
 
 def test_results_of_any_size_arrive_whole(shared):

@@ -19,7 +19,7 @@ from kabi.scan.binaries.record import begin, whole_file
 from kabi.scan.binaries.sections import BUNDLE_PREFIX, MODULE_LOADERS, Section, Sections, searchable
 from kabi.scan.containers import intel
 from kabi.scan.kinds import Context
-from kabi.scan.node import Item, Label, Node, Outcome, Read
+from kabi.scan.node import Item, Label, Meanwhile, Node, Outcome, Read
 
 _FILE_TYPES = {elf.ET_REL: "object", elf.ET_EXEC: "executable", elf.ET_DYN: "shared library"}
 _SYCL_REGISTRATION = b"__sycl_register_lib"
@@ -50,19 +50,28 @@ def read(node: Node, context: Context) -> Outcome:
     if context.question.host_symbols and _has_device_section(file, context):
         with collected(binary.problems, path=binary.path):
             binary.linkage = read_linkage(file)
+    meanwhile = None
     if context.question.registrations and file.named(*WRAPPER_SECTIONS, *FATBIN_SECTIONS):
         from kabi.host.read import read_registered
 
-        binary.registered = read_registered(file)
-    if context.question.host_strings and file.named(*context.table.sections):
-        binary.spelled_symbols = _registered_symbols(binary) or spelled_symbols(file.data, _sections(file))
+        meanwhile = Meanwhile(partial(read_registered, file), partial(_record_symbols, file, binary, context))
+    else:
+        _record_symbols(file, binary, context, None)
     imports_loader = False
     registers_sycl = False
     with collected(binary.problems, path=binary.path):
         imports_loader = context.question.follows_loaders and _imports_loader(file)
         registers_sycl = any(contains(file.strings(table), _SYCL_REGISTRATION) for table in file.linking_tables())
     sections = Sections(node, binary, label, _sections(file), partial(loaded.of_elf, file))
-    return Read(binary, sections.parts(context, imports_loader=imports_loader, registers_sycl=registers_sycl))
+    parts = sections.parts(context, imports_loader=imports_loader, registers_sycl=registers_sycl)
+    return Read(binary, parts, meanwhile)
+
+
+def _record_symbols(file: Elf, binary: Binary, context: Context, registered: Registered | None) -> None:
+    """Gives the binary the kernels that its host code registers, and the names that it could ask for."""
+    binary.registered = registered
+    if context.question.host_strings and file.named(*context.table.sections):
+        binary.spelled_symbols = _registered_symbols(binary) or spelled_symbols(file.data, _sections(file))
 
 
 def _has_device_section(file: Elf, context: Context) -> bool:
