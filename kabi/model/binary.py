@@ -5,12 +5,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, make_dataclass
 from enum import Enum, auto
 from operator import attrgetter
-from typing import Annotated, Literal, NamedTuple, cast
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, cast
 
 from kabi.model.codec import OPTIONAL, OPTIONAL_OR_UNKNOWN, PRIVATE
 from kabi.model.errors import Problem
 from kabi.model.launch import Launch
 from kabi.model.registered import Position, Registered
+
+if TYPE_CHECKING:
+    from kabi.model.run import Run
 
 DynPtr = Literal["first", "last", "none"]
 Role = Literal["calls", "declares", "defines"]
@@ -320,6 +323,8 @@ class Binary:
     stored_sizes: dict[tuple[int, str], tuple[int, ...]] = field(default_factory=dict, metadata=PRIVATE, repr=False)
     # The CUDA or HIP kernels that the host registers. Only `check` reads them.
     registered: Registered | None = field(default=None, metadata=PRIVATE, repr=False)
+    # Of an args file that is a trace with data calls. Its launches are the file's.
+    run: "Run | None" = field(default=None, metadata=PRIVATE, repr=False)
 
 
 @dataclass(slots=True)

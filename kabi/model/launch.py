@@ -1,6 +1,7 @@
 """One launch of an OpenMP kernel, whatever it was read from."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from kabi.model.codec import ADDRESS, OPTIONAL, OPTIONAL_OR_UNKNOWN, PRIVATE
 
@@ -21,6 +22,20 @@ class Arg:
     mapper: int | None = field(default=None, metadata=ADDRESS)
     # A log's word for the map type, which fixes only some of its bits.
     kind: str | None = field(default=None, metadata=OPTIONAL)
+    # In a trace, the entries that its mapper added, which the runtime takes in its place.
+    added: "tuple[Arg, ...] | None" = field(default=None, metadata=OPTIONAL)
+    # A launch runs the mapper again after the kernel. This is left out if it added the same.
+    added_at_end: "tuple[Arg, ...] | None" = field(default=None, metadata=OPTIONAL)
+
+
+@dataclass(slots=True, frozen=True, kw_only=True)
+class Contents:
+    """The hash of all of a host range's bytes, as a call began and once it had returned. None was not taken."""
+
+    ptr: int = field(metadata=ADDRESS)
+    size: int
+    before: int | None = field(default=None, metadata=ADDRESS)
+    after: int | None = field(default=None, metadata=ADDRESS)
 
 
 @dataclass(slots=True, frozen=True, kw_only=True)
@@ -39,5 +54,16 @@ class Launch:
     flags: int | None = field(default=None, metadata=OPTIONAL_OR_UNKNOWN)
     flag_bits: tuple[str, ...] | None = field(default=None, metadata=OPTIONAL)
     dyn_cgroup_mem: int | None = field(default=None, metadata=OPTIONAL_OR_UNKNOWN)
+    # From here on, only a trace has them. All kinds of call, in all processes, are numbered together as they begin.
+    sequence: int | None = field(default=None, metadata=OPTIONAL)
+    pid: int | None = field(default=None, metadata=OPTIONAL)
+    thread: int | None = field(default=None, metadata=OPTIONAL)
+    # The default device is given by its number.
+    device: int | None = field(default=None, metadata=OPTIONAL_OR_UNKNOWN)
+    # Unknown if the call did not return.
+    ran_on: Literal["device", "host"] | None = field(default=None, metadata=OPTIONAL_OR_UNKNOWN)
+    # The last call of its process that began before it returned, if any did.
+    overlaps_until: int | None = field(default=None, metadata=OPTIONAL)
+    contents: tuple[Contents, ...] | None = field(default=None, metadata=OPTIONAL)
     # The optional fields that the launch has, but whose value is not known.
     unknown: frozenset[str] = field(default=frozenset(), metadata=PRIVATE, repr=False)

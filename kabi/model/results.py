@@ -6,6 +6,7 @@ from typing import Literal
 from kabi.model.codec import OPTIONAL, PRIVATE
 from kabi.model.errors import Problem
 from kabi.model.launch import Launch
+from kabi.model.run import Run
 
 
 @dataclass(slots=True, frozen=True)
@@ -68,10 +69,9 @@ class Upgrade:
 
 
 @dataclass(slots=True)
-class Trace:
+class Trace(Run):
     """The result of `trace`. `counts` has every launch by kernel, kept or not; `status` is negative for a signal."""
 
-    launches: list[Launch]
     counts: dict[str | None, int] = field(metadata=PRIVATE)
     status: int = field(metadata=PRIVATE)
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import fields, is_dataclass
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from kabi.model.binary import Inspection
 from kabi.model.codec import SCHEMA_VERSION, Key, keys_of
@@ -69,6 +69,8 @@ class _Definitions:
     def record(self, record: type) -> Schema:
         annotations = {field.name: field.type for field in fields(record)}
         keys = keys_of(record)
+        if any(isinstance(annotations[key.attribute], str) for key in keys):
+            annotations = get_type_hints(record, include_extras=True)
         properties = {key.name: self._key(key, annotations[key.attribute]) for key in keys}
         return _object(properties, required=[key.name for key in keys if not key.optional])
 
@@ -91,7 +93,10 @@ class _Definitions:
         if annotation in _SCALARS:
             return _SCALARS[annotation]
         if isinstance(annotation, type) and is_dataclass(annotation):
-            self.by_name[annotation.__name__] = self.record(annotation)
+            if annotation.__name__ not in self.by_name:
+                # A record may hold its own kind.
+                self.by_name[annotation.__name__] = {}
+                self.by_name[annotation.__name__] = self.record(annotation)
             return {"$ref": f"#/$defs/{annotation.__name__}"}
         if origin in (Union, UnionType):
             return self._any_of(arguments)
