@@ -9,8 +9,9 @@ from kabi.abi.openmp import bits, delivery, passes
 from kabi.abi.openmp.passes import Conversion
 from kabi.api.inspect import inspect_bytes, is_binary_input
 from kabi.argsfile import fresh, reader, writer
+from kabi.argsfile.forms import Fault
 from kabi.argsfile.reader import ArgsFile
-from kabi.argsfile.schema import Fault, read_launch
+from kabi.argsfile.schema import Schema
 from kabi.images.names import launch_title
 from kabi.model.binary import Form
 from kabi.model.errors import Damaged, KabiError, Problem, error_of, located
@@ -69,7 +70,7 @@ def upgrade(
 def _as_launch(launch: Launch | Mapping[str, Any]) -> Launch:
     if not isinstance(launch, Launch):
         try:
-            return read_launch(launch)
+            return Schema().launch(launch)
         except Fault as fault:
             raise error_of(fault.problem(fault.place)) from None
     if launch.args is not None and launch.num_args not in (None, len(launch.args)):

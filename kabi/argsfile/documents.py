@@ -3,7 +3,8 @@
 import re
 from itertools import islice
 
-from kabi.argsfile.tree import TOO_MANY_ENTRIES, Node, json_tree, line_of
+from kabi.argsfile.json_tree import Digests, json_tree
+from kabi.argsfile.tree import TOO_MANY_ENTRIES, Node, line_of
 from kabi.model.errors import KabiError, PastLimit, Problem, Unsupported, error_of
 from kabi.model.limits import MAX_ARGS, MAX_ARGS_FILE, MAX_YAML
 
@@ -17,7 +18,7 @@ _ARGS_KEY = re.compile(r"args(?<![_m-]args)[\"']? *:", re.IGNORECASE)
 _MAP_TYPE_KEY = re.compile(r"map_type[\"']? *:", re.IGNORECASE)
 
 
-def documents(text: str) -> list[Node]:
+def documents(text: str, digests: Digests) -> list[Node]:
     """Returns a tree for each document. Raises if the text is neither JSON nor YAML, or is past a limit."""
     looks_like_json = _cleaned(text[:MAX_YAML]).lstrip().startswith(("{", "["))
     if len(text) > MAX_YAML and not looks_like_json:
@@ -26,20 +27,24 @@ def documents(text: str) -> list[Node]:
         )
     _check_decoded(text)
     _check_lone_launch(text)
-    text = _cleaned(text)
-    trees = _json_or_yaml(text) if looks_like_json else _yaml(text)
+    trees = _json_or_yaml(text, digests) if looks_like_json else _yaml(_cleaned(text))
     if not trees:
         raise error_of(Problem(None, None, "the file holds only comments", "nothing"))
     return trees
 
 
-def _json_or_yaml(text: str) -> list[Node]:
+def _json_or_yaml(text: str, digests: Digests) -> list[Node]:
     """Reads a text that starts with a bracket, as YAML's flow style does too. If both fail, JSON's error is raised."""
     try:
-        return [json_tree(text)]
+        return [json_tree(text, digests)]
     except KabiError as json_error:
         # Only an error of syntax has a place. YAML would cure no other.
-        if json_error.problem.where is None or len(text) > MAX_YAML:
+        if json_error.problem.where is None:
+            raise
+        # Cleaning takes longer than parsing, so sound JSON is spared it.
+        if (cleaned := _cleaned(text)) != text:
+            return _json_or_yaml(cleaned, digests)
+        if len(text) > MAX_YAML:
             raise
         try:
             return _yaml(text)
@@ -74,5 +79,6 @@ def _check_lone_launch(text: str) -> None:
     if surplus is None:
         return
     first_two_lists = list(islice(_ARGS_KEY.finditer(text), 2))
-    if len(first_two_lists) == 1:
+    # What a mapper adds has no limit.
+    if len(first_two_lists) == 1 and text.find('"added', 0, surplus.start()) < 0:
         raise PastLimit(TOO_MANY_ENTRIES, line_of(text, surplus.start()))

@@ -4,24 +4,26 @@ from collections.abc import Iterator
 from typing import Any
 
 from kabi.abi.openmp.spelling import describe
-from kabi.argsfile.schema import Fault, folded
+from kabi.argsfile.forms import Fault, folded
+from kabi.argsfile.runs import RUN_KEYS
 from kabi.argsfile.tree import Path
 from kabi.model.wording import offer
 
 # The keys of kabi's own JSON.
-_ENVELOPE = ("schema", "launches", "files", "problems", "notes", "cases", "error")
+_ENVELOPE = ("schema", "launches", "files", "problems", "notes", "cases", "error", *RUN_KEYS)
+_FOLDED_ENVELOPE = frozenset(map(folded, _ENVELOPE))
 
 
 def records(document: Any) -> Iterator[tuple[Path, Any]]:
     """Yields each launch with its path, still unread.
 
-    A document is one launch, a list of them, `launches:`, or the `files:` of `inspect --json`.
+    A document is one launch, a list of them, `launches:` alone or in a trace, or the `files:` of `inspect --json`.
     """
     if isinstance(document, list):
         yield from _items(document, ())
         return
     written = {folded(key): key for key in document} if isinstance(document, dict) else {}
-    if "launches" not in written and "files" not in written:
+    if written.keys().isdisjoint(("launches", "files", "datacalls")):
         _check_lone_key(written)
         yield (), document
         return
@@ -54,7 +56,7 @@ def _check_lone_key(written: dict[str, str]) -> None:
 
 def _check_envelope(document: dict[str, Any], written: dict[str, str]) -> None:
     for name, key in written.items():
-        if name not in _ENVELOPE:
+        if name not in _FOLDED_ENVELOPE:
             raise Fault(f"unknown key {describe(key)} beside the launches{offer(key, _ENVELOPE)}", key)
     if "schema" in written:
         schema = document[written["schema"]]

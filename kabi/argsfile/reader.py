@@ -2,18 +2,20 @@
 
 import json
 import re
-from bisect import bisect_left
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
 from kabi.argsfile import envelope, gdb, info_log
 from kabi.argsfile.documents import documents
-from kabi.argsfile.schema import Fault, read_launch
+from kabi.argsfile.forms import Fault
+from kabi.argsfile.json_tree import Digested
+from kabi.argsfile.runs import RunReader, is_trace, unplaced
 from kabi.argsfile.tree import Node, Path, spelled_path
 from kabi.model.errors import PastLimit, Placeholder, Problem, Unsupported, error_of, nested
 from kabi.model.launch import Launch
 from kabi.model.limits import MAX_ALIASED_ENTRIES, MAX_YAML
+from kabi.model.run import Run
 
 _UNKNOWN = "this is no binary that kabi knows, and no args file"
 _NO_LAUNCH_LOGGED = "the log has no kernel launch; LIBOMPTARGET_INFO=17 records them with their names"
@@ -22,15 +24,18 @@ _SIGN_OF_A_LAUNCH = re.compile(r"(?i)(?:version|args|launches|files|kernel|types
 _SEARCHED = 8 * MAX_YAML
 # As many bytes as json.detect_encoding looks at.
 _ENCODING_PREFIX = 4
+_NO_REPLAY = "so the run cannot be replayed"
 
 
-@dataclass
+@dataclass(slots=True)
 class Site:
     """A launch, and where its file spells it."""
 
     launch: Launch
     root: Node
     path: Path
+    # Where it starts and ends, if it is an item of JSON's `launches`.
+    span: Digested | None = None
 
     @property
     def node(self) -> Node:
@@ -47,6 +52,11 @@ class ArgsFile:
     problems: list[Problem] = field(default_factory=list)
     # A log or a debugger's print cannot be written back.
     form: Literal["document", "gdb", "log"] = "document"
+    is_trace: bool = False
+    # Only of a trace that was read whole.
+    run: Run | None = None
+    # The last offset whose line was asked for, and that line.
+    _last_place: tuple[int, int] = (0, 1)
 
     @property
     def launches(self) -> list[Launch]:
@@ -54,13 +64,16 @@ class ArgsFile:
 
     def place(self, root: Node, path: Path) -> str | None:
         """Names a place for people, such as "line 4, args[1].size"."""
-        lines_before = bisect_left(self._line_ends, root.nearest(path).start)
-        return nested(f"line {lines_before + 1}", spelled_path(path))
+        offset = root.nearest(path).start
+        # Places are asked for in order, so counting goes on from the last.
+        start, line = self._last_place if self._last_place[0] <= offset else (0, 1)
+        line += self.text.count(self._line_end, start, offset)
+        self._last_place = offset, line
+        return nested(f"line {line}", spelled_path(path))
 
     @cached_property
-    def _line_ends(self) -> list[int]:
-        line_end = "\n" if "\n" in self.text else "\r"
-        return [match.start() for match in re.finditer(line_end, self.text)]
+    def _line_end(self) -> str:
+        return "\n" if "\n" in self.text else "\r"
 
 
 def read(data: memoryview) -> ArgsFile:
@@ -88,20 +101,40 @@ def read(data: memoryview) -> ArgsFile:
 def parse(text: str, encoding: str = "utf-8") -> ArgsFile:
     """Reads YAML, JSON or a print of gdb. `encoding` is what a document is to be written back in."""
     spaced = _with_plain_spaces(text)
+    reader = RunReader()
     if gdb.is_print(spaced):
         file = ArgsFile(text, form="gdb")
         roots = [Node(offset, offset, record) for offset, record in gdb.records(spaced)]
     else:
         file = ArgsFile(text, encoding)
-        roots = documents(text)
+        roots = documents(text, reader.digest_for)
     for root, path, record in _find_records(file, roots):
-        try:
-            file.sites.append(Site(read_launch(record), root, path))
-        except Fault as fault:
-            file.problems.append(fault.problem(file.place(root, path + fault.path)))
+        launch = reader.launch(record)
+        if isinstance(launch, Fault):
+            file.problems.append(launch.problem(file.place(root, path + launch.path)))
+        else:
+            file.sites.append(Site(launch, root, path, record if isinstance(record, Digested) else None))
+    if any(is_trace(root.value) for root in roots):
+        _add_run(file, roots, reader)
     if file.problems and not file.sites:
         raise error_of(file.problems[0])
     return file
+
+
+def _add_run(file: ArgsFile, roots: list[Node], reader: RunReader) -> None:
+    """Reads the rest of a trace. With any call missing, a replay could find what is not so, and there is no run."""
+    file.is_trace = True
+    root, *others = roots
+    if others:
+        file.problems.append(Fault("a trace shares its file with another document").problem(file.place(others[0], ())))
+    else:
+        faults = unplaced((site.path, site.launch) for site in file.sites)
+        run = reader.run(root.value, [] if faults else file.launches, faults)
+        file.problems += [fault.problem(file.place(root, fault.path)) for fault in faults]
+        file.run = None if file.problems else run
+    if file.problems:
+        first = file.problems[0]
+        file.problems[0] = replace(first, message=f"{first.message} ({_NO_REPLAY})")
 
 
 def _decoded(data: memoryview, encoding: str) -> str:

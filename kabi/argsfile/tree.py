@@ -1,13 +1,10 @@
 """A YAML or JSON document whose values remember where they are in the text."""
 
-import json
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
-from kabi.model.errors import Damaged, PastLimit
 from kabi.model.limits import MAX_ARGS, MAX_NESTING
 
 # The keys and indices that lead from a document's root to a value.
@@ -15,7 +12,6 @@ Path = tuple[str | int, ...]
 
 TOO_DEEP = f"it is nested more than {MAX_NESTING} deep, which is kabi's limit"
 TOO_MANY_ENTRIES = f"it has more entries than kabi's limit of {MAX_ARGS:,}"
-_BETWEEN_VALUES = re.compile(r"[\s,:]*")
 _LONGEST_KEY_SHOWN = 40
 
 
@@ -93,65 +89,3 @@ def line_of(text: str, offset: int) -> str:
     """Names the line of an offset, as in "line 4"."""
     breaks = text.count("\n", 0, offset) or text.count("\r", 0, offset)
     return f"line {breaks + 1}"
-
-
-def json_tree(text: str) -> Node:
-    """Parses JSON. Positions are found later, and only for the parts that someone asks about."""
-    try:
-        value = json.loads(text, object_pairs_hook=_without_repeats)
-    except json.JSONDecodeError as error:
-        raise Damaged(f"invalid JSON: {error.msg}", f"line {error.lineno}") from None
-    except RecursionError:
-        raise PastLimit(TOO_DEEP) from None
-    except ValueError:
-        raise PastLimit("a number has thousands of digits") from None
-    _check_nesting(value)
-    start = len(text) - len(text.lstrip())
-    end = len(text.rstrip())
-    return _json_node(text, start, end, value)
-
-
-def _check_nesting(value: Any) -> None:
-    # A whole level in one comprehension saves a call for each of a trace's millions of values.
-    level = [value]
-    for _ in range(MAX_NESTING):
-        contents = (each.values() if isinstance(each, dict) else each for each in level)
-        level = [item for items in contents for item in items if isinstance(item, (dict, list))]
-    if any(level):
-        raise PastLimit(TOO_DEEP)
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Makes the dict of a JSON object, and refuses a key that comes twice."""
-    # Comparing lengths spares every sound object the loop.
-    mapping = dict(pairs)
-    if len(mapping) < len(pairs):
-        seen: set[str] = set()
-        for key, _ in pairs:
-            if key in seen:
-                raise Damaged(f"the key {key!r} is given twice")
-            seen.add(key)
-    return mapping
-
-
-def _json_node(text: str, start: int, end: int, value: Any) -> Node:
-    if isinstance(value, dict | list):
-        return Node(start, end, value, find_children=partial(_json_children, text, start + 1, end - 1))
-    return Node(start, end, value)
-
-
-def _json_children(text: str, start: int, end: int) -> list[Node]:
-    """Parses what lies between two brackets again, this time noting the place of each key and value."""
-    decoder = json.JSONDecoder()
-    children = []
-    offset = _skip_punctuation(text, start)
-    while offset < end:
-        value, value_end = decoder.raw_decode(text, offset)
-        children.append(_json_node(text, offset, value_end, value))
-        offset = _skip_punctuation(text, value_end)
-    return children
-
-
-def _skip_punctuation(text: str, offset: int) -> int:
-    gap = _BETWEEN_VALUES.match(text, offset)
-    return gap.end() if gap else offset

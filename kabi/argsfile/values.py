@@ -1,104 +1,151 @@
-"""The types of the values in an args file. Each takes every usual spelling, and null for what is unknown."""
+"""The values in an args file. Each parser takes every usual spelling, and raises `KabiError` for anything else."""
 
-from collections.abc import Callable
-from typing import Annotated, Any
+from functools import lru_cache
+from typing import Any
 
-from pydantic import PlainValidator
-
-from kabi.abi.openmp import spelling
-from kabi.model.errors import Damaged, KabiError, PastLimit, Problem
+from kabi.abi.openmp import bits, spelling
+from kabi.model.errors import Damaged, PastLimit
 from kabi.model.launch import Dimensions
 from kabi.model.limits import MAX_ARGS
+from kabi.model.wording import listed
 
-MEMBER_OF_BITS = 16
 _COUNT_BITS = 32
+_COUNTS = 1 << _COUNT_BITS
+_WORDS = 1 << 64
 _AXES = 3
 _NULL_POINTERS = ("null", "nullptr", "(nil)")
+_TRUTHS = {"true": True, "false": False}
+
+# A trace has millions of values, so most parsers begin with the spelling that kabi itself writes.
 
 
-class Refusal(ValueError):
-    """Carries a problem through pydantic, which reports only a ValueError."""
-
-    def __init__(self, problem: Problem) -> None:
-        super().__init__(problem.message)
-        self.problem = problem
-
-
-def _parsed_by(parse: Callable[[Any], Any]) -> PlainValidator:
-    """Returns a validator that lets None pass, and turns the parser's error into one that pydantic reports."""
-
-    def validate(value: Any) -> Any:
-        try:
-            return None if value is None else parse(value)
-        except KabiError as error:
-            raise Refusal(error.problem) from None
-
-    return PlainValidator(validate)
-
-
-def _text(value: Any) -> str:
+def text(value: Any) -> str:
+    if type(value) is str:
+        return _shared(value)
     if not isinstance(value, str | int):
         raise Damaged(f"expected text, but found {spelling.describe(value)}")
     return str(value)
 
 
-def _count(value: Any) -> int:
-    return spelling.number(value, _COUNT_BITS)
+@lru_cache(maxsize=1 << 12)
+def _shared(value: str) -> str:
+    """The first of equal texts, so that a kernel's name is held once."""
+    return value
 
 
-def _entry_index(value: Any) -> int:
-    return spelling.number(value, MEMBER_OF_BITS)
-
-
-def _address(value: Any) -> int:
-    if isinstance(value, str) and value.lower() in _NULL_POINTERS:
-        return 0
+def number(value: Any) -> int:
+    """Reads 64 bits. A negative number is two's complement."""
+    if type(value) is int and 0 <= value < _WORDS:
+        return value
     return spelling.number(value)
 
 
-def _dimensions(value: Any) -> Dimensions:
+def signed(value: Any) -> int:
+    word = number(value)
+    return word - _WORDS if str(value).lstrip().startswith("-") and word else word
+
+
+def natural(value: Any) -> int:
+    if type(value) is int and 0 <= value < _WORDS:
+        return value
+    if signed(value) < 0:
+        raise Damaged(f"expected 0 or more, but found {spelling.describe(value)}")
+    return number(value)
+
+
+def count(value: Any) -> int:
+    if type(value) is int and 0 <= value < _COUNTS:
+        return value
+    return spelling.number(value, _COUNT_BITS)
+
+
+def version(value: Any) -> int:
+    return count(value) if type(value) is int else spelling.version(value)
+
+
+def entry_index(value: Any) -> int:
+    return spelling.number(value, bits.MEMBER_OF_BITS)
+
+
+def address(value: Any) -> int:
+    if not isinstance(value, str):
+        return number(value)
+    try:
+        word = int(value, 16)
+        if hex(word) == value and 0 <= word < _WORDS:
+            return word
+    except ValueError:
+        if value.lower() in _NULL_POINTERS:
+            return 0
+    return spelling.number(value)
+
+
+def truth(value: Any) -> bool:
+    if isinstance(value, bool):
+        return value
+    return _TRUTHS[one_of(tuple(_TRUTHS), value)]
+
+
+def one_of(words: tuple[str, ...], value: Any) -> str:
+    word = value.lower() if isinstance(value, str) else None
+    if word not in words:
+        raise Damaged(f"expected {listed(words, 'or')}, but found {spelling.describe(value)}")
+    return words[words.index(word)]
+
+
+def dimensions(value: Any) -> Dimensions:
     """Reads one to three sizes. Those that are left out are 0."""
-    given = value if isinstance(value, list | tuple) else [value]
+    given = value if isinstance(value, (list, tuple)) else [value]
     if not 1 <= len(given) <= _AXES:
         raise Damaged(f"expected one to three dimensions, but found {len(given)}")
-    sizes = [None if size is None else _count(size) for size in given]
-    sizes += [0] * (_AXES - len(sizes))
-    x, y, z = sizes
-    return x, y, z
+    x, y, z = given if len(given) == _AXES else (*given, 0, 0)[:_AXES]
+    return None if x is None else count(x), None if y is None else count(y), None if z is None else count(z)
 
 
-def _list(value: Any) -> list[Any]:
-    if not isinstance(value, list | tuple):
+def any_list(value: Any) -> list[Any] | tuple[Any, ...]:
+    if not isinstance(value, (list, tuple)):
         raise Damaged(f"expected a list, but found {spelling.describe(value)}")
-    if len(value) > MAX_ARGS:
-        raise PastLimit(f"it has {len(value):,} entries, and kabi's limit is {MAX_ARGS:,}")
-    return list(value)
+    return value
 
 
-def _array(value: Any) -> list[Any] | None:
+def entries(value: Any) -> list[Any] | tuple[Any, ...]:
+    """Returns the list of a call's entries, still unread."""
+    items = any_list(value)
+    if len(items) > MAX_ARGS:
+        raise PastLimit(f"it has {len(items):,} entries, and kabi's limit is {MAX_ARGS:,}")
+    return items
+
+
+def array(value: Any) -> list[Any] | tuple[Any, ...] | None:
     """Reads one of the struct's arrays: a list, or a null pointer."""
     if isinstance(value, list | tuple):
-        return _list(value)
-    if _address(value):
+        return entries(value)
+    if address(value):
         raise Damaged("this is the array's address; give its elements as a list")
     return None
 
 
-def _flags(value: Any) -> int:
+def map_type(value: Any) -> int:
+    if type(value) is int:
+        return number(value)
+    if type(value) is list:
+        try:
+            return _named_map_type(*value)
+        except TypeError:
+            # An item is a list or a mapping, which no cache takes.
+            pass
+    return spelling.map_type(value)
+
+
+@lru_cache(maxsize=1 << 10, typed=True)
+def _named_map_type(*names: Any) -> int:
+    return spelling.map_type(names)
+
+
+def flags(value: Any) -> int:
     """Reads flags as a number, as names, or as a debugger shows the bit fields: {NoWait: 1, IsCUDA: 0}."""
+    if type(value) is int:
+        return number(value)
     if not isinstance(value, dict):
-        return spelling.flags(value)
+        return 0 if value == [] else spelling.flags(value)
     return spelling.flags([name for name, bit in value.items() if spelling.number(bit)])
-
-
-Text = Annotated[str | None, _parsed_by(_text)]
-Version = Annotated[int | None, _parsed_by(spelling.version)]
-Count = Annotated[int | None, _parsed_by(_count)]
-EntryIndex = Annotated[int | None, _parsed_by(_entry_index)]
-Number = Annotated[int | None, _parsed_by(spelling.number)]
-Address = Annotated[int | None, _parsed_by(_address)]
-MapType = Annotated[int | None, _parsed_by(spelling.map_type)]
-Geometry = Annotated[Dimensions | None, _parsed_by(_dimensions)]
-Flags = Annotated[int | None, _parsed_by(_flags)]
-Entries = Annotated[list[Any] | None, _parsed_by(_list)]
-Array = Annotated[list[Any] | None, _parsed_by(_array)]

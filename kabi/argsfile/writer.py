@@ -9,8 +9,9 @@ from kabi.abi.openmp import bits, spelling
 from kabi.abi.openmp.kernel_args import ARRAYS, SETTINGS, KernelArgsV3
 from kabi.argsfile import reader
 from kabi.argsfile.edits import Editor
+from kabi.argsfile.forms import Form
 from kabi.argsfile.reader import ArgsFile
-from kabi.argsfile.schema import ArgRecord, LaunchRecord, keys_of
+from kabi.argsfile.schema import Schema
 from kabi.argsfile.tree import Node
 from kabi.model.codec import plain
 from kabi.model.errors import KabiError, Unsupported
@@ -18,6 +19,7 @@ from kabi.model.launch import Arg, Launch
 
 Pairs = dict[str, tuple[Node, Node]]
 
+_SCHEMA = Schema()
 _UNSPELLABLE = (
     "the conversion changed more than the version and the entry for dyn_ptr, which is a fault in kabi; "
     "--verify shows what differs"
@@ -79,9 +81,9 @@ def _essence(launch: Launch) -> object:
     return launch.version, entries, [getattr(launch, name) for name in SETTINGS]
 
 
-def _pairs(mapping: Node, record: type[ArgRecord | LaunchRecord]) -> Pairs:
+def _pairs(mapping: Node, form: Form) -> Pairs:
     """The key and value nodes of each field, in the file's order."""
-    fields = {key: name for name, key in keys_of(mapping.value, record).items()}
+    fields = {key: name for name, key in form.keys(mapping.value).items()}
     found: Pairs = {}
     for key, value in mapping.pairs():
         if key.value in fields:
@@ -96,7 +98,7 @@ class _Rewriter:
         self.editor = editor
         self.mapping = mapping
         self.is_kabis_own = is_kabis_own
-        self.pairs = _pairs(mapping, LaunchRecord)
+        self.pairs = _pairs(mapping, _SCHEMA.launch_form)
         first_key = editor.spelled(mapping.children[0])
         self.quote = '"' if first_key.startswith('"') else ""
         self.as_struct = "args" not in self.pairs
@@ -155,7 +157,7 @@ class _Rewriter:
             self._add_first_entry(items, slot)
             return
         model = items.children[-1].written
-        known = _pairs(model, ArgRecord)
+        known = _pairs(model, _SCHEMA.entry_form)
         spelled = []
         for name, (key, value) in known.items():
             if name in _SLOT_FIELDS:

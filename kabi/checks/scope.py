@@ -9,9 +9,10 @@ from kabi.abi.openmp import kernel_names
 from kabi.checks.sides.openmp_kernels import kernels_by_target
 from kabi.images.names import bare_names, readable_name
 from kabi.model.binary import Binary, Image
+from kabi.model.drafts import changed
 from kabi.model.errors import Problem
 from kabi.model.findings import Check
-from kabi.model.launch import Launch
+from kabi.model.launch import Launch, distinct
 from kabi.scan.selection import KernelPattern
 
 
@@ -90,14 +91,14 @@ def _assigned(given: Binary, files: list[Binary], wanted: set[str] | None, resul
     def symbol_of(kernel: str | None, source: str | None) -> str | None:
         return _symbol_of(kernel, source, candidates)
 
-    for launch in given.launches:
+    for launch in distinct(given.launches):
         symbol = symbol_of(launch.kernel, launch.source)
         if symbol is None:
             message = "a launch does not say which of the program's kernels it is for; choose one with -k"
             result.problems.append(Problem(given.path, None, message))
         elif wanted is None or symbol in wanted:
             owner = owners.get(symbol, first_owner)
-            assigned[owner].append(replace(launch, kernel=symbol, where=None))
+            assigned[owner].append(changed(launch, kernel=symbol, where=None))
     return assigned
 
 

@@ -1,11 +1,14 @@
 """One launch of an OpenMP kernel, whatever it was read from."""
 
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Literal
 
 from kabi.model.codec import ADDRESS, OPTIONAL, OPTIONAL_OR_UNKNOWN, PRIVATE
 
 Dimensions = tuple[int | None, int | None, int | None]
+_fixed_by_compiler = attrgetter("map_type", "name")
 
 
 @dataclass(slots=True, frozen=True, kw_only=True)
@@ -67,3 +70,18 @@ class Launch:
     contents: tuple[Contents, ...] | None = field(default=None, metadata=OPTIONAL)
     # The optional fields that the launch has, but whose value is not known.
     unknown: frozenset[str] = field(default=frozenset(), metadata=PRIVATE, repr=False)
+
+
+def form_of(launch: Launch) -> Hashable:
+    """What a launch has in common with its repeats. Of a traced one, that is what the compiler fixed."""
+    if launch.sequence is None or launch.args is None:
+        return launch
+    return launch.kernel, launch.version, launch.flags, *map(_fixed_by_compiler, launch.args)
+
+
+def distinct(launches: Iterable[Launch]) -> list[Launch]:
+    """The first launch of each form."""
+    firsts: dict[Hashable, Launch] = {}
+    for launch in launches:
+        firsts.setdefault(form_of(launch), launch)
+    return list(firsts.values())

@@ -1,14 +1,17 @@
 """The names of the bits in a map type and in a launch's flags."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import lru_cache
 
+from kabi.model.drafts import changed
 from kabi.model.errors import KabiError
 from kabi.model.launch import Arg, Launch
 from kabi.model.wording import offer
 
 # A pattern for what the runtime's and the compiler's enums put before a map type's name.
 LLVM_PREFIX = "(?:omp_tgt_maptype_|omp_map_)"
+_MOST_REMEMBERED = 1 << 12
 
 
 @dataclass(frozen=True)
@@ -110,23 +113,40 @@ def member_of(map_type: int) -> int | None:
     return field - 1 if field else None
 
 
+@lru_cache(maxsize=_MOST_REMEMBERED)
 def map_bits(map_type: int) -> tuple[str, ...]:
     """The names of a map type's bits, without its MEMBER_OF field."""
     flag_mask = (1 << MEMBER_OF_SHIFT) - 1
     return MAP_TYPES.names(map_type & flag_mask)
 
 
+@lru_cache(maxsize=_MOST_REMEMBERED)
+def flag_bits(flags: int) -> tuple[str, ...]:
+    """The names of a launch's flags."""
+    return FLAGS.names(flags)
+
+
+@lru_cache(maxsize=_MOST_REMEMBERED)
+def _repeats(map_type: int) -> tuple[tuple[str, ...], int | None]:
+    return map_bits(map_type), member_of(map_type)
+
+
 def decode_arg(arg: Arg) -> Arg:
-    """Fills in the fields that repeat the map type."""
+    """Fills in the fields that repeat the map type. An entry that has them is returned itself."""
     if arg.map_type is None:
         return arg
-    return replace(arg, map_bits=map_bits(arg.map_type), member_of=member_of(arg.map_type))
+    names, parent = _repeats(arg.map_type)
+    if arg.map_bits == names and arg.member_of == parent:
+        return arg
+    return changed(arg, map_bits=names, member_of=parent)
 
 
 def decode(launch: Launch) -> Launch:
     """Fills in the fields that repeat others: the count, and the bits by name."""
-    flag_bits = None if launch.flags is None else FLAGS.names(launch.flags)
+    names = None if launch.flags is None else flag_bits(launch.flags)
     if launch.args is None:
-        return replace(launch, flag_bits=flag_bits)
+        return changed(launch, flag_bits=names)
     args = tuple(map(decode_arg, launch.args))
-    return replace(launch, args=args, num_args=len(args), flag_bits=flag_bits)
+    if args == launch.args and launch.num_args == len(args) and launch.flag_bits == names:
+        return launch
+    return changed(launch, args=args, num_args=len(args), flag_bits=names)

@@ -26,4 +26,4 @@ def args_file(node: Node, context: Context) -> Read:
     file = reader.read(node.content.whole())
     path = node.place.path
     problems = [replace(problem, path=path) for problem in file.problems]
-    return Read(Binary(path, "args file", launches=file.launches, problems=problems, form=Form.ARGS_FILE))
+    return Read(Binary(path, "args file", launches=file.launches, problems=problems, form=Form.ARGS_FILE, run=file.run))
