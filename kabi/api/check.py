@@ -91,6 +91,7 @@ def check(
         runtime_of=lambda binary: chosen_runtime or _loaders_choice(binary),
         shape=shape,
         wanted=wanted,
+        args_file=args_file,
     )
     for checker in CHECKS:
         checker.judge(request, result)

@@ -9,7 +9,7 @@ from kabi.model.wording import listed, offer
 from kabi.suites.runner import Judges, skipped_library
 from kabi.system.platforms import require_linux_x86_64
 
-SUITES = ("order", "runtime", "loops", "groups", "openacc")
+SUITES = ("order", "runtime", "mapping", "loops", "groups", "openacc")
 
 
 def selftest(*suites: str, runtimes: Paths = (), device_libs: Paths = ()) -> Selftest:

@@ -61,4 +61,7 @@ def _has_answered_openmp(request: Request, result: Check) -> bool:
     """What the rules for CUDA and HIP judge unasked is no answer to --runtime or --args alone."""
     if request.gpus or request.call is not None or request.device_libs:
         return _has_judged(result)
+    # Launches that no file has a kernel for are not answered by the data calls around them.
+    if result.judged["data call"] and request.args_file and not request.args_file.launches:
+        return True
     return bool(result.findings or result.judged["launch"] or result.judged["runtime"])

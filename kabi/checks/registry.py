@@ -5,6 +5,7 @@ from typing import Protocol
 from kabi.checks.launching import acceptance, stubs
 from kabi.checks.loading import coverage, features, runtime, symbols
 from kabi.checks.request import Codes, Request
+from kabi.checks.running import verdicts
 from kabi.checks.sides import call, device_runtime, duplicates, host_sizes, launches, registered
 from kabi.model.findings import Check
 
@@ -30,4 +31,5 @@ CHECKS: tuple[Checker, ...] = (
     device_runtime,
     launches,
     runtime,
+    verdicts,
 )

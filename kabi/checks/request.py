@@ -43,6 +43,8 @@ class Request:
     shape: Shape | None = None
     # The symbols that -k selects; None for all.
     wanted: set[str] | None = None
+    # What --args names.
+    args_file: Binary | None = None
 
     def driver_for(self, gpu: Target) -> Driver | None:
         """The driver that the user named for the GPU's vendor."""

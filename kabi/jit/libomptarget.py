@@ -98,6 +98,15 @@ def _register(runtime: ctypes.CDLL, probes: tuple[Probe, ...]) -> tuple[dict[Pro
     return regions, report
 
 
+def with_device(path: str, release: int) -> ctypes.CDLL:
+    """The runtime, with an image registered: it has no device before that."""
+    runtime = _load(path, release)
+    _register(runtime, (Probe(0, "none", "parameters"),))
+    if runtime["omp_get_num_devices"]() < 1:
+        raise Unrunnable("it has no device; the runtime may lack its host plugin")
+    return runtime
+
+
 def launch(work: RealRun) -> list[str]:
     """What the probe's parameters received."""
     runtime = _load(work.path, work.release)

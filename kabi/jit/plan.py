@@ -7,10 +7,13 @@ from kabi.abi.device.hsa import Triple
 from kabi.abi.device.static_loops import Loop
 from kabi.abi.openmp.versions import HostForm
 from kabi.model.binary import DynPtr
-from kabi.model.launch import Launch
+from kabi.model.launch import Arg, Launch
 
 ENVIRONMENT = 0xD1D1_D1D1_D1D1_D1D1
 ALL_ONES = (1 << 64) - 1
+WORD = 8
+# The host memory that a program of data calls maps.
+ARENA_SIZE = 256
 # Fills the places that no value was passed for.
 NOTHING = 0xEEEE_EEEE_EEEE_EEEE
 # The marks of a probe's base and pointer, in the upper and in the lower half.
@@ -96,6 +99,30 @@ class RealRun:
     launch: Launch
     probe: Probe
     all_probes: tuple[Probe, ...] = ()
+
+
+class DataStep(NamedTuple):
+    """A data call whose addresses are offsets into `ARENA_SIZE` bytes. `associate` maps its one entry for good."""
+
+    call: Literal["begin", "end", "update", "associate"]
+    args: tuple[Arg, ...]
+
+
+class Outcome(NamedTuple):
+    """The bytes that a data call copied each way, and the offset of each word that is mapped after it."""
+
+    to_device: int
+    from_device: int
+    mapped: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class RealDataCalls:
+    """Data calls through the libomptarget at a path."""
+
+    path: str
+    release: int
+    steps: tuple[DataStep, ...]
 
 
 @dataclass(frozen=True)

@@ -48,13 +48,13 @@ def _against(path: str, release: Release) -> list[Case]:
     probes = tuple(dict.fromkeys(plan.argument.probe for plan in plans))
     plans = [replace(plan, argument=replace(plan.argument, all_probes=probes)) for plan in plans]
     cases = []
-    for plan, result in zip(plans, runner.results(plans, _environment(real)), strict=True):
+    for plan, result in zip(plans, runner.results(plans, environment_for(real)), strict=True):
         is_refusal = isinstance(result, Crash) and REFUSAL in result.log
         cases.append(runner.verdict("runtime", plan.name, path, plan.expected, _REFUSED if is_refusal else result))
     return cases
 
 
-def _environment(library: str) -> dict[str, str]:
+def environment_for(library: str) -> dict[str, str]:
     """This process's environment without OpenMP's settings, and with the library's folder searched first."""
     inherited = {key: value for key, value in os.environ.items() if not key.startswith(("OMP_", "LIBOMPTARGET_"))}
     # Otherwise 16 and 19 pull in a second libomp, and abort.

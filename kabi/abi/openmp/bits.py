@@ -54,10 +54,20 @@ class BitSet:
 # Of a map type.
 TO = 0x1
 FROM = 0x2
+ALWAYS = 0x4
+DELETE = 0x8
+PTR_AND_OBJ = 0x10
 TARGET_PARAM = 0x20
+RETURN_PARAM = 0x40
 PRIVATE = 0x80
 LITERAL = 0x100
+IMPLICIT = 0x200
+CLOSE = 0x400
+PRESENT = 0x1000
+OMPX_HOLD = 0x2000
 ATTACH = 0x4000
+FB_NULLIFY = 0x8000
+NON_CONTIG = 1 << 44
 # The bits from here up are no flags, but the MEMBER_OF field.
 MEMBER_OF_SHIFT = 48
 MEMBER_OF_BITS = 16
@@ -74,20 +84,20 @@ MAP_TYPES = BitSet(
     (
         Bit("to", TO, "copied to the device before the kernel runs"),
         Bit("from", FROM, "copied back afterwards"),
-        Bit("always", 0x4, "copied even if it is already on the device"),
-        Bit("delete", 0x8, "removed from the device, whatever its reference count"),
-        Bit("ptr_and_obj", 0x10, "a pointer is mapped together with what it points at"),
+        Bit("always", ALWAYS, "copied even if it is already on the device"),
+        Bit("delete", DELETE, "removed from the device, whatever its reference count"),
+        Bit("ptr_and_obj", PTR_AND_OBJ, "a pointer is mapped together with what it points at"),
         Bit("target_param", TARGET_PARAM, "becomes a kernel parameter, always 8 bytes wide"),
-        Bit("return_param", 0x40, "the device address is written back to the base pointer"),
+        Bit("return_param", RETURN_PARAM, "the device address is written back to the base pointer"),
         Bit("private", PRIVATE, "the kernel gets a pointer to a copy of its own"),
         Bit("literal", LITERAL, "the pointer word is the value; bytes above its size may be garbage"),
-        Bit("implicit", 0x200, "no clause names it; the compiler added it"),
-        Bit("close", 0x400, "allocated close to the device"),
-        Bit("present", 0x1000, "an error unless it is already on the device"),
-        Bit("ompx_hold", 0x2000, "stays mapped until the region ends"),
+        Bit("implicit", IMPLICIT, "no clause names it; the compiler added it"),
+        Bit("close", CLOSE, "allocated close to the device"),
+        Bit("present", PRESENT, "an error unless it is already on the device"),
+        Bit("ompx_hold", OMPX_HOLD, "stays mapped until the region ends"),
         Bit("attach", ATTACH, "points the device's copy of a pointer at the mapped data"),
-        Bit("fb_nullify", 0x8000, "a pointer that is not found on the device becomes null"),
-        Bit("non_contig", 1 << 44, "an array section with strides"),
+        Bit("fb_nullify", FB_NULLIFY, "a pointer that is not found on the device becomes null"),
+        Bit("non_contig", NON_CONTIG, "an array section with strides"),
     ),
     {"tofrom": TO | FROM, "alloc": 0, "none": 0},
 )
