@@ -21,8 +21,9 @@ if TYPE_CHECKING:
     from kabi.model.errors import KabiError, Problem
     from kabi.model.findings import Check, Counts, Coverage, Diff, FileVerdict, Finding, JudgedRuntime, Limit
     from kabi.model.grid import Grid, LoopPlan, ThreadWork
-    from kabi.model.launch import Arg, Launch
+    from kabi.model.launch import Arg, Contents, Launch
     from kabi.model.results import Case, Explanation, ExtractedFile, Extraction, Selftest, Topic, Trace, Upgrade
+    from kabi.model.run import Cut, DataCall, Global, MemoryCall, Moved, Process
 
 __version__ = "0.1.0"
 __all__ = [
@@ -30,8 +31,11 @@ __all__ = [
     "Binary",
     "Case",
     "Check",
+    "Contents",
     "Counts",
     "Coverage",
+    "Cut",
+    "DataCall",
     "Diff",
     "Entry",
     "Explanation",
@@ -39,6 +43,7 @@ __all__ = [
     "Extraction",
     "FileVerdict",
     "Finding",
+    "Global",
     "Grid",
     "Hidden",
     "Image",
@@ -49,8 +54,11 @@ __all__ = [
     "Launch",
     "Limit",
     "LoopPlan",
+    "MemoryCall",
+    "Moved",
     "Param",
     "Problem",
+    "Process",
     "Resources",
     "RuntimeFunction",
     "Selftest",
@@ -70,7 +78,7 @@ __all__ = [
     "upgrade",
 ]
 
-_MODELS = ("errors", "codec", "launch", "binary", "findings", "grid", "results")
+_MODELS = ("errors", "codec", "launch", "run", "binary", "findings", "grid", "results")
 
 
 def __getattr__(name: str) -> object:

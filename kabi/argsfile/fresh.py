@@ -6,14 +6,13 @@ from typing import Any
 
 from kabi.model.codec import SCHEMA_VERSION, plain
 from kabi.model.launch import Launch
-from kabi.model.limits import MAX_ARGS_FILE, MAX_YAML
+from kabi.model.limits import MAX_YAML
 
 # Keys that only repeat a number's bits.
 _REPEATS = ("map_bits", "member_of", "flag_bits")
 _HEXADECIMAL = ("map_type", "flags")
-# Both leave room for the entries that an upgrade adds.
+# It leaves room for the entries that an upgrade adds.
 _LONGEST_YAML = MAX_YAML // 2
-_ROOM_PER_LAUNCH = 200
 
 
 def write(launches: Sequence[Launch]) -> str:
@@ -23,9 +22,7 @@ def write(launches: Sequence[Launch]) -> str:
     lines = ["launches:"]
     size = 0
     for launch in launches:
-        first, *others = _lines(launch)
-        item = [f"  - {first}"]
-        item += [f"    {line}" for line in others]
+        item = item_lines(plain(launch))
         lines += item
         size += sum(map(len, item))
         if size > _LONGEST_YAML:
@@ -39,16 +36,6 @@ def as_json(launches: Sequence[Launch]) -> str:
     return f'{{"schema": {SCHEMA_VERSION}, "launches": [\n{body}\n]}}\n'
 
 
-def fitting(launches: Sequence[Launch]) -> Sequence[Launch]:
-    """Returns as many of the launches as kabi can read again, also after an upgrade."""
-    size = 0
-    for index, text in enumerate(_encoded(launches)):
-        size += len(text) + _ROOM_PER_LAUNCH
-        if size >= MAX_ARGS_FILE:
-            return launches[:index]
-    return launches
-
-
 def _encoded(launches: Sequence[Launch]) -> Iterator[str]:
     # In a trace a repeated launch is one object, so going by identity encodes it once, and not 100,000 times.
     text_of: dict[int, str] = {}
@@ -58,32 +45,41 @@ def _encoded(launches: Sequence[Launch]) -> Iterator[str]:
         yield text_of[id(launch)]
 
 
-def _lines(launch: Launch) -> list[str]:
-    record = plain(launch)
-    args = record.pop("args")
-    lines = _pairs(record)
-    if args:
+def item_lines(record: dict[str, Any] | str) -> list[str]:
+    """Returns one item of a YAML list, with each entry of its `args` on a line of its own."""
+    if isinstance(record, str):
+        return [f"  - {flow(record)}"]
+    lines = _pairs({key: value for key, value in record.items() if key != "args"})
+    if record.get("args"):
         lines.append("args:")
-        lines += map(_entry_line, args)
-    else:
-        lines.append(f"args: {json.dumps(args)}")
-    return lines
+        lines += map(_entry_line, record["args"])
+    elif "args" in record:
+        lines.append(f"args: {flow(record['args'])}")
+    first, *others = lines
+    return [f"  - {first}", *(f"    {line}" for line in others)]
 
 
 def _entry_line(arg: dict[str, Any]) -> str:
-    line = "  - {" + ", ".join(_pairs(arg)) + "}"
+    line = f"  - {flow(arg)}"
     if arg["map_bits"]:
         line += "  # " + "|".join(arg["map_bits"])
     return line
 
 
 def _pairs(record: dict[str, Any]) -> list[str]:
-    return [f"{key}: {_value(key, value)}" for key, value in record.items() if key not in _REPEATS]
+    return [
+        f"{key}: {hex(value) if key in _HEXADECIMAL and value else flow(value)}"
+        for key, value in record.items()
+        if key not in _REPEATS
+    ]
 
 
-def _value(key: str, value: Any) -> str:
-    if key in _HEXADECIMAL and value:
-        return hex(value)
+def flow(value: Any) -> str:
+    """Returns a plain value as YAML on one line."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(_pairs(value)) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(flow, value)) + "]"
     # A quoted and escaped string cannot become syntax, whatever a binary put in it.
     text = json.dumps(value, ensure_ascii=False)
     return "".join(letter if letter.isprintable() else f"\\U{ord(letter):08x}" for letter in text)

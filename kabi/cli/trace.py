@@ -1,16 +1,20 @@
+import os
+from typing import Literal
+
 import click
 
 from kabi.cli.output import tell
 from kabi.model.errors import Unreadable
-from kabi.model.launch import Launch
 from kabi.model.limits import DEFAULT_TRACED
+from kabi.model.results import Trace
 
 # A shell reports a death by signal N as this plus N.
 _SIGNAL_STATUS = 128
+_PID = "%p"
 
 
 @click.command(
-    short_help="Record the OpenMP launches of a running program.", context_settings={"allow_interspersed_args": False}
+    short_help="Record what an OpenMP program launches and moves.", context_settings={"allow_interspersed_args": False}
 )
 @click.argument("command", metavar="-- PROGRAM [ARG...]", nargs=-1, required=True, type=click.Path(readable=False))
 @click.option(
@@ -18,7 +22,7 @@ _SIGNAL_STATUS = 128
     "--output",
     metavar="FILE",
     type=click.Path(dir_okay=False, readable=False),
-    help="Write the launches as an args file.",
+    help="Write the trace as an args file. With %p in FILE, each process gets its own, by pid.",
 )
 @click.option(
     "--max",
@@ -27,10 +31,16 @@ _SIGNAL_STATUS = 128
     type=click.IntRange(min=0),
     default=DEFAULT_TRACED,
     show_default=True,
-    help="Keep this many launches; later ones are only counted.",
+    help="Keep this many launches, and as many data calls; the others are only counted.",
 )
-def trace(command: tuple[str, ...], output: str | None, most: int) -> int:
-    """Run a program, and record what each OpenMP launch really passes.
+@click.option(
+    "--keep", type=click.Choice(["first", "last"]), default="first", show_default=True, help="Which ones to keep."
+)
+@click.option("--hash-all", is_flag=True, help="Hash every host range, however large; this can be slow.")
+def trace(
+    command: tuple[str, ...], output: str | None, most: int, keep: Literal["first", "last"], hash_all: bool
+) -> int:
+    """Run a program, and record what its OpenMP launches and data calls really pass and move.
 
     The program's output and exit status are its own; the summary goes to stderr. FILE is JSON, or YAML if its name
     ends in .yaml or .yml.
@@ -38,7 +48,8 @@ def trace(command: tuple[str, ...], output: str | None, most: int) -> int:
     \b
     Examples:
       kabi trace -- ./axpy 1000
-      kabi trace -o launches.json -- python solve.py
+      kabi trace -o run.json --keep last -- python solve.py
+      mpirun -n 4 kabi trace -o rank.%p.json -- ./solver
     """
     from kabi.api.trace import trace
     from kabi.render.page import Page
@@ -46,26 +57,34 @@ def trace(command: tuple[str, ...], output: str | None, most: int) -> int:
     from kabi.system.files import is_writable
 
     # Found out now, and not after a long run.
-    if output and not is_writable(output):
+    if output and not is_writable(_named(output, os.getpid())):
         raise Unreadable(
             "it cannot be written: it is read-only or closed, or its folder is missing or read-only", path=output
         )
-    result = trace(command, max_launches=most)
+    result = trace(command, max_launches=most, keep=keep, hash_all=hash_all)
     with Page(stderr=True) as page:
         show_trace(page, result)
     if output:
-        _save(result.launches, output)
+        _save(result, output, keep == "last")
     if result.status < 0:
         return _SIGNAL_STATUS + abs(result.status)
     return result.status
 
 
-def _save(launches: list[Launch], output: str) -> None:
-    from kabi.argsfile import fresh
+def _named(output: str, pid: int) -> str:
+    return output.replace(_PID, str(pid))
+
+
+def _save(result: Trace, output: str, keeps_last: bool) -> None:
+    from kabi.api.trace_files import by_process
+    from kabi.render.trace_file import trace_file
     from kabi.system.files import write_atomically
 
-    fitting = fresh.fitting(launches)
-    text = fresh.write(fitting) if output.lower().endswith((".yaml", ".yml")) else fresh.as_json(fitting)
-    write_atomically(output, text.encode())
-    if len(fitting) < len(launches):
-        tell([f"only the first {len(fitting):,} launches fit in an args file"], "note: ")
+    runs = by_process(result) if _PID in output else {}
+    for pid, run in (runs or {os.getpid(): result}).items():
+        data, written = trace_file(run, as_yaml=output.lower().endswith((".yaml", ".yml")), keeps_last=keeps_last)
+        write_atomically(_named(output, pid), data)
+        if written is not run:
+            which = "last" if keeps_last else "first"
+            calls = f"{len(written.launches):,} launches and {len(written.data_calls):,} data calls"
+            tell([f"only the {which} {calls} fit in {_named(output, pid)}"], "note: ")

@@ -63,11 +63,19 @@ class _Symbol(NamedTuple):
         return self.info >> _BINDING_SHIFT == elf.STB_LOCAL
 
 
-def link(module: ir.Module | str, needed: Sequence[str] = ()) -> bytes:
-    """Compiles the module into a shared library that depends on the `needed` ones."""
+def link(module: ir.Module | str, needed: Sequence[str] = (), *, in_registers: bool = False) -> bytes:
+    """Compiles the module into a shared library that depends on the `needed` ones.
+
+    `in_registers` first takes the variables of its functions off the stack.
+    """
     parsed = verified(module)
     target = binding.Target.from_triple("x86_64-pc-linux-gnu")
     machine = target.create_target_machine(opt=1, reloc="pic", codemodel="small")
+    if in_registers:
+        passes = binding.create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_simplify_cfg_pass()
+        passes.run(parsed, binding.create_pass_builder(machine, binding.create_pipeline_tuning_options()))
     return _Linker(Elf(memoryview(machine.emit_object(parsed))), needed).link()
 
 

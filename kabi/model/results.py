@@ -6,7 +6,7 @@ from typing import Literal
 from kabi.model.codec import OPTIONAL, PRIVATE
 from kabi.model.errors import Problem
 from kabi.model.launch import Launch
-from kabi.model.run import Run
+from kabi.model.run import Run, Tally
 
 
 @dataclass(slots=True, frozen=True)
@@ -74,6 +74,7 @@ class Trace(Run):
 
     counts: dict[str | None, int] = field(metadata=PRIVATE)
     status: int = field(metadata=PRIVATE)
+    tallies: dict[int, Tally] = field(default_factory=dict, metadata=PRIVATE, kw_only=True, repr=False)
 
 
 @dataclass(slots=True, frozen=True)

@@ -64,7 +64,8 @@ class Process:
     devices: int | None = None
     unified_memory: bool | None = None
     globals: tuple[Global, ...] = ()
-    # Whether it ended by itself, and not by a signal.
+    # Whether it ended by itself, and not by a signal. Unknown after an exec, and for a killed process that is not
+    # the command itself.
     exited: bool | None = None
 
 
@@ -74,6 +75,16 @@ class Moved:
 
     to_device: int | None = None
     from_device: int | None = None
+
+
+@dataclass(slots=True, frozen=True, kw_only=True)
+class Tally:
+    """All that one process did, kept or not."""
+
+    launches: int
+    data_calls: int
+    memory_calls: int
+    moved: Moved
 
 
 @dataclass(slots=True, frozen=True, kw_only=True)

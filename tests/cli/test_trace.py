@@ -35,7 +35,12 @@ threads = [threading.Thread(target=program.launch, args=[5000]) for _ in range(4
 [thread.start() for thread in threads]
 """
     result = kabi.trace(python_with_program(tmp_path, script))
-    assert (result.counts, len(result.launches), len(set(result.launches))) == ({"axpy": 20110}, 20110, 1)
+    assert (result.counts, len(result.launches), len({id(each.args) for each in result.launches})) == (
+        {"axpy": 20110},
+        20110,
+        1,
+    )
+    assert [launch.sequence for launch in result.launches] == list(range(20110))
 
 
 @pytest.mark.parametrize("name", ["out.json", "out.yaml"])

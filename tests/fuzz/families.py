@@ -1,22 +1,18 @@
 """Each family of readers: its seeds, all from `tests/data`, and the commands that reach it."""
 
 import gzip
-import struct
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterable
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
-from unittest.mock import patch
 
 import kabi
-from kabi.abi.openmp.kernel_args import KernelArgsV3
 from kabi.formats import compression, offload_binary
 from kabi.formats.dwarf.sections import USED, sections_of
 from kabi.formats.elf import EM_INTELGT, Elf
-from kabi.jit import trace_buffer
-from tests import zebin_samples
+from tests import traced, zebin_samples
 from tests.argsfile.samples import REWRITES, SPELLINGS
 from tests.checks.sides import linkage_samples
 from tests.formats import dwarf_samples
@@ -32,7 +28,6 @@ FILE = object()
 WORD = object()
 FOLDER = object()
 CUBIN = FIELD / "by-hand-sm86.cubin"
-_KERNEL_PART = 64
 
 
 class Family(NamedTuple):
@@ -53,31 +48,11 @@ class Family(NamedTuple):
         path.write_bytes(self.wrap(data))
         values = {FILE: path, FOLDER: folder / "out", WORD: data.decode(errors="surrogateescape").replace("\0", "")}
         statuses = []
-        with _program_that_writes(data) if self.is_traced else nullcontext():
+        with traced.program_that_writes(data) if self.is_traced else nullcontext():
             for command in commands or self.commands:
                 words = [values.get(word, word) for word in command]
                 statuses.append(run_checked(*words))
         return statuses
-
-
-@contextmanager
-def _program_that_writes(data):
-    """Stands in for a program and its tracer. The first bytes land among the kernels, the rest among the launches."""
-
-    def keep_path(path, *_):
-        paths.append(path)
-        return b""
-
-    def run(*_):
-        with Path(paths[0]).open("r+b") as memory:
-            memory.write(data[:_KERNEL_PART])
-            memory.seek(trace_buffer.KERNELS_END)
-            memory.write(data[_KERNEL_PART:])
-        return 0
-
-    paths = []
-    with patch("kabi.jit.tracer.tracer", keep_path), patch("kabi.api.trace.run_transparently", run):
-        yield
 
 
 def _files(*patterns):
@@ -207,14 +182,9 @@ def _args():
     yield from _files(f"{ARGS.name}/*", "../../docs/examples/*")
 
 
-def _records():
-    for version in (0, 1, 3, 5):
-        header = KernelArgsV3(version=version, num_args=1, ptrs=1, sizes=1, map_types=1).pack()
-        launch = header + struct.pack("<5Q", 0, 16, 4, 0x23, 0)
-        size = trace_buffer.LAUNCH.size + len(launch)
-        record = trace_buffer.LAUNCH.pack(size, 1, trace_buffer.HEADER_SIZE, 4, 64) + launch
-        kernels = struct.pack("<4Q", 2, 24, 2 * len(record), 0) + trace_buffer.KERNEL.pack(2, 4) + b"axpy"
-        yield kernels.ljust(_KERNEL_PART, b"\0") + 2 * record
+def _traced_memory():
+    yield traced.memory_after("program.launch(2)")
+    yield traced.memory_after("program.launch(9)")
 
 
 def _words():
@@ -325,7 +295,11 @@ FAMILIES = {
             ("upgrade", FILE, "--json"),
         ],
     ),
-    "trace": Family(_records, [("trace", "-o", FILE, "--", "program")], is_traced=True),
+    "trace": Family(
+        _traced_memory,
+        [("trace", "--max", "4", "--keep", keep, "-o", FILE, "--", "program") for keep in ("first", "last")],
+        is_traced=True,
+    ),
     "words": Family(
         _words,
         [
