@@ -14,6 +14,7 @@ from kabi.argsfile.reader import ArgsFile
 from kabi.argsfile.schema import Schema
 from kabi.images.names import launch_title
 from kabi.model.binary import Form
+from kabi.model.drafts import changed
 from kabi.model.errors import Damaged, KabiError, Problem, error_of, located
 from kabi.model.launch import Launch
 from kabi.model.results import Upgrade
@@ -31,6 +32,7 @@ _NO_LAUNCH = Problem(None, None, "it holds no OpenMP launch to convert", "nothin
 _NO_LAUNCH_PACKED = replace(
     _NO_LAUNCH, message=f"{_NO_LAUNCH.message}; an args file is read only once it has been unpacked"
 )
+_EMPTY_TRACE = "the trace has no launch, so nothing changes"
 _RELEASED = "no released LLVM emits version 4; LLVM 23 wants --to 5"
 
 
@@ -59,12 +61,24 @@ def upgrade(
     Under `verify`, a failed case leaves the result's `text` empty. Raises `KabiError` where the conversion would
     be a guess.
     """
+    if not isinstance(launch, Launch | Mapping):
+        return upgrade_file(os.fspath(launch), to, from_version, verify=verify, wants_text=True)
     if to is not None:
         passes.check_target(to)
-    if isinstance(launch, Launch | Mapping):
-        return _convert(_with_version(_as_launch(launch), from_version), to)
-    with located(path=os.fspath(launch)):
-        return _upgrade_file(os.fspath(launch), to, from_version, verify=verify)
+    return _convert(_with_version(_as_launch(launch), from_version), to)
+
+
+def upgrade_file(path: str, to: int | None, from_version: int | None, *, verify: bool, wants_text: bool) -> Upgrade:
+    """Converts every launch of a file. The result has a `text` only if that is wanted."""
+    if to is not None:
+        passes.check_target(to)
+    with located(path=path):
+        source = _read(path)
+        result = _converted(source, to, from_version, verify=verify)
+        result.editable = source.file is not None and source.file.form == "document"
+        if wants_text and not any(case.status == "failed" for case in result.cases or ()):
+            _add_text(result, source.file)
+    return result
 
 
 def _as_launch(launch: Launch | Mapping[str, Any]) -> Launch:
@@ -81,7 +95,7 @@ def _as_launch(launch: Launch | Mapping[str, Any]) -> Launch:
 def _with_version(launch: Launch, from_version: int | None) -> Launch:
     if from_version is not None and launch.version not in (None, from_version):
         raise KabiError(f"it states version {launch.version}, but --from says {from_version}")
-    return launch if from_version is None else replace(launch, version=from_version)
+    return launch if from_version is None else changed(launch, version=from_version)
 
 
 def _target(launch: Launch, to: int | None) -> int:
@@ -134,9 +148,10 @@ def _read(path: str) -> _Source:
     )
 
 
-def _upgrade_file(path: str, to: int | None, from_version: int | None, *, verify: bool) -> Upgrade:
-    source = _read(path)
+def _converted(source: _Source, to: int | None, from_version: int | None, *, verify: bool) -> Upgrade:
     if not source.launches:
+        if source.file and source.file.is_trace:
+            return Upgrade(launches=[], problems=[], notes=[_EMPTY_TRACE])
         raise _refusal(source.problems or [_NO_LAUNCH])
     result = Upgrade(launches=[], problems=list(source.problems), notes=[])
     conversions = []
@@ -157,10 +172,14 @@ def _upgrade_file(path: str, to: int | None, from_version: int | None, *, verify
     if verify:
         from kabi.suites.verify import run
 
-        result.cases = run(conversions)
-    if not any(case.status == "failed" for case in result.cases or ()):
-        _add_text(result, source.file)
+        result.cases = run(list(map(_untraced, conversions)))
     return result
+
+
+def _untraced(conversion: Conversion) -> Conversion:
+    """A conversion without its launch's place in a run, so that repeats are equal and run once."""
+    nowhere = dict.fromkeys(("sequence", "pid", "thread", "overlaps_until", "contents"))
+    return replace(conversion, before=changed(conversion.before, **nowhere), after=changed(conversion.after, **nowhere))
 
 
 def _refusal(problems: list[Problem], notes: Sequence[str] = ()) -> KabiError:
@@ -187,7 +206,6 @@ def _add_text(result: Upgrade, file: ArgsFile | None) -> None:
     if file is not None:
         result.encoding = file.encoding
     if file is not None and file.form == "document":
-        result.editable = True
         result.text = writer.rewrite(file, result.launches)
     else:
         result.text = fresh.write(result.launches)

@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from kabi.argsfile.tree import Node
@@ -15,16 +16,19 @@ _LINE_TAIL = re.compile(r"[ \t]*+(?P<comma>,?)[ \t]*+(?P<comment>#[^\r\n]*)?(?=[
 _DASH = re.compile(r"^[ \t]*(-)", re.MULTILINE)
 # How far before an item its dash is looked for. Comments can lie between the two.
 _DASH_REACH = 4096
+_PIECES_AT_ONCE = 1 << 14
 
 
-class _Edit(NamedTuple):
+class Edit(NamedTuple):
+    """What takes the place of the text between two offsets."""
+
     start: int
     end: int
     replacement: str
 
 
 class Editor:
-    """Collects edits, whose positions all refer to the original text, and makes them at once.
+    """Collects edits, whose positions all refer to the original text, in any order.
 
     A collection is in flow style if it is written between brackets, and in block style if it is indented.
     """
@@ -36,18 +40,11 @@ class Editor:
         self._line_starts = [0]
         self._line_starts += [line_end.end() for line_end in re.finditer(self.newline[-1], text)]
         # An ordered set: launches that share a node through an alias ask for the same edit, which is made once.
-        self._edits: dict[_Edit, None] = {}
+        self._edits: dict[Edit, None] = {}
 
-    def result(self) -> str:
-        """Returns the edited text. Insertions at one place come in the order in which they were asked for."""
-        pieces = []
-        done = 0
-        for edit in sorted(self._edits, key=lambda edit: (edit.start, edit.end)):
-            pieces.append(self.text[done : edit.start])
-            pieces.append(edit.replacement)
-            done = max(done, edit.end)
-        pieces.append(self.text[done:])
-        return "".join(pieces)
+    def edits(self) -> list[Edit]:
+        """Returns the edits in the text's order. Insertions at one place come in the order of asking."""
+        return sorted(self._edits, key=lambda edit: (edit.start, edit.end))
 
     def spelled(self, node: Node) -> str:
         """Returns a node as the text has it."""
@@ -148,7 +145,7 @@ class Editor:
             self._insert(colon + 1, " []")
 
     def _splice(self, start: int, end: int, replacement: str) -> None:
-        self._edits[_Edit(start, end, replacement)] = None
+        self._edits[Edit(start, end, replacement)] = None
 
     def _insert(self, offset: int, text: str) -> None:
         self._splice(offset, offset, text)
@@ -182,3 +179,22 @@ class Editor:
         before = self.text[start : item.start].replace("\r", "\n")
         dashes = list(_DASH.finditer(before))
         return start + dashes[-1].start(1)
+
+
+def edited(text: str, ordered: Iterable[Edit]) -> str:
+    """Returns the text with the edits made."""
+    pieces = _pieces(text, ordered)
+    result = ""
+    # Joining all at once would hold a third copy of the text.
+    while some := list(islice(pieces, _PIECES_AT_ONCE)):
+        result += "".join(some)
+    return result
+
+
+def _pieces(text: str, ordered: Iterable[Edit]) -> Iterator[str]:
+    done = 0
+    for start, end, replacement in ordered:
+        yield text[done:start]
+        yield replacement
+        done = max(done, end)
+    yield text[done:]

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -23,17 +22,15 @@ _PLAIN = json.JSONDecoder()
 class Digested(NamedTuple):
     """Stands in a list for an item that was read at once. A trace's parsed items would take gigabytes."""
 
+    text: str
     start: int
     end: int
     result: Any
 
 
-@dataclass(eq=False)
 class _DigestedList(Node):
-    text: str = ""
-
     def child(self, step: str | int) -> Node | None:
-        return node_at(self.text, self.value[step].start) if isinstance(step, int) else None
+        return node_at(self.value[step].text, self.value[step].start) if isinstance(step, int) else None
 
 
 def json_tree(text: str, digests: Digests) -> Node:
@@ -109,9 +106,9 @@ class _Parser:
         has_more = not self._text.startswith("]", offset)
         while has_more:
             value, end = self._decode(self._text, offset)
-            items.append(Digested(offset, end, digest(value)))
+            items.append(Digested(self._text, offset, end, digest(value)))
             offset, has_more = self._after_item(end)
-        return _DigestedList(start, self._expect("]", offset, "',' delimiter"), items, text=self._text)
+        return _DigestedList(start, self._expect("]", offset, "',' delimiter"), items)
 
     def _after_item(self, offset: int) -> tuple[int, bool]:
         """Returns where the next thing starts, and whether a comma came before it."""

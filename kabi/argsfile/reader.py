@@ -34,8 +34,8 @@ class Site:
     launch: Launch
     root: Node
     path: Path
-    # Where it starts and ends, if it is an item of JSON's `launches`.
-    span: Digested | None = None
+    # Where it starts and ends, if it is an item of `launches` in JSON with nothing pasted around it.
+    item: Digested | None = None
 
     @property
     def node(self) -> Node:
@@ -113,7 +113,8 @@ def parse(text: str, encoding: str = "utf-8") -> ArgsFile:
         if isinstance(launch, Fault):
             file.problems.append(launch.problem(file.place(root, path + launch.path)))
         else:
-            file.sites.append(Site(launch, root, path, record if isinstance(record, Digested) else None))
+            is_as_written = isinstance(record, Digested) and record.text is text
+            file.sites.append(Site(launch, root, path, record if is_as_written else None))
     if any(is_trace(root.value) for root in roots):
         _add_run(file, roots, reader)
     if file.problems and not file.sites:

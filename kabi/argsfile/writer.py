@@ -3,14 +3,17 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from contextlib import suppress
+from functools import partial
+from operator import attrgetter
 
 from kabi.abi.openmp import bits, spelling
 from kabi.abi.openmp.kernel_args import ARRAYS, SETTINGS, KernelArgsV3
-from kabi.argsfile import reader
-from kabi.argsfile.edits import Editor
-from kabi.argsfile.forms import Form
-from kabi.argsfile.reader import ArgsFile
+from kabi.argsfile import json_edits, reader
+from kabi.argsfile.edits import Edit, Editor, edited
+from kabi.argsfile.forms import Fault, Form
+from kabi.argsfile.json_tree import node_at
+from kabi.argsfile.reader import ArgsFile, Site
 from kabi.argsfile.schema import Schema
 from kabi.argsfile.tree import Node
 from kabi.model.codec import plain
@@ -20,6 +23,7 @@ from kabi.model.launch import Arg, Launch
 Pairs = dict[str, tuple[Node, Node]]
 
 _SCHEMA = Schema()
+_settings = attrgetter(*SETTINGS)
 _UNSPELLABLE = (
     "the conversion changed more than the version and the entry for dyn_ptr, which is a fault in kabi; "
     "--verify shows what differs"
@@ -36,32 +40,51 @@ _LAST_NUMBER = re.compile(
 
 def rewrite(file: ArgsFile, launches: Sequence[Launch]) -> str:
     """The file's text with each launch in place of the one that was read there."""
-    editor = Editor(file.text)
-    for site, launch in zip(file.sites, launches, strict=True):
-        if launch == site.launch:
-            continue
+    changes = [(site, launch) for site, launch in zip(file.sites, launches, strict=True) if launch != site.launch]
+    if not changes:
+        return file.text
+    for site, launch in changes:
         if not _is_spellable(site.launch, launch):
             raise KabiError(_UNSPELLABLE, file.place(site.root, site.path))
-        is_kabis_own = isinstance(site.root.value, dict) and "schema" in site.root.value
-        _Rewriter(editor, site.node.written, is_kabis_own=is_kabis_own).change(site.launch, launch)
-    text = editor.result()
-    if text != file.text and not _reads_back(text, launches):
+    if all(site.item for site in file.sites):
+        items = ((site.item, launch) for site, launch in changes if site.item)
+        work = partial(_item_edits, is_kabis_own=_is_kabis_own(file.sites[0]))
+        return edited(file.text, json_edits.edits(items, work))
+    editor = Editor(file.text)
+    for site, launch in changes:
+        _Rewriter(editor, site.node.written, is_kabis_own=_is_kabis_own(site)).change(site.launch, launch)
+    text = edited(file.text, editor.edits())
+    if not _reads_back(text, launches):
         roots = {site.root for site in file.sites}
         raise Unsupported(_SHARED if any(map(_has_alias, roots)) else _MISREAD)
     return text
+
+
+def _item_edits(item: str, before: Launch, after: Launch, *, is_kabis_own: bool) -> list[Edit]:
+    """The edits within the JSON of one launch."""
+    editor = Editor(item)
+    _Rewriter(editor, node_at(item, 0), is_kabis_own=is_kabis_own).change(before, after)
+    edits = editor.edits()
+    with suppress(Fault, ValueError):
+        if _essence(_SCHEMA.launch(json.loads(edited(item, edits)))) == _essence(after):
+            return edits
+    raise Unsupported(_MISREAD)
+
+
+def _is_kabis_own(site: Site) -> bool:
+    return isinstance(site.root.value, dict) and "schema" in site.root.value
 
 
 def _is_spellable(before: Launch, after: Launch) -> bool:
     """Whether only the version changes, and at most a last entry with nothing but a map type comes or goes."""
     old = before.args or ()
     new = after.args or ()
-    if len(new) > len(old):
-        written = (*old, Arg(map_type=new[-1].map_type))
-    elif len(new) < len(old):
-        written = old[:-1]
-    else:
-        written = old
-    return _essence(after) == _essence(replace(before, version=after.version, args=written))
+    kept = min(len(old), len(new))
+    if abs(len(new) - len(old)) > 1 or _settings(after) != _settings(before):
+        return False
+    if len(new) > kept and any(_passed(new[-1])[1:]):
+        return False
+    return new[:kept] == old[:kept] or list(map(_passed, new[:kept])) == list(map(_passed, old[:kept]))
 
 
 def _reads_back(text: str, launches: Sequence[Launch]) -> bool:
@@ -74,11 +97,11 @@ def _has_alias(node: Node) -> bool:
 
 def _essence(launch: Launch) -> object:
     """What the runtime would get from a launch, however it is spelled."""
-    entries = [
-        (arg.map_type, arg.size or 0, arg.name, arg.base or 0, arg.ptr or 0, arg.mapper or 0)
-        for arg in launch.args or ()
-    ]
-    return launch.version, entries, [getattr(launch, name) for name in SETTINGS]
+    return launch.version, list(map(_passed, launch.args or ())), _settings(launch)
+
+
+def _passed(arg: Arg) -> tuple[object, ...]:
+    return arg.map_type, arg.size or 0, arg.name, arg.base or 0, arg.ptr or 0, arg.mapper or 0
 
 
 def _pairs(mapping: Node, form: Form) -> Pairs:

@@ -1,16 +1,19 @@
 import os
 import re
 import sys
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from kabi.cli.options import json_option
-from kabi.cli.output import Status, json_text, print_json, tell
+from kabi.cli.output import Status, json_text, tell
 from kabi.model.errors import KabiError, error_of, located
 from kabi.model.results import Upgrade
 from kabi.model.wording import printable
+
+_MOST_INDENTED = 1000
 
 
 def _version(context: click.Context, option: click.Parameter, value: str | None) -> int | None:
@@ -47,20 +50,20 @@ def upgrade(
       kabi upgrade launch.yaml --to 5 --in-place --verify
       kabi inspect ./axpy --json | kabi upgrade - --json
     """
-    from kabi.api.upgrade import upgrade
+    from kabi.api.upgrade import upgrade_file
     from kabi.system.descriptors import is_standard_output
 
     if in_place and (output or file == "-"):
         raise click.UsageError("--in-place cannot go with -o, or with standard input.")
     if output and (output == "-" or is_standard_output(output)):
         output = None
-    result = upgrade(file, to, from_version=from_version, verify=verify)
+    result = upgrade_file(file, to, from_version, verify=verify, wants_text=in_place or not as_json)
     statuses = {case.status for case in result.cases or ()}
     failed = "failed" in statuses
     if not failed:
         _save(result, file, output, in_place=in_place, as_json=as_json)
     if as_json:
-        print_json(result)
+        sys.stdout.writelines(_json_pieces(result))
     else:
         to_stdout = not (output or in_place)
         if to_stdout and not failed:
@@ -81,9 +84,26 @@ def _save(result: Upgrade, file: str, output: str | None, *, in_place: bool, as_
     if in_place or _is_same_file(file, output):
         _check_replaceable(result, file)
     if output:
-        write_atomically(output, json_text(result).encode() if as_json else result.text.encode(result.encoding))
+        write_atomically(output, _json_bytes(result) if as_json else result.text.encode(result.encoding))
     elif in_place:
         _replace(file, result.text.encode(result.encoding))
+
+
+def _json_pieces(result: Upgrade) -> Iterator[str]:
+    """The result as JSON, in pieces, since a trace's has hundreds of megabytes."""
+    from kabi.render.json_stream import upgrade_pieces
+
+    if sys.stdout.isatty() and len(result.launches) <= _MOST_INDENTED:
+        yield json_text(result)
+    else:
+        yield from upgrade_pieces(result)
+
+
+def _json_bytes(result: Upgrade) -> memoryview:
+    data = bytearray()
+    for piece in _json_pieces(result):
+        data += piece.encode()
+    return memoryview(data)
 
 
 def _replace(file: str, converted: bytes) -> None:
@@ -93,7 +113,7 @@ def _replace(file: str, converted: bytes) -> None:
     with located(path=file):
         if not Path(file).is_file():
             raise KabiError("only a regular file can be replaced; use -o")
-        if converted == Path(file).read_bytes():
+        if len(converted) == Path(file).stat().st_size and converted == Path(file).read_bytes():
             return
     # What is to be replaced is the file behind a descriptor, and not the stream.
     write_atomically(os.path.realpath(file) if named_by(file) else file, converted)

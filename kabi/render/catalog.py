@@ -1,11 +1,12 @@
 """Gathers a binary's kernels by symbol, so that targets which agree share one table."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from kabi.images.names import launch_title
 from kabi.model.binary import Binary, Kernel, Param, sets_by_index, target_name
-from kabi.model.launch import Launch
+from kabi.model.drafts import changed
+from kabi.model.launch import Launch, form_of
 
 
 @dataclass
@@ -47,10 +48,10 @@ class Listing:
         return any(_disagree(copies) for copies in zip(*layouts, strict=True))
 
     def launch_forms(self) -> list[list[Launch]]:
-        """Groups the launches by everything but their place."""
-        forms: dict[Launch, list[Launch]] = {}
+        """Groups the launches by their form, wherever they are made."""
+        forms: dict[Hashable, list[Launch]] = {}
         for launch in self.launches:
-            form = replace(launch, where=None, source=None)
+            form = form_of(changed(launch, where=None, source=None))
             forms.setdefault(form, []).append(launch)
         return list(forms.values())
 

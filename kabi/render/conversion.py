@@ -7,7 +7,7 @@ from kabi.abi.openmp import delivery
 from kabi.abi.openmp.delivery import value_name
 from kabi.abi.openmp.versions import VERSIONS, Version
 from kabi.images.names import launch_title
-from kabi.model.launch import Launch
+from kabi.model.launch import Launch, form_of
 from kabi.model.results import Upgrade
 from kabi.model.wording import counted, known
 from kabi.render.cases import show_failures, tally
@@ -68,15 +68,26 @@ def _changes(result: Upgrade) -> list[_Change]:
 
 
 def _show_changes(page: Page, changes: list[_Change]) -> None:
-    titles = shortened(change.title for change in changes[:_IN_FULL])
-    for change in changes[:_IN_FULL]:
+    shown = _first_of_their_form(changes)
+    titles = shortened(change.title for change in shown)
+    for change in shown:
         _show_change(page, titles[change.title], change)
-    if len(changes) > _IN_FULL:
+    if len(changes) > len(shown):
         page.gap()
-        page.line(dim(f"and {len(changes) - _IN_FULL:,} more, converted in the same way"))
+        page.line(dim(f"and {len(changes) - len(shown):,} more, converted in the same way"))
     if any(change.old.dyn_ptr != change.new.dyn_ptr for change in changes):
         page.gap()
         page.paragraph("A conversion cannot move a kernel's own dyn_ptr: rebuild the kernel as well.")
+
+
+def _first_of_their_form(changes: list[_Change]) -> list[_Change]:
+    """The changes to show in full. A trace repeats its launches, and a repeat would show the same table."""
+    firsts: dict[object, _Change] = {}
+    for change in changes:
+        firsts.setdefault((change.title, form_of(change.before)), change)
+        if len(firsts) == _IN_FULL:
+            break
+    return list(firsts.values())
 
 
 def _show_change(page: Page, title: str, change: _Change) -> None:

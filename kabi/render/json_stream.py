@@ -1,12 +1,14 @@
-"""The JSON of `inspect`, written while the input is still being read."""
+"""JSON that is too large to build whole. That of `inspect` is written while the input is still being read."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import BinaryIO
 
 from kabi.model.binary import Binary, Image, Kernel
 from kabi.model.codec import SCHEMA_VERSION, plain
 from kabi.model.errors import Problem
+from kabi.model.launch import Launch
+from kabi.model.results import Upgrade
 from kabi.render.json_encoders import encode, encoder_for, members_encoder
 
 _OPENING = f'{{"schema":{SCHEMA_VERSION},"files":['.encode()
@@ -49,3 +51,11 @@ def _write_binary(out: BinaryIO, binary: Binary, images: Iterable[bytes]) -> Non
         out.write(image)
     # The problems come last, since reading the images adds to them.
     out.write(f'],"problems":{encode(binary.problems)}}}'.encode())
+
+
+def upgrade_pieces(result: Upgrade) -> Iterator[str]:
+    """Yields the object of `upgrade`, a launch at a time."""
+    yield f'{{"schema":{SCHEMA_VERSION},"launches":['
+    for index, text in enumerate(map(encoder_for(Launch), result.launches)):
+        yield f",\n{text}" if index else text
+    yield f"],{members_encoder(Upgrade, without=('launches',))(result)}}}\n"

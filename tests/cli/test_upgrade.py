@@ -74,7 +74,7 @@ def test_dev_stdout_gets_the_file_alone(cli, write):
 
 
 def test_a_stray_error_of_the_system_is_not_blamed_on_the_output(cli, write, monkeypatch):
-    monkeypatch.setattr("kabi.api.upgrade.upgrade", Mock(side_effect=OSError(24, "Too many open files")))
+    monkeypatch.setattr("kabi.api.upgrade.upgrade_file", Mock(side_effect=OSError(24, "Too many open files")))
     assert cli("upgrade", write(V3)).refusal() == "kabi: the system refused: Too many open files"
 
 

@@ -1,10 +1,11 @@
 """The upgrade pass: one small step for each pair of neighbouring versions, in both directions."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from kabi.abi.openmp import bits
 from kabi.abi.openmp.versions import VERSIONS
+from kabi.model.drafts import changed
 from kabi.model.errors import Damaged, KabiError, PastLimit, Unsupported
 from kabi.model.launch import Arg, Launch
 from kabi.model.limits import MAX_ARGS
@@ -15,6 +16,8 @@ _OLDEST_TARGET = 3
 TARGETS = tuple(label for label in VERSIONS if label >= _OLDEST_TARGET)
 # The label of LLVM 23, where a bare kernel's launch needs the strict flag.
 _STRICT_LABEL = 5
+_SLOT = bits.decode_arg(Arg(map_type=bits.DYN_PTR_SLOT, size=0, base=0, ptr=0))
+_SLOT_WITHOUT_POINTERS = changed(_SLOT, base=None, ptr=None)
 
 
 @dataclass(frozen=True)
@@ -33,14 +36,13 @@ def append_slot(launch: Launch) -> Launch:
     if len(args) >= MAX_ARGS:
         raise PastLimit(f"with the entry for dyn_ptr it would pass kabi's limit of {MAX_ARGS:,} entries")
     # A list that gives no pointers gets none here either.
-    null = 0 if any(arg.ptr is not None for arg in args) else None
-    slot = Arg(map_type=bits.DYN_PTR_SLOT, size=0, base=null, ptr=null)
-    return replace(launch, version=4, args=(*args, slot))
+    slot = _SLOT if any(arg.ptr is not None for arg in args) else _SLOT_WITHOUT_POINTERS
+    return changed(launch, version=4, num_args=len(args) + 1, args=(*args, slot))
 
 
 def drop_slot(launch: Launch) -> Launch:
     """Converts 4 to 3, by dropping the entry for dyn_ptr."""
-    return replace(launch, version=3, args=_known_args(launch)[:-1])
+    return changed(launch, version=3, args=_known_args(launch)[:-1])
 
 
 # Any other step changes only the label.
@@ -56,7 +58,7 @@ def convert(launch: Launch, to: int) -> Launch:
     step = 1 if to > label else -1
     for current in range(label, to, step):
         change = PASSES.get((current, current + step))
-        launch = change(launch) if change else replace(launch, version=current + step)
+        launch = change(launch) if change else changed(launch, version=current + step)
     return bits.decode(launch)
 
 
