@@ -32,6 +32,7 @@ def selftest(
     Suites:
       order     every version's launch on every kind of kernel
       runtime   the same through a real libomptarget; needs --runtime
+      mapping   what data calls map, count and copy; judged by a real libomptarget
       loops     static loop entry points; judged by OpenMP's device runtime
       groups    group counts; judged by libclc, ROCm's ockl or the same
       openacc   acc_on_device; judged by libgomp

@@ -5,6 +5,7 @@ from typing import Literal
 
 from kabi.model.codec import OPTIONAL, PRIVATE
 from kabi.model.errors import Problem
+from kabi.model.findings import Finding
 from kabi.model.launch import Launch
 from kabi.model.run import Run, Tally
 
@@ -75,6 +76,9 @@ class Trace(Run):
     counts: dict[str | None, int] = field(metadata=PRIVATE)
     status: int = field(metadata=PRIVATE)
     tallies: dict[int, Tally] = field(default_factory=dict, metadata=PRIVATE, kw_only=True, repr=False)
+    # What `check --args` will say of the run, and what it cannot judge.
+    findings: list[Finding] = field(default_factory=list, metadata=PRIVATE, kw_only=True)
+    unjudged: list[str] = field(default_factory=list, metadata=PRIVATE, kw_only=True)
 
 
 @dataclass(slots=True, frozen=True)
