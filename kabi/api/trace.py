@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from typing import Literal
 
+from kabi.api.trace_verdicts import with_verdicts
 from kabi.jit.tracer.library import tracer
 from kabi.jit.tracer.memory import Memory, capacity
 from kabi.jit.tracer.reading import read
@@ -46,7 +47,8 @@ def trace(
         library.flush()
         preload = ":".join(filter(None, (os.environ.get("LD_PRELOAD"), _path_of(library.fileno()))))
         status = run_transparently(words, os.environ | {"LD_PRELOAD": preload})
-        return read(memory, status)
+        recorded = read(memory, status)
+    return with_verdicts(recorded, words[0])
 
 
 def _path_of(descriptor: int) -> str:

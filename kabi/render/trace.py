@@ -105,8 +105,6 @@ def _blame(result: Trace) -> str:
         names[_CALLS_NAMED:] = [f"{len(names) - _CALLS_NAMED:,} more"]
     if names:
         return f" in {listed(names)}, which did not return"
-    if result.cut and not result.cut.whole_from:
-        return "; --keep last would show whether in a call to the runtime"
     return " outside any launch or data call" if result.launches or result.data_calls else ""
 
 
