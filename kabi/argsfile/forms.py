@@ -4,7 +4,7 @@ import marshal
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import MISSING, fields, is_dataclass
-from functools import partial
+from functools import lru_cache, partial
 from types import NoneType, UnionType
 from typing import Any, Generic, Literal, NamedTuple, TypeVar, Union, get_args, get_origin, get_type_hints
 
@@ -23,6 +23,7 @@ Item = TypeVar("Item")
 
 _SEPARATORS = re.compile(r"[-_\s]")
 _MOST_REMEMBERED = 1 << 13
+_RECENT_VALUES = 1 << 10
 # The last format of marshal in which equal values give equal bytes.
 _WITHOUT_REFERENCES = 2
 _SCALARS: dict[Any, Parser] = {int: values.natural, str: values.text, bool: values.truth}
@@ -61,8 +62,8 @@ def folded(key: object) -> str:
 
 class _Plan(NamedTuple):
     keys: Keys
-    # Each key's field and parser.
-    steps: list[tuple[str, Parser]]
+    # Each key's field, its parser, and the same with a memory.
+    steps: list[tuple[str, Parser, Parser]]
 
 
 class Form:
@@ -71,6 +72,8 @@ class Form:
     def __init__(self, what: str, parsers: dict[str, Parser], other_spellings: Mapping[str, str] | None = None) -> None:
         self.what = what
         self._parsers = parsers
+        # Most numbers and texts come again. Remembering them saves time, and equal ones are held once.
+        self._recalls = {parse: lru_cache(maxsize=_RECENT_VALUES)(parse) for parse in parsers.values()}
         self._spellings = {name: name for name in parsers} | dict(other_spellings or {})
         self._folded_spellings = {folded(key): name for key, name in self._spellings.items()}
         # A large file has the same few sets of keys again and again.
@@ -88,8 +91,11 @@ class Form:
         keys, steps = self._plans.get(written) or self._plan(written)
         found = {}
         try:
-            for (name, parse), value in zip(steps, mapping.values()):  # noqa: B905
-                found[name] = None if value is None else parse(value)
+            for (name, parse, recall), value in zip(steps, mapping.values()):  # noqa: B905  (a keyword slows it)
+                if type(value) is int or type(value) is str:
+                    found[name] = recall(value)
+                else:
+                    found[name] = None if value is None else parse(value)
         except (Fault, KabiError) as error:
             raise fault_at(error, keys[name]) from None
         return found
@@ -103,7 +109,7 @@ class Form:
             if name in keys:
                 raise Fault(f"{key!r} and {keys[name]!r} are the same key", key)
             keys[name] = key
-        plan = _Plan(keys, [(name, self._parsers[name]) for name in keys])
+        plan = _Plan(keys, [(name, self._parsers[name], self._recalls[self._parsers[name]]) for name in keys])
         if len(self._plans) < _MOST_REMEMBERED:
             self._plans[written] = plan
         return plan

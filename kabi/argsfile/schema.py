@@ -4,7 +4,7 @@ from decimal import Decimal
 from functools import cache
 from typing import Any
 
-from kabi.abi.openmp import bits
+from kabi.abi.openmp import bits, spelling
 from kabi.abi.openmp.kernel_args import ARRAYS, SETTINGS, STRUCTS
 from kabi.argsfile import values
 from kabi.argsfile.forms import Fault, Form, Keys, Parser, Records, SharedTuples, fault_at
@@ -24,7 +24,7 @@ _ENTRY_PARSERS: dict[str, Parser] = {
 # The runtime runs no mapper for an entry that a mapper added.
 _FROM_A_MAPPER = ("added", "added_at_end")
 _LAUNCH_PARSERS: dict[str, Parser] = {
-    "version": values.version,
+    "version": spelling.version,
     "num_args": values.count,
     "num_teams": values.dimensions,
     "thread_limit": values.dimensions,

@@ -1,7 +1,9 @@
 """The values in an args file. Each parser takes every usual spelling, and raises `KabiError` for anything else."""
 
+from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
+from inspect import unwrap
+from typing import Any, TypeVar, cast
 
 from kabi.abi.openmp import bits, spelling
 from kabi.model.errors import Damaged, PastLimit
@@ -9,28 +11,22 @@ from kabi.model.launch import Dimensions
 from kabi.model.limits import MAX_ARGS
 from kabi.model.wording import listed
 
+Value = TypeVar("Value")
+
 _COUNT_BITS = 32
-_COUNTS = 1 << _COUNT_BITS
 _WORDS = 1 << 64
 _AXES = 3
+_RECENT_LISTS = 1 << 10
 _NULL_POINTERS = ("null", "nullptr", "(nil)")
 _TRUTHS = {"true": True, "false": False}
 
-# A trace has millions of values, so most parsers begin with the spelling that kabi itself writes.
+# A trace has millions of numbers and addresses, so their parsers begin with the spelling that kabi itself writes.
 
 
 def text(value: Any) -> str:
-    if type(value) is str:
-        return _shared(value)
     if not isinstance(value, str | int):
         raise Damaged(f"expected text, but found {spelling.describe(value)}")
     return str(value)
-
-
-@lru_cache(maxsize=1 << 12)
-def _shared(value: str) -> str:
-    """The first of equal texts, so that a kernel's name is held once."""
-    return value
 
 
 def number(value: Any) -> int:
@@ -54,13 +50,7 @@ def natural(value: Any) -> int:
 
 
 def count(value: Any) -> int:
-    if type(value) is int and 0 <= value < _COUNTS:
-        return value
     return spelling.number(value, _COUNT_BITS)
-
-
-def version(value: Any) -> int:
-    return count(value) if type(value) is int else spelling.version(value)
 
 
 def entry_index(value: Any) -> int:
@@ -98,8 +88,22 @@ def dimensions(value: Any) -> Dimensions:
     given = value if isinstance(value, (list, tuple)) else [value]
     if not 1 <= len(given) <= _AXES:
         raise Damaged(f"expected one to three dimensions, but found {len(given)}")
-    x, y, z = given if len(given) == _AXES else (*given, 0, 0)[:_AXES]
-    return None if x is None else count(x), None if y is None else count(y), None if z is None else count(z)
+    return _recalled(_dimensions, given)
+
+
+@lru_cache(maxsize=_RECENT_LISTS, typed=True)
+def _dimensions(*given: Any) -> Dimensions:
+    x, y, z = (None if size is None else count(size) for size in (*given, 0, 0)[:_AXES])
+    return x, y, z
+
+
+def _recalled(parse: Callable[..., Value], items: list[Any] | tuple[Any, ...]) -> Value:
+    """Parses a short list, of which a trace has the same few again and again."""
+    try:
+        return parse(*items)
+    except TypeError:
+        # An item is a list or a mapping, which no cache takes.
+        return cast("Value", unwrap(parse)(*items))
 
 
 def any_list(value: Any) -> list[Any] | tuple[Any, ...]:
@@ -126,26 +130,16 @@ def array(value: Any) -> list[Any] | tuple[Any, ...] | None:
 
 
 def map_type(value: Any) -> int:
-    if type(value) is int:
-        return number(value)
-    if type(value) is list:
-        try:
-            return _named_map_type(*value)
-        except TypeError:
-            # An item is a list or a mapping, which no cache takes.
-            pass
-    return spelling.map_type(value)
+    return _recalled(_named_map_type, value) if type(value) is list else spelling.map_type(value)
 
 
-@lru_cache(maxsize=1 << 10, typed=True)
+@lru_cache(maxsize=_RECENT_LISTS, typed=True)
 def _named_map_type(*names: Any) -> int:
     return spelling.map_type(names)
 
 
 def flags(value: Any) -> int:
     """Reads flags as a number, as names, or as a debugger shows the bit fields: {NoWait: 1, IsCUDA: 0}."""
-    if type(value) is int:
-        return number(value)
     if not isinstance(value, dict):
-        return 0 if value == [] else spelling.flags(value)
+        return spelling.flags(value)
     return spelling.flags([name for name, bit in value.items() if spelling.number(bit)])

@@ -89,7 +89,7 @@ def encoder_for(annotation: Any) -> Encoder:
         return _array_encoder(arguments[0])
     if origin is tuple and arguments[1:] == (...,) and is_dataclass(arguments[0]):
         return _shared(_array_encoder(arguments[0]))
-    if origin is tuple and set(arguments) - {...} in ({int}, {str}):
+    if origin is tuple and set(arguments) - {...} in ({int}, {str}, {int | None}):
         return _plain_tuple
     return encode
 
