@@ -96,6 +96,10 @@ def check(
     for checker in CHECKS:
         checker.judge(request, result)
 
+    if args_file:
+        # Its launches can differ in ways that no message shows.
+        result.findings = list(dict.fromkeys(result.findings))
+        result.problems = list(dict.fromkeys(result.problems))
     result.counts = accounting.counts(request, result)
     result.problems = with_accepted([accounting.with_kind(problem) for problem in result.problems], patterns)
     if reason := accounting.why_nothing(request, result, asks_about_openmp=bool(chosen_runtime or args_file)):

@@ -58,12 +58,13 @@ class Listing:
 
 def listings(binary: Binary) -> list[Listing]:
     """Returns a listing for each kernel. The launched ones come first, in the order of their launches."""
-    found: dict[str | int, Listing] = {}
+    found: dict[Hashable, Listing] = {}
     for index, launch in enumerate(binary.launches):
-        # A launch of an unknown kernel stands alone.
-        key = launch.kernel or index
-        listing = found.setdefault(key, Listing(launch_title(launch, index), launch.kernel))
-        listing.launches.append(launch)
+        # A launch of an unknown kernel stands alone, or with its repeats in a trace.
+        key = launch.kernel or (index if launch.sequence is None else form_of(launch))
+        if key not in found:
+            found[key] = Listing(launch_title(launch, index), launch.kernel)
+        found[key].launches.append(launch)
     # Images share their kernels' records, so going by identity classifies each once, and not once for each target.
     variant_of: dict[int, Variant] = {}
     for image in binary.images:

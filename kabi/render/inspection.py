@@ -12,6 +12,8 @@ from kabi.render.overview import KERNELS_IN_FULL, UNFOLDING_HINT
 from kabi.render.page import Page, bold, dim
 
 _FILES_IN_FULL = 3
+# The summary of a trace is longer than that of a binary.
+_TRACED_IN_FULL = 3
 
 
 class _View(NamedTuple):
@@ -40,7 +42,7 @@ def show_inspection(page: Page, result: Inspection, everything: bool, targets_on
 
 
 def _is_relevant(file: Binary) -> bool:
-    return bool(file.images or file.launches or file.runtime_functions)
+    return bool(file.images or file.launches or file.runtime_functions or file.run)
 
 
 def _show_relevant(page: Page, files: list[Binary], view: _View) -> None:
@@ -71,7 +73,7 @@ def _show_binary(page: Page, binary: Binary, found: list[Listing], view: _View) 
         overview.show_targets(page, binary.images)
         return
     page.table((), summary.rows(binary, found, is_narrowed=view.is_narrowed))
-    if view.everything or len(found) <= KERNELS_IN_FULL:
+    if view.everything or len(found) <= (_TRACED_IN_FULL if binary.run else KERNELS_IN_FULL):
         _show_kernels(page, binary, found, view)
     else:
         page.gap()

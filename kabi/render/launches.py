@@ -60,7 +60,14 @@ def _dimension_words(sizes: Dimensions) -> str:
 
 
 def places(launches: Sequence[Launch], *, everything: bool) -> str:
-    """Says where the launches are made. It is empty if that is not known."""
+    """Says where launches of one form are made, if that is known, and how many a trace has of them."""
+    sites = _sites(launches, everything=everything)
+    if launches[0].sequence is None or len(launches) == 1:
+        return sites
+    return f"the first of {len(launches):,} {sites}".rstrip()
+
+
+def _sites(launches: Sequence[Launch], *, everything: bool) -> str:
     sites = list(dict.fromkeys(launch.source or launch.where or "" for launch in launches))
     shown = sites if everything else sites[:_PLACES_SHOWN]
     if not any(shown):

@@ -10,6 +10,7 @@ from kabi.render import overview
 from kabi.render.catalog import Listing
 from kabi.render.needs import need_lines
 from kabi.render.page import Cell, bad, dim, warn
+from kabi.render.runs import run_facts
 
 # A label, and what is said under it.
 Row = tuple[Cell, Cell]
@@ -20,7 +21,7 @@ _LOOP_ENTRY_POINTS = 12
 
 def description(binary: Binary) -> str:
     """Says what kind of file it is, and what built it."""
-    words = [binary.kind or "file"]
+    words = ["trace" if binary.run else binary.kind or "file"]
     if toolkits := in_order(image.toolkit for image in binary.images if image.toolkit):
         words.append(f"CUDA {listed(toolkits)}")
     if any(image.is_sycl for image in binary.images):
@@ -50,6 +51,8 @@ def rows(binary: Binary, found: list[Listing], *, is_narrowed: bool) -> Iterator
         yield from _layout_rows(found)
     else:
         yield from _absence_rows(binary)
+    if binary.run:
+        yield from ((dim(label), line) for label, line in run_facts(binary.run))
     yield from _runtime_function_rows(binary)
 
 

@@ -9,12 +9,13 @@ from kabi.checks.running.messages import place
 from kabi.images.names import readable_name
 from kabi.model.launch import Launch
 from kabi.model.results import Trace
-from kabi.model.run import DataCall, Moved
+from kabi.model.run import DataCall
 from kabi.model.wording import counted, listed
 from kabi.render.findings import severity_label
 from kabi.render.launches import launch_words
 from kabi.render.names import shortened
 from kabi.render.page import Cell, Page, bad, bold, dim, good, warn
+from kabi.render.runs import moved_words, place_words
 
 _KERNELS_SHOWN = 20
 _FINDINGS_SHOWN = 5
@@ -57,9 +58,9 @@ def _kept_words(result: Trace, total: int) -> str:
 
 def _show_totals(page: Page, result: Trace, total: int) -> None:
     rows: list[list[Cell]] = []
-    if places := _place_words(result.launches):
+    if places := place_words(result.launches):
         rows.append([dim("ran on"), places if len(result.launches) >= total else f"{places}, of those kept"])
-    rows.append([dim("moved"), _moved_words(result.moved)])
+    rows.append([dim("moved"), moved_words(result.moved)])
     severities = Counter(finding.severity for finding in result.findings)
     if severities:
         found = warn(listed(counted(count, severity) for severity, count in severities.items()))
@@ -67,22 +68,6 @@ def _show_totals(page: Page, result: Trace, total: int) -> None:
         found = warn("no fault in what could be judged") if result.unjudged else good("no fault")
     rows.append([dim("found"), found])
     page.table((), rows)
-
-
-def _place_words(launches: Sequence[Launch]) -> str:
-    places: Counter[str] = Counter()
-    for (ran_on, device), count in Counter(map(attrgetter("ran_on", "device"), launches)).items():
-        if ran_on:
-            places["the host" if ran_on == "host" else f"device {device}"] += count
-    if len(places) == 1:
-        return next(iter(places))
-    return ", ".join(f"{name} ({count:,})" for name, count in sorted(places.items()))
-
-
-def _moved_words(moved: Moved) -> str:
-    if moved.to_device is None or moved.from_device is None:
-        return "unknown: this runtime does not report its copies, and they do not follow from the calls"
-    return f"{counted(moved.to_device, 'byte')} to the device, {moved.from_device:,} back"
 
 
 def _show_findings(page: Page, result: Trace) -> None:
