@@ -11,6 +11,7 @@ from kabi.api.inspect import inspect_bytes, is_binary_input
 from kabi.argsfile import fresh, reader, writer
 from kabi.argsfile.forms import Fault
 from kabi.argsfile.reader import ArgsFile
+from kabi.argsfile.runs import RUN_KEYS
 from kabi.argsfile.schema import Schema
 from kabi.images.names import launch_title
 from kabi.model.binary import Form
@@ -75,6 +76,8 @@ def upgrade_file(path: str, to: int | None, from_version: int | None, *, verify:
     with located(path=path):
         source = _read(path)
         result = _converted(source, to, from_version, verify=verify)
+        if source.file and source.file.run:
+            result = replace(result, **{name: getattr(source.file.run, name) for name in RUN_KEYS})
         result.editable = source.file is not None and source.file.form == "document"
         if wants_text and not any(case.status == "failed" for case in result.cases or ()):
             _add_text(result, source.file)

@@ -68,6 +68,8 @@ def launches_to_judge(
     """Each binary, and the launches to judge against it: its own, or those of the args file `given`."""
     if given is None:
         return [(file, _own_launches(file, wanted)) for file in files]
+    if not (given.run or given.problems) and any(launch.sequence is not None for launch in given.launches):
+        result.caveats.append(f"{given.path}: it has a trace's launches without its data calls, so no run was replayed")
     assigned = _assigned(given, files, wanted, result)
     return [(file, list(dict.fromkeys(assigned[index]))) for index, file in enumerate(files)]
 

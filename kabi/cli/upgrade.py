@@ -93,7 +93,7 @@ def _json_pieces(result: Upgrade) -> Iterator[str]:
     """The result as JSON, in pieces, since a trace's has hundreds of megabytes."""
     from kabi.render.json_stream import upgrade_pieces
 
-    if sys.stdout.isatty() and len(result.launches) <= _MOST_INDENTED:
+    if sys.stdout.isatty() and len(result.launches) + len(result.data_calls or ()) <= _MOST_INDENTED:
         yield json_text(result)
     else:
         yield from upgrade_pieces(result)

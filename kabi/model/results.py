@@ -7,7 +7,7 @@ from kabi.model.codec import OPTIONAL, PRIVATE
 from kabi.model.errors import Problem
 from kabi.model.findings import Finding
 from kabi.model.launch import Launch
-from kabi.model.run import Run, Tally
+from kabi.model.run import Cut, DataCall, MemoryCall, Moved, Process, Run, Tally
 
 
 @dataclass(slots=True, frozen=True)
@@ -61,6 +61,13 @@ class Upgrade:
     problems: list[Problem]
     notes: list[str]
     cases: list[Case] | None = field(default=None, metadata=OPTIONAL)
+    # The rest of a trace, unchanged, so that the result is a trace too.
+    data_calls: list[DataCall] | None = field(default=None, metadata=OPTIONAL, kw_only=True, repr=False)
+    moved: Moved | None = field(default=None, metadata=OPTIONAL, kw_only=True, repr=False)
+    memory_calls: list[MemoryCall] | None = field(default=None, metadata=OPTIONAL, kw_only=True, repr=False)
+    processes: list[Process] | None = field(default=None, metadata=OPTIONAL, kw_only=True, repr=False)
+    cut: Cut | None = field(default=None, metadata=OPTIONAL, kw_only=True, repr=False)
+    caveats: list[str] | None = field(default=None, metadata=OPTIONAL, kw_only=True, repr=False)
     # The launches as they were read, and the converted file in its own spelling and encoding.
     originals: list[Launch] = field(default_factory=list, metadata=PRIVATE, repr=False)
     text: str = field(default="", metadata=PRIVATE, repr=False)

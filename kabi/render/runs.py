@@ -18,7 +18,8 @@ def run_facts(run: Run) -> Iterator[tuple[str, str]]:
     yield "data calls", _by_kind([call.call for call in run.data_calls]) or "none"
     if run.memory_calls:
         yield "device memory", _by_kind([call.call for call in run.memory_calls])
-    yield "moved", moved_words(run.moved)
+    if run.processes or run.moved != Moved():
+        yield "moved", moved_words(run.moved)
     if run.cut:
         launches = counted(run.cut.launches, "launch", "launches")
         yield "not kept", f"{launches}, {counted(run.cut.data_calls, 'data call')}"

@@ -1,11 +1,13 @@
 import json
+from dataclasses import replace
 
 import pytest
 from ruamel.yaml import YAML
 
 import kabi
 from kabi.model.run import Run
-from tests.argsfile.traces import LATE_MEMBER, as_text, whole_run
+from tests.argsfile.traces import LATE_MEMBER, as_text, launch, whole_run
+from tests.support import ARGS, AXPY_V3, OPENMP, validator
 
 
 def as_yaml(run, tmp_path):
@@ -117,3 +119,101 @@ def test_a_trace_that_ends_early_names_its_last_line(write):
     for count in range(3, len(lines), 7):
         with pytest.raises(kabi.KabiError, match=f"line {count}: invalid JSON"):
             kabi.inspect(write("\n".join(lines[:count])))
+
+
+@pytest.mark.parametrize("name", ["trace-0.1.json", "trace-0.1.yaml"])
+def test_a_trace_of_the_last_release_opens_whole(name):
+    stored = json.loads((ARGS / "trace-0.1.json").read_text())["launches"]
+    file = opened(ARGS / name)
+    assert (file.run, file.problems) == (None, [])
+    assert [each.num_args for each in file.launches] == [each["num_args"] for each in stored]
+    if name.endswith("json"):
+        assert kabi.to_json(file)["launches"] == stored
+    checked = kabi.check(OPENMP / "basic-clang22-O2-stripped", args=ARGS / name, runtime=22)
+    assert (checked.findings, checked.problems, checked.counts.launches) == ([], [], len(stored))
+
+
+def upgraded(run, to):
+    return replace(run, launches=[kabi.upgrade(each, to) for each in run.launches])
+
+
+def varied_run():
+    """Launches that share an edit though their offsets differ, and others that must not share it."""
+    run = whole_run()
+    others = [launch(10 + index, value=17**index) for index in range(12)]
+    others[3] = replace(others[3], args=(), num_args=0)
+    others[4] = replace(others[4], args=(), num_args=0, kernel="other")
+    others[5] = replace(others[5], args=run.data_calls[0].args, num_args=1)
+    others[6] = replace(others[6], args=(replace(others[6].args[0], name='"args": [{"version": 1}]'),), num_args=1)
+    others[7] = replace(others[7], version=2)
+    others[8] = kabi.upgrade(others[8], 4)
+    return replace(run, launches=[*run.launches, *others])
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_an_upgrade_keeps_the_run_and_the_spelling(layout, write):
+    run = upgraded(varied_run(), 3)
+    result = kabi.upgrade(write(LAYOUTS[layout](varied_run())), 5)
+    converted = write(result.text)
+    assert opened(converted).run == upgraded(run, 5)
+    assert kabi.upgrade(converted, 3).text == LAYOUTS[layout](run).removeprefix("\ufeff")
+
+
+def test_a_new_entry_is_spelled_as_its_own_neighbour(write):
+    item = '{{"version": {}, "num_args": {}, "args": [{}]}}'.format
+    spellings = {
+        '{"map_type": 35}': '{"map_type": 288, "size": 0}',
+        '{"map_type": "0x23"}': '{"map_type": "0x120", "size": 0}',
+        '{"map_type": 8000}': '{"map_type": 288, "size": 0}',
+        '{"MapType": "TO"}': '{"MapType": "TARGET_PARAM|LITERAL", "size": 0}',
+    }
+    before = ", ".join(item(3, 1, entry) for entry in spellings)
+    after = ", ".join(item(4, 2, f"{entry}, {slot}") for entry, slot in spellings.items())
+    assert kabi.upgrade(write(f'{{"launches": [{before}]}}')).text == f'{{"launches": [{after}]}}'
+
+
+def test_the_json_of_an_upgrade_is_a_trace(cli, write):
+    path = write(as_text(whole_run()))
+    printed = cli("upgrade", path, "--to", "5", "--json").out
+    assert json.loads(printed) == kabi.to_json(kabi.upgrade(path, 5))
+    validator("upgrade").validate(json.loads(printed))
+    assert opened(write(printed)).run == upgraded(whole_run(), 5)
+
+
+def test_a_trace_without_launches_is_upgraded_to_itself(cli, write):
+    text = as_text(Run([], data_calls=whole_run().data_calls))
+    outcome = cli("upgrade", write(text))
+    assert (outcome.status, outcome.out) == (0, text)
+
+
+def long_run(kernel):
+    return replace(whole_run(), launches=[launch(10 + index, value=index, kernel=kernel) for index in range(300)])
+
+
+@pytest.mark.parametrize("kernel", ["__omp_offloading_fe00_1_axpy_l17", None])
+def test_repeats_are_shown_once(kernel, cli, write):
+    screen = cli("inspect", write(as_text(long_run(kernel)))).out
+    assert len(screen.splitlines()) < 24
+    for words in ("the first of 300", "1 begin, 1 end", "1 alloc", "2 launches, 0 data calls"):
+        assert words in screen
+
+
+def test_repeats_are_judged_and_reported_once(write):
+    axpy = next(each.kernel for each in opened(AXPY_V3).launches if "axpy" in each.kernel)
+    run = long_run(axpy)
+    run.launches[200] = kabi.upgrade(run.launches[200], 4)
+    result = kabi.check(AXPY_V3, args=write(as_text(run)))
+    codes = [finding.code for finding in result.findings]
+    assert (codes.count("argument-count"), codes.count("dyn-ptr-position"), result.counts.launches) == (1, 1, 2)
+
+
+def test_launches_without_their_run_are_no_silent_pass(write):
+    document = kabi.to_json(whole_run())
+    for kept, is_noted in ((document, False), ({"launches": document["launches"]}, True)):
+        caveats = kabi.check(AXPY_V3, args=write(json.dumps(kept))).caveats
+        assert any("no run was replayed" in caveat for caveat in caveats) == is_noted
+
+
+def test_a_program_may_ask_for_a_negative_device(write):
+    run = Run([replace(launch(0), device=-2, ran_on="host")])
+    assert opened(write(as_text(run))).run == run

@@ -27,7 +27,7 @@ def launch(sequence, value=7, kernel="__omp_offloading_fe00_1_axpy_l17"):
 def whole_run():
     added = (entry(0, ARRAY, 16), entry(LATE_MEMBER, ARRAY + 64, 8, "v.data[0:1]"))
     mapped = (entry(0x1, ARRAY, 16, "v", mapper=0x401000, added=added, added_at_end=added[:1]),)
-    call = DataCall(call="begin", sequence=0, pid=7, thread=8, device=-1, where="main", args=mapped, nowait=True)
+    call = DataCall(call="begin", sequence=0, pid=7, thread=8, device=1, where="main", args=mapped, nowait=True)
     crashed = replace(launch(5), ran_on=None, overlaps_until=6, unknown=frozenset({"ran_on"}))
     variable = Global(name=None, ptr=0x404000, size=8)
     return Run(

@@ -12,8 +12,10 @@ import kabi
 from kabi.formats import compression, offload_binary
 from kabi.formats.dwarf.sections import USED, sections_of
 from kabi.formats.elf import EM_INTELGT, Elf
+from kabi.render.trace_file import trace_file
 from tests import traced, zebin_samples
 from tests.argsfile.samples import REWRITES, SPELLINGS
+from tests.argsfile.traces import as_text, whole_run
 from tests.checks.sides import linkage_samples
 from tests.formats import dwarf_samples
 from tests.formats.test_pe import big_object
@@ -182,6 +184,12 @@ def _args():
     yield from _files(f"{ARGS.name}/*", "../../docs/examples/*")
 
 
+def _trace_files():
+    run = whole_run()
+    yield from (trace_file(run, as_yaml=as_yaml, keeps_last=False)[0] for as_yaml in (False, True))
+    yield as_text(run, indent=1, sort_keys=True).encode()
+
+
 def _traced_memory():
     yield traced.memory_after("program.launch(2)")
     yield traced.memory_after("program.launch(9)")
@@ -293,6 +301,15 @@ FAMILIES = {
             ("upgrade", FILE, "--to", "3"),
             ("upgrade", FILE, "--to", "5", "--from", "3"),
             ("upgrade", FILE, "--json"),
+        ],
+    ),
+    "trace-files": Family(
+        _trace_files,
+        [
+            *INSPECT,
+            ("upgrade", FILE, "--to", "5"),
+            ("upgrade", FILE, "--json"),
+            ("check", DATA / "openmp/basic-clang22-O2-stripped", "--args", FILE, "--runtime", "22"),
         ],
     ),
     "trace": Family(
