@@ -6,7 +6,16 @@ from kabi.checks.launching import acceptance, stubs
 from kabi.checks.loading import coverage, features, runtime, symbols
 from kabi.checks.request import Codes, Request
 from kabi.checks.running import verdicts
-from kabi.checks.sides import call, device_runtime, duplicates, host_sizes, launches, registered
+from kabi.checks.sides import (
+    call,
+    captures,
+    device_runtime,
+    duplicates,
+    host_sizes,
+    launches,
+    offload_entries,
+    registered,
+)
 from kabi.model.findings import Check
 
 
@@ -30,6 +39,8 @@ CHECKS: tuple[Checker, ...] = (
     call,
     device_runtime,
     launches,
+    captures,
+    offload_entries,
     runtime,
     verdicts,
 )

@@ -24,7 +24,7 @@ _HEADER = re.compile(
 # Up to the body, or to the semicolon of a declaration. A .pragma between the two has a semicolon of its own.
 _ENTRY = re.compile(rb'\.entry\b(?P<head>(?:[^{;/"]++|"[^"\n]*+"\s*+;?|%s)*+)(?P<end>[{;])' % COMMENT_OR_STRING, re.S)
 _HEAD = re.compile(rb"\s*+(?P<name>[\w$%]++)\s*+(?:\((?P<params>[^)]*+)\))?(?P<directives>[^()]*+)")
-_VARIABLE = re.compile(rb"\.[bus](?P<bits>8|16|32|64)\s+(?P<name>[\w$]+)\s*+(?:\[(?P<count>\d{1,9})\])?\s*[=;]")
+_VARIABLE = re.compile(rb"\.[busf](?P<bits>8|16|32|64)\s+(?P<name>[\w$]+)\s*+(?:\[(?P<count>\d{1,9})\])?\s*[=;]")
 _TOOLKIT = re.compile(rb"Cuda compilation tools, release (\d{1,4}\.\d{1,4})")
 # Only the assembler decides them.
 _UNKNOWN = frozenset({"resources"})
@@ -48,7 +48,7 @@ def read(data: memoryview, image: Image, problems: list[Problem]) -> None:
     image.toolkit = text(toolkit[1]) if toolkit else None
     kernels = _kernels(source, int(header["sm"]))
     if any(map(is_openmp, kernels)):
-        sizes = _variable_sizes(source)
+        sizes = variable_sizes(source)
         kernels = [with_dyn_ptr(kernel, sizes.get) if is_openmp(kernel) else kernel for kernel in kernels]
     image.kernels = kernels
 
@@ -117,7 +117,8 @@ def _entry(source: bytes, start: int, end: int) -> _Entry | None:
     return _Entry(without_comments(match["head"]), has_body=match["end"] == b"{") if match else None
 
 
-def _variable_sizes(source: bytes) -> dict[str, int]:
+def variable_sizes(source: bytes) -> dict[str, int]:
+    """The size of each variable that the source declares, by its name."""
     sizes = {}
     for variable in _VARIABLE.finditer(source):
         width = int(variable["bits"]) // 8

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from operator import attrgetter
 from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple, cast
 
+from kabi.model.captures import Side
 from kabi.model.codec import OPTIONAL, OPTIONAL_OR_UNKNOWN, PRIVATE
 from kabi.model.errors import Problem
 from kabi.model.launch import Launch
@@ -232,6 +233,8 @@ class Image:
     is_generic_ir: bool = field(default=False, metadata=PRIVATE, repr=False)
     # Whether it is filed under one GPU's name, so that a relative which could run it is never handed it.
     excludes_relatives: bool = field(default=False, metadata=PRIVATE, repr=False)
+    # Only `check` reads it, and only of OpenMP's code.
+    side: Side | None = field(default=None, metadata=PRIVATE, repr=False)
 
 
 @dataclass(slots=True, frozen=True)
@@ -323,6 +326,8 @@ class Binary:
     stored_sizes: dict[tuple[int, str], tuple[int, ...]] = field(default_factory=dict, metadata=PRIVATE, repr=False)
     # The CUDA or HIP kernels that the host registers. Only `check` reads them.
     registered: Registered | None = field(default=None, metadata=PRIVATE, repr=False)
+    # What the host's own copies of its OpenMP regions capture. Only `check` reads it.
+    side: Side | None = field(default=None, metadata=PRIVATE, repr=False)
     # Of an args file that is a trace with data calls. Its launches are the file's.
     run: "Run | None" = field(default=None, metadata=PRIVATE, repr=False)
 

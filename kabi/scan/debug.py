@@ -2,6 +2,7 @@
 
 `check` compares a host's structs with its kernels' parameters. So the host's DWARF is read after its images, for the
 kernels and types that they name, and one image's of each unit for the names and fields of its structs.
+For OpenMP it reads what each side's copy of a region captures.
 `diff` compares fields, and asks by fingerprint for the images that differ.
 """
 
@@ -13,7 +14,9 @@ from kabi.abi.c.caller_types import kind_in_image
 from kabi.formats import elf
 from kabi.formats.cursor import starts_with
 from kabi.formats.elf import Elf
-from kabi.model.binary import DebugInfo, Form, HostTypes, Image, Kernel
+from kabi.images.kernels import is_openmp
+from kabi.model.binary import Binary, DebugInfo, Form, HostTypes, Image, Kernel
+from kabi.model.captures import Side
 from kabi.model.errors import KabiError, Problem, collected
 from kabi.scan.events import Begun, Mentioned
 from kabi.scan.place import Place
@@ -48,6 +51,10 @@ class HostDebug:
     def has_dwarf(self) -> bool:
         return self._dwarf is not None
 
+    @property
+    def has_offload_variables(self) -> bool:
+        return any(entry.kind == "variable" for entry in self._binary.entries or ())
+
     def want(self, mentioned: Mentioned) -> None:
         self._wanted.symbols.update(mentioned.symbols)
         self._wanted.type_names.update(mentioned.type_names)
@@ -69,6 +76,21 @@ class HostDebug:
             self._binary.debug = host_types(self._dwarf, wanted.symbols, wanted.type_names, progress.report, open_split)
 
 
+def read_host_side(place: Place, data: memoryview, binary: Binary) -> None:
+    """Gives an OpenMP program what its DWARF says of the copies of its regions that it keeps for the host."""
+    from kabi.images.captures import side_of_dwarf
+    from kabi.scan.debug_files import split_files
+
+    try:
+        dwarf = _dwarf_of(place, data)
+    except KabiError as error:
+        binary.side = Side({}, {}, unread=str(error))
+        return
+    if dwarf is not None:
+        symbols = {launch.kernel for launch in binary.launches if launch.kernel}
+        binary.side = side_of_dwarf(dwarf, symbols, partial(split_files, place))
+
+
 def _dwarf_of(place: Place, data: memoryview) -> memoryview | None:
     """The file that has a host's DWARF: itself, or its debug file."""
     from kabi.formats.dwarf.sections import has_dwarf
@@ -87,11 +109,14 @@ class ImageDebug:
         # Whether the images lie in a host file that will be asked about their kernels, and whether it has DWARF.
         self.serves_host = serves is not None
         self._host_has_dwarf = serves is not None and serves.has_dwarf
+        self._host_has_variables = serves is not None and serves.has_offload_variables
         self._mentioned: set[tuple[int, str]] = set()
         self._unit = 0
         self._known: dict[tuple[bytes, frozenset[str]], DebugInfo] = {}
 
     def add(self, image: Image, data: memoryview) -> None:
+        if self._question.host_debug:
+            self._add_side(image, data)
         if image.format not in _FORMATS_WITH_DWARF or not image.kernels:
             return
         if self._host_has_dwarf:
@@ -116,6 +141,14 @@ class ImageDebug:
             structs = chain.from_iterable(image.debug.functions.values())
             mentioned.type_names.update(struct.name for struct in structs if struct)
         return mentioned
+
+    def _add_side(self, image: Image, data: memoryview) -> None:
+        """Reads an OpenMP image. One without kernels may still define variables."""
+        symbols = [kernel.symbol for kernel in image.kernels or () if is_openmp(kernel)]
+        if symbols or (self._host_has_variables and not image.kernels):
+            from kabi.images.captures import side_of_image
+
+            image.side = side_of_image(data, image.format, symbols)
 
     def _add_type_names(self, image: Image, data: memoryview) -> None:
         """A unit's copies are made from one source, so the first that names a kernel's types speaks for them all."""

@@ -31,7 +31,8 @@ def judge_arguments(path: str, launch: Launch, name: str, copies: Mapping[str, K
     # Targets with the same fault share a finding.
     by_message: dict[str, tuple[Finding, list[str]]] = {}
     for target, kernel in copies.items():
-        result.caveats += _unseen(path, target, kernel)
+        if kernel.dyn_ptr is None:
+            result.caveats.append(f"{path}: the {target} image does not show where every kernel takes dyn_ptr")
         if finding := _disagreement(path, launch, kernel):
             _, targets = by_message.setdefault(finding.message, (finding, []))
             targets.append(target)
@@ -39,16 +40,6 @@ def judge_arguments(path: str, launch: Launch, name: str, copies: Mapping[str, K
         message = f"{name}, on {listed(targets)}: {finding.message}"
         arch = targets[0] if len(targets) == 1 else None
         result.findings.append(replace(finding, message=message, arch=arch))
-
-
-def _unseen(path: str, target: str, kernel: Kernel) -> list[str]:
-    """A caveat for each fact that the kernel's image does not give."""
-    caveats = []
-    if kernel.dyn_ptr is None:
-        caveats.append(f"{path}: the {target} image does not show where every kernel takes dyn_ptr")
-    if kernel.value_count is None:
-        caveats.append(f"{path}: the {target} image records no parameter counts (that needs -g), so none was compared")
-    return caveats
 
 
 def _disagreement(path: str, launch: Launch, kernel: Kernel) -> Finding | None:

@@ -9,10 +9,12 @@ from kabi.model.findings import Check, Finding
 
 CODES: Codes = {
     "host-device-size": (
-        "a parameter that is passed by value has one size or layout on the host and another in the kernel",
+        "a parameter or an OpenMP variable has one size or layout on the host and another on the device",
         "The host copies its own layout, and the kernel reads its own. The host's DWARF shows it, in the file or in "
         "its debug file. Without that, a launch stub that stores more than the kernel takes gives a warning. "
         "So does an alignment that differs, since it may move fields.",
+        "In OpenMP, a variable that a region captures is compared if the program was built with -g, and a declare "
+        "target variable always. It is a warning if the launch maps only members of the variable, or none of it.",
         "Avoid members and typedefs under #if, long double, and on Windows several empty base classes.",
     ),
 }

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from kabi.abi.openmp import kernel_names
 from kabi.checks.request import Codes, Request
 from kabi.checks.sides.arguments import REBUILD, judge_arguments
 from kabi.checks.sides.openmp_kernels import KernelsByTarget, copies_of, kernels_by_target
@@ -34,7 +35,8 @@ CODES: Codes = {
         "instantiated under an #if on the target, or a template argument or a parameter's type depends on it. It is "
         "a warning where only some targets lack the kernel, or where nvcc left a host function unregistered.",
         "In OpenMP the runtime aborts as it loads the image, because it cannot find a global. A kernel's name holds "
-        "the device and inode of its source file, and its line, so a copied or edited file renames it.",
+        "the device and inode of its source file, and its line, so a copied or edited file renames it. "
+        "A region that only an image has is a warning: nothing launches it, but the sides were built differently.",
         "Rebuild the host code and every device image from the same file. Test __CUDA_ARCH__ and "
         "__HIP_DEVICE_COMPILE__ only inside the bodies of device functions.",
     ),
@@ -83,7 +85,7 @@ def _judge_binary(binary: Binary, launches: Sequence[Launch], result: Check) -> 
         copies = copies_of(symbol, targets)
         is_missing = not copies or len(copies) < len(targets)
         if is_missing and is_fully_read:
-            result.findings.append(_missing(binary.path, symbol, targets))
+            result.findings.append(missing_kernel(binary.path, symbol, targets))
         judge_arguments(binary.path, launch, readable_name(symbol), copies, result)
 
 
@@ -103,7 +105,8 @@ def _unregistered(binary: Binary, symbol: str, sections: set[str]) -> Finding | 
     return Finding("unregistered-entry", "error", message, binary.path, symbol)
 
 
-def _missing(path: str, symbol: str, targets: KernelsByTarget) -> Finding:
+def missing_kernel(path: str, symbol: str, targets: KernelsByTarget, host_does: str = "launches") -> Finding:
+    """The finding for a region that some target lacks."""
     lacking = [target for target, kernels in targets.items() if symbol not in kernels]
     candidates: set[str] = set()
     for target in lacking:
@@ -113,9 +116,17 @@ def _missing(path: str, symbol: str, targets: KernelsByTarget) -> Finding:
     hint = f" (the nearest is {near[0]!r})" if near else ""
     no_image = f"no image for {listed(lacking, 'or')}" if lacking else "no image"
     message = (
-        f"The host launches {readable_name(symbol)}, but {no_image} has {symbol}{hint}. "
+        f"The host {host_does} {readable_name(symbol)}, but {no_image} has {symbol}{hint}. "
         "The runtime will abort as it loads the image. "
-        f"A kernel's name holds its source file's inode and its line. {REBUILD}"
+        f"{_likely_cause(symbol, candidates)}"
     )
     arch = lacking[0] if len(lacking) == 1 else None
     return Finding("missing-kernel", "error", message, path, symbol, arch)
+
+
+def _likely_cause(symbol: str, others: set[str]) -> str:
+    """An image that has other regions of the same file, and none of this function, was not built from a copy."""
+    same_file = [other for other in others if kernel_names.file_of(other) == kernel_names.file_of(symbol)]
+    if same_file and kernel_names.function_of(symbol) not in map(kernel_names.function_of, same_file):
+        return "The image has other regions of that file, so look for an #if that only the host's pass takes."
+    return f"A kernel's name holds its source file's inode and its line. {REBUILD}"

@@ -15,7 +15,6 @@ _TAG_ENUMERATION_TYPE = 0x04
 _TAG_BASE_TYPE = 0x24
 # A pointer, a reference and an rvalue reference.
 _POINTER_TAGS = (0x0F, 0x10, 0x42)
-_AT_ENCODING = 0x3E
 _KINDS_BY_ENCODING: dict[int | None, ValueKind] = {
     0x02: "unsigned",  # boolean
     0x04: "float",
@@ -87,5 +86,5 @@ def _kind(type: Entry | None) -> ValueKind | None:
     if type.tag == _TAG_ENUMERATION_TYPE:
         return "integer"
     if type.tag == _TAG_BASE_TYPE:
-        return _KINDS_BY_ENCODING.get(type.number(_AT_ENCODING))
+        return _KINDS_BY_ENCODING.get(type.number(codes.AT_ENCODING))
     return None

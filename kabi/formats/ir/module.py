@@ -1,12 +1,15 @@
 """As much of an LLVM module as it takes to follow pointers and constants."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from kabi.formats.ir import targets
 from kabi.formats.ir.types import OPAQUE, DataLayout, Type
+
+if TYPE_CHECKING:
+    from kabi.formats.dwarf.shapes import Declared
 
 Name = str | int
 Opcode = Literal[
@@ -104,6 +107,8 @@ class Module:
     functions: dict[str, Function] = field(default_factory=dict)
     # The kinds of metadata that its functions can have.
     attachment_kinds: frozenset[str] = frozenset()
+    # Given some symbols, the parameters that its debug information gives those functions.
+    declared: "Callable[[Container[str]], dict[str, list[Declared]]]" = field(default=lambda _: {})
 
     @cached_property
     def processor(self) -> str:

@@ -18,6 +18,7 @@ from kabi.scan.binaries.linkage import read_linkage
 from kabi.scan.binaries.record import begin, whole_file
 from kabi.scan.binaries.sections import BUNDLE_PREFIX, MODULE_LOADERS, Section, Sections, searchable
 from kabi.scan.containers import intel
+from kabi.scan.debug import read_host_side
 from kabi.scan.kinds import Context
 from kabi.scan.node import Item, Label, Meanwhile, Node, Outcome, Read
 
@@ -50,6 +51,8 @@ def read(node: Node, context: Context) -> Outcome:
     if context.question.host_symbols and _has_device_section(file, context):
         with collected(binary.problems, path=binary.path):
             binary.linkage = read_linkage(file)
+    if context.question.host_debug and binary.launches:
+        read_host_side(node.place, file.data, binary)
     meanwhile = None
     if context.question.registrations and file.named(*WRAPPER_SECTIONS, *FATBIN_SECTIONS):
         from kabi.host.read import read_registered

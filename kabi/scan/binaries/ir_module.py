@@ -90,3 +90,7 @@ def _host_parts(module: "Module", place: Place, binary: Binary, label: Label, co
     with collected(binary.problems, path=binary.path):
         binary.runtime_functions = runtime_functions(module)
         read_module(module, binary)
+    if context.question.host_debug and binary.launches:
+        from kabi.images.captures import side_of_module
+
+        binary.side = side_of_module(module, {launch.kernel for launch in binary.launches if launch.kernel})

@@ -16,8 +16,15 @@ class _OldNode(NamedTuple):
     fields: list[int]
 
 
+class DebugNode(NamedTuple):
+    """A record of debug information about a function, a variable or a type."""
+
+    code: int
+    fields: list[int]
+
+
 # A string, the id of a value, or a node's operands. None is anything else.
-Metadata = str | int | list[int] | _OldNode | None
+Metadata = str | int | list[int] | _OldNode | DebugNode | None
 Node = list[Metadata]
 
 _DEFINE_NO_ID = (
@@ -25,6 +32,14 @@ _DEFINE_NO_ID = (
     codes.METADATA_GLOBAL_ATTACHMENT,
     codes.METADATA_INDEX_OFFSET,
     codes.METADATA_INDEX,
+)
+_DEBUG_NODES = (
+    codes.METADATA_SUBRANGE,
+    codes.METADATA_BASIC_TYPE,
+    codes.METADATA_DERIVED_TYPE,
+    codes.METADATA_COMPOSITE,
+    codes.METADATA_SUBPROGRAM,
+    codes.METADATA_LOCAL_VARIABLE,
 )
 _STRING_LENGTH_WIDTH = 6
 
@@ -55,6 +70,8 @@ def read_metadata(block: Block, table: list[Metadata]) -> dict[str, list[int]]:
             table.append(value_id)
         elif code in (codes.METADATA_NODE, codes.METADATA_DISTINCT_NODE):
             table.append(fields)
+        elif code in _DEBUG_NODES:
+            table.append(DebugNode(code, fields))
         elif code not in _DEFINE_NO_ID:
             table.append(None)
     return named

@@ -1,8 +1,10 @@
 """A module from LLVM bitcode. Bodies and initializers are read when someone asks for them."""
 
+from collections.abc import Container
 from functools import partial
 from itertools import islice
 from struct import Struct
+from typing import TYPE_CHECKING
 
 from kabi.formats.cursor import starts_with, take, unpack
 from kabi.formats.ir import WRAPPER_MAGIC
@@ -26,6 +28,9 @@ from kabi.formats.ir.module import Function, Instruction, Module, Parameter, Val
 from kabi.formats.ir.places import placed
 from kabi.formats.ir.types import POINTER
 from kabi.model.errors import Damaged, Unsupported
+
+if TYPE_CHECKING:
+    from kabi.formats.dwarf.shapes import Declared
 
 # The offset and the size of the bitcode.
 _WRAPPER = Struct("<8xII")
@@ -127,7 +132,14 @@ class _Reader:
             function.body = partial(self._body, body, function.parameters)
             function.attachments = partial(read_attachments, body, self.metadata_kinds, self.metadata, self.values)
         self.module.attachment_kinds = frozenset(self.metadata_kinds.values())
+        self.module.declared = self._declared
         return self.module
+
+    def _declared(self, symbols: Container[str]) -> "dict[str, list[Declared]]":
+        from kabi.formats.ir.bitcode.declared import read_declared
+
+        # A host's copy of a region may have been inlined into any function.
+        return read_declared(self.bodies, symbols, self.metadata, self.values)
 
     def _body(self, block: Block, parameters: list[Parameter]) -> list[list[Instruction]]:
         if self.version < codes.VERSION_RELATIVE_IDS:

@@ -1,7 +1,9 @@
 """A module from LLVM's text form. Bodies and initializers are parsed when someone asks for them."""
 
 import re
+from collections.abc import Container
 from functools import partial
+from typing import TYPE_CHECKING
 
 from kabi.formats.ir.module import Block, Function, Module, Parameter, Value, Variable
 from kabi.formats.ir.places import placed
@@ -12,6 +14,9 @@ from kabi.formats.ir.text.types import Types
 from kabi.formats.ir.text.values import Values
 from kabi.formats.ir.types import Type
 from kabi.model.errors import Damaged, Unsupported
+
+if TYPE_CHECKING:
+    from kabi.formats.dwarf.shapes import Declared
 
 _TYPE = re.compile(rf"^(%{NAME}) *= *type (.*)", re.M)
 _GLOBAL = re.compile(rf"^(?:(?P<variable>@{NAME}) *=|(?P<keyword>define|declare)\b)(?P<rest>.*)", re.M)
@@ -54,7 +59,13 @@ class _Reader:
             self.module.producers += map(name_of, re.findall(r'"[^"]*"', node))
         for node in self._named_metadata("nvvm.annotations"):
             self._mark_kernel(node)
+        self.module.declared = self._declared
         return self.module
+
+    def _declared(self, symbols: Container[str]) -> "dict[str, list[Declared]]":
+        from kabi.formats.ir.text.declared import read_declared
+
+        return read_declared(self.source, symbols)
 
     def _declaration(self, match: re.Match[str]) -> tuple[Tokens, int]:
         """The tokens of a global, and where they end. Written by hand, a list in brackets may take several lines."""
