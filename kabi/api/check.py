@@ -17,10 +17,13 @@ from kabi.checks.sides.call import split_call
 from kabi.images.runtime_functions import runtime_functions
 from kabi.model.binary import Binary, Form, RuntimeFunction
 from kabi.model.errors import KabiError, Problem, located
-from kabi.model.findings import Check, by_severity
+from kabi.model.findings import Check, Followed, by_severity
 from kabi.model.shape import TypedExtents, shape_of
+from kabi.model.wording import listed
 from kabi.scan.question import Question
 from kabi.scan.selection import KernelPattern
+from kabi.system import dependencies
+from kabi.system.dependencies import Dependency
 from kabi.system.loader import find_library
 
 
@@ -42,6 +45,7 @@ def check(
 ) -> Check:
     """Judges each path without running it: its OpenMP launches against their kernels, and against a runtime.
 
+    The libraries with kernels that a program needs are judged with it.
     `gpus` are targets or product names, and `driver` names one driver, or one for each vendor.
     `call` lists the types that a caller passes to the kernels that `kernel` matches.
     `block` (in threads), `grid` (in blocks) and `shared` (dynamic bytes) describe a launch of those kernels, or of
@@ -74,10 +78,13 @@ def check(
         code_for=tuple(named_gpus.values()),
     )
     paths = [os.fspath(each) for each in (path, *more)]
-    inspection = inspect_all(paths, question)
+    needed = list(dependencies.with_kernels(paths))
+    inspection = inspect_all([*paths, *(each.path for each in needed if each.path)], question)
     patterns = _one_or_many(ignore)
     files = without_accepted(inspection.files, patterns)
     result = Check(problems=inspection.problems, error=inspection.error)
+    _note_followed(needed, result)
+    loaders = _loading_programs(needed, inspection.files)
     args_file = None if args is None else _args_file(os.fspath(args), result)
     pattern = None if kernel is None else KernelPattern(kernel)
     wanted = scope.matching(inspection.files, pattern)
@@ -88,7 +95,7 @@ def check(
         drivers=drivers,
         call=types,
         device_libs=libraries,
-        runtime_of=lambda binary: chosen_runtime or _loaders_choice(binary),
+        runtime_of=lambda binary: chosen_runtime or _loaders_choice(binary, loaders.get(binary.path)),
         shape=shape,
         wanted=wanted,
         args_file=args_file,
@@ -141,11 +148,32 @@ def _args_file(path: str, result: Check) -> Binary:
     return found.files[0]
 
 
-def _loaders_choice(binary: Binary) -> Runtime | None:
-    """The runtime that the loader would pick or, if it would find none, the release that the program asks for."""
+def _note_followed(needed: list[Dependency], result: Check) -> None:
+    result.followed = [Followed(each.path, each.needed_by) for each in needed if each.path] or None
+    for program in dict.fromkeys(each.program for each in needed):
+        if lost := [each.name for each in needed if each.program == program and not each.path]:
+            result.caveats.append(
+                f"{program}: the loader would find no {listed(lost, 'or')}, so any kernels there were not judged; "
+                "set LD_LIBRARY_PATH, or name the files"
+            )
+
+
+def _loading_programs(needed: list[Dependency], files: list[Binary]) -> dict[str, Binary]:
+    """For the path of each library that was followed, the program that loads it."""
+    by_path = {file.path: file for file in files}
+    return {each.path: by_path[each.program] for each in needed if each.path and each.program in by_path}
+
+
+def _loaders_choice(binary: Binary, program: Binary | None) -> Runtime | None:
+    """The runtime that the loader would pick or, if it would find none, the release that the binary asks for.
+
+    A library gets the runtime that its `program` has already loaded under the same name.
+    """
     name = needed_runtime(binary)
     if not name:
         return None
+    if program and needed_runtime(program) == name:
+        binary = program
     if found := find_library(name, binary.path, binary.rpath, binary.runpath):
         return read_runtime(found)
     release = runtimes.soname_release(name)

@@ -76,6 +76,7 @@ def check(
     PATH is a binary, a directory or a package. The exit status is 1 for a fault, and 3 if part of the input
     was not judged or there was nothing to judge.
 
+    The libraries with kernels that a program needs are judged with it.
     Each OpenMP launch is held to its kernel and its offload entry, and the program to its runtime.
     With --device-lib, calls to the static loop functions in LLVM IR are compared with their definitions.
 

@@ -23,9 +23,6 @@ from kabi.model.registered import Registered
 if TYPE_CHECKING:
     from kabi.host.isa.machine_code import MachineCode
 
-if TYPE_CHECKING:
-    from kabi.host.isa.machine_code import MachineCode
-
 # The launch functions of clang 11 and earlier.
 _OLD_LAUNCH_CALLS = ("__tgt_target", "__tgt_target_nowait", "__tgt_target_teams", "__tgt_target_teams_nowait")
 
@@ -46,7 +43,7 @@ def read_elf(file: Elf, binary: Binary) -> None:
     binary.entries = entries.found
     defines_launch = any(name in file.defined_symbols for name in LAUNCH_CALLS)
     if imports_launch or defines_launch:
-        _add_launches(machine_code(program), entries, binary)
+        _add_launches(machine_code(program), entries, binary, has_addresses=not program.is_object)
     if imports_launch and not binary.launches:
         raise Unsupported("the file refers to the runtime's launch function, but no call to it was found")
     imports = _imports(file)
@@ -123,10 +120,10 @@ def read_module(module: Module, binary: Binary) -> None:
             entries.read(memoryview(table), variable.section)
     binary.entries = entries.found
     if any(name in module.functions for name in LAUNCH_CALLS):
-        _add_launches(IrCode(space), entries, binary)
+        _add_launches(IrCode(space), entries, binary, has_addresses=False)
 
 
-def _add_launches(code: Code, entries: Entries, binary: Binary) -> None:
+def _add_launches(code: Code, entries: Entries, binary: Binary, *, has_addresses: bool) -> None:
     from kabi.host.openmp.sites import launches
 
-    binary.launches = launches(code, entries.kernels)
+    binary.launches = launches(code, entries.kernels, has_addresses=has_addresses)

@@ -57,6 +57,14 @@ class JudgedRuntime:
 
 
 @dataclass(slots=True, frozen=True)
+class Followed:
+    """A library with kernels that was judged because the loader would bring it in."""
+
+    path: str
+    needed_by: str
+
+
+@dataclass(slots=True, frozen=True)
 class FileVerdict:
     """Whether one library's kernels load on a GPU."""
 
@@ -107,6 +115,7 @@ class Check:
     judged: Counter[str] = field(default_factory=Counter, metadata=PRIVATE, repr=False)
     counts: Counts = field(default=Counts(), metadata=written_as("judged"))
     launch_verdicts: list[LaunchVerdict] = field(default_factory=list, metadata=PRIVATE, repr=False)
+    followed: list[Followed] | None = field(default=None, metadata=OPTIONAL)
 
     @property
     def is_complete(self) -> bool:

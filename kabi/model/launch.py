@@ -23,6 +23,8 @@ class Arg:
     base: int | None = field(default=None, metadata=ADDRESS)
     ptr: int | None = field(default=None, metadata=ADDRESS)
     mapper: int | None = field(default=None, metadata=ADDRESS)
+    # Where a symbol gives it, the type that the mapper is declared for, after its name if it has one: `deep: Grid`.
+    mapper_name: str | None = field(default=None, metadata=OPTIONAL)
     # A log's word for the map type, which fixes only some of its bits.
     kind: str | None = field(default=None, metadata=OPTIONAL)
     # In a trace, the entries that its mapper added, which the runtime takes in its place.

@@ -22,6 +22,8 @@ def show_check(page: Page, result: Check, *, everything: bool) -> None:
     show_coverage(page, result.coverage, everything=everything)
     show_launch_verdicts(page, result.launch_verdicts)
     page.line(*_verdict(result), dim(_scope(result)), ignored_problems(result.problems))
+    for library in result.followed or ():
+        page.line(dim("library"), library.path, dim(f"needed by {library.needed_by}"), indent=2)
     # Binaries that use one runtime in one way share a line.
     runtimes = {(each.release, each.library, each.soname, each.needed): each for each in result.runtimes}
     for runtime in runtimes.values():

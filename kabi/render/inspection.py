@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from kabi.images.names import tidy
 from kabi.model.binary import Binary, Inspection
+from kabi.model.launch import Arg
 from kabi.model.wording import counted
 from kabi.render import kernels, overview, summary
 from kabi.render.catalog import Listing, listings
@@ -17,17 +18,19 @@ _TRACED_IN_FULL = 3
 
 
 class _View(NamedTuple):
-    """What the options ask of the screen."""
+    """What the options ask of the screen, and what it has shown."""
 
     everything: bool
     targets_only: bool
     # Whether -k or --arch left something out.
     is_narrowed: bool
+    # The entries of the launches so far, whose words one legend at the end explains.
+    shown_entries: list[Arg]
 
 
 def show_inspection(page: Page, result: Inspection, everything: bool, targets_only: bool, is_narrowed: bool) -> None:
     """Shows each binary that has device code, or an overview if they would not fit a screen."""
-    view = _View(everything=everything, targets_only=targets_only, is_narrowed=is_narrowed)
+    view = _View(everything=everything, targets_only=targets_only, is_narrowed=is_narrowed, shown_entries=[])
     relevant = [file for file in result.files if _is_relevant(file)]
     plain = [file for file in result.files if not _is_relevant(file) and not file.problems]
     _show_relevant(page, relevant, view)
@@ -54,6 +57,10 @@ def _show_relevant(page: Page, files: list[Binary], view: _View) -> None:
         return
     for file, found in zip(files, listings_by_file, strict=True):
         _show_binary(page, file, found, view)
+    if view.shown_entries:
+        from kabi.render.legend import show_legend
+
+        show_legend(page, view.shown_entries)
 
 
 def _show_collection(page: Page, files: list[Binary], found: list[Listing], view: _View) -> None:
@@ -90,6 +97,7 @@ def _show_kernels(page: Page, binary: Binary, found: list[Listing], view: _View)
             # A binary without launches does not pay for importing the OpenMP tables.
             from kabi.render.launched import show_launches
 
-            show_launches(page, listing, expects_image=has_all_images, everything=view.everything)
+            entries = show_launches(page, listing, expects_image=has_all_images, everything=view.everything)
+            view.shown_entries.extend(entries)
         else:
             kernels.show_layouts(page, listing, everything=view.everything)

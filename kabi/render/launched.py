@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from kabi.abi.openmp.delivery import sent_place
 from kabi.abi.openmp.versions import VERSIONS
 from kabi.model.binary import Binary, DynPtr, Form
-from kabi.model.launch import Launch
+from kabi.model.launch import Arg, Launch
 from kabi.model.wording import counted, known
 from kabi.render.catalog import Listing, Variant
 from kabi.render.joined import disagreement, show_joined
@@ -19,8 +19,11 @@ _FORMS_SHOWN = 3
 _ARRIVAL = {"first": "dyn_ptr arrives first", "last": "dyn_ptr arrives last", "none": "there is no dyn_ptr"}
 
 
-def show_launches(page: Page, listing: Listing, *, expects_image: bool, everything: bool) -> None:
-    """Shows each distinct launch of a kernel. With `expects_image`, a kernel that no image has is pointed out."""
+def show_launches(page: Page, listing: Listing, *, expects_image: bool, everything: bool) -> list[Arg]:
+    """Shows each distinct launch of a kernel, and returns the entries that it showed.
+
+    With `expects_image`, a kernel that no image has is pointed out.
+    """
     variants = list(listing.variants.values())
     forms = listing.launch_forms()
     shown = forms if everything else forms[:_FORMS_SHOWN]
@@ -32,6 +35,7 @@ def show_launches(page: Page, listing: Listing, *, expects_image: bool, everythi
         page.line(dim(f"{others} (--all shows them)"), indent=2)
     if expects_image and listing.symbol and not variants:
         page.line(bad("no image here has this kernel"), indent=2)
+    return [arg for alike in shown for arg in alike[0].args or ()]
 
 
 def _show_on_variants(page: Page, launch: Launch, variants: list[Variant], *, everything: bool) -> None:

@@ -17,12 +17,21 @@ def entry_words(arg: Arg) -> str:
     if arg.map_type is None:
         size = "size ?" if arg.size is None else counted(arg.size, "byte")
         return f"{arg.kind or 'map type ?'}, {size}"
-    names = " ".join(name for name in arg.map_bits or () if name != "target_param")
-    words = [names.replace("to from", "tofrom") or "alloc"]
+    words = [" ".join(map_words(arg))]
     if arg.member_of is not None:
         words.append(f"member of {arg.member_of}")
     words.append("size at run time" if arg.size is None else counted(arg.size, "byte"))
+    if arg.mapper_name:
+        words.append(f"mapper({arg.mapper_name})")
+    elif arg.mapper:
+        words.append(f"mapper at {arg.mapper:#x}")
     return f"{arg.map_type % _BELOW_MEMBER_OF:#x} {', '.join(words)}"
+
+
+def map_words(arg: Arg) -> list[str]:
+    """The words for an entry's map type, as a map clause would have them."""
+    names = " ".join(name for name in arg.map_bits or () if name != "target_param")
+    return names.replace("to from", "tofrom").split() or ["alloc"]
 
 
 def launch_words(launch: Launch) -> str:

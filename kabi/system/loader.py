@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 # Where an ELF header has e_machine.
@@ -14,32 +14,49 @@ _CACHE_LINE = re.compile(r"^\s*(\S+) \(.*\) => (.*)", re.MULTILINE)
 _ORIGIN = re.compile(r"\$ORIGIN|\$\{ORIGIN\}")
 
 
-def find_library(name: str, program: str, rpath: str | None, runpath: str | None) -> str | None:
+def find_library(
+    name: str, program: str, rpath: str | None, runpath: str | None, inherited: Sequence[str] = ()
+) -> str | None:
     """The path of the library that ld.so would give the program, or None.
 
-    Like ld.so, this passes over a library for another processor.
+    Like ld.so, this passes over a library for another processor. `inherited` are the RPATH folders of the files
+    that loaded the program, if it is a library.
     """
     machine = _machine(program)
     if not machine:
         return None
-    for path in _candidates(name, program, rpath, runpath):
+    for path in _candidates(name, program, rpath, runpath, inherited):
         if _machine(path) == machine:
             return path
     return None
 
 
-def _candidates(name: str, program: str, rpath: str | None, runpath: str | None) -> Iterator[str]:
+def is_system_library(path: str) -> bool:
+    """Whether the loader finds the library for any program, with no search path."""
+    real_path = os.path.realpath(path)
+    return any(os.path.realpath(each) == real_path for each in _system_candidates(os.path.basename(path)))
+
+
+def _candidates(
+    name: str, program: str, rpath: str | None, runpath: str | None, inherited: Sequence[str]
+) -> Iterator[str]:
     """Every path that ld.so would try, in its order."""
-    origin = os.path.dirname(os.path.realpath(program))
+    if "/" in name:
+        yield from search_folders(name, program)[:1]
+        return
     folders = []
     # RUNPATH switches RPATH off and, unlike it, comes after the environment.
     if not runpath:
-        folders += _folders(rpath, origin)
-    folders += _folders(os.environ.get("LD_LIBRARY_PATH"), origin)
-    folders += _folders(runpath, origin)
+        folders += [*search_folders(rpath, program), *inherited]
+    folders += search_folders(os.environ.get("LD_LIBRARY_PATH"), program)
+    folders += search_folders(runpath, program)
 
     for folder in folders:
         yield os.path.join(folder, name)
+    yield from _system_candidates(name)
+
+
+def _system_candidates(name: str) -> Iterator[str]:
     for cached_name, path in _cached_libraries():
         if cached_name == name:
             yield path
@@ -47,10 +64,11 @@ def _candidates(name: str, program: str, rpath: str | None, runpath: str | None)
         yield os.path.join(folder, name)
 
 
-def _folders(search_path: str | None, origin: str) -> list[str]:
+def search_folders(search_path: str | None, program: str) -> list[str]:
     """The folders of a list with colons, where $ORIGIN is the program's own."""
     if not search_path:
         return []
+    origin = os.path.dirname(os.path.realpath(program))
     return [origin.join(_ORIGIN.split(folder)) for folder in search_path.split(":")]
 
 

@@ -1,4 +1,4 @@
-"""The releases of libomptarget that were measured, and what each one needs of a program."""
+"""The releases of libomptarget, and what each one needs of a program."""
 
 import re
 from collections.abc import Callable, Container, Sequence
@@ -16,7 +16,7 @@ class Release(NamedTuple):
     """How one release treats a program."""
 
     number: int
-    # A symbol that no earlier release exports. No string in the library says which ABI it has.
+    # A symbol that no earlier release exports, though 21 has none that 20 lacks. No string says which ABI it has.
     first_export: str
     # The lowest label for which dyn_ptr is passed first, and last.
     first_from: int = _NEVER
@@ -34,6 +34,8 @@ class Release(NamedTuple):
     host_form: HostForm = "parameters"
     # The place of dyn_ptr in the GPU kernels whose environment has the size that it demands.
     environment_of: DynPtr | None = None
+    # False if the row was taken from the release's sources, and no launch confirms it.
+    was_run: bool = True
 
     def dyn_ptr(self, label: int) -> DynPtr:
         """Where it passes dyn_ptr for a label. No release rejects a label above its own."""
@@ -53,8 +55,10 @@ RELEASES = {
         Release(14, "__tgt_target_mapper", has_struct=False, skips_container=False),
         Release(15, "__tgt_target_kernel"),
         Release(16, "__tgt_target_nowait_query", overruns_version_1=True),
+        Release(17, "omp_target_memcpy_async", overruns_version_1=True, was_run=False),
         Release(18, "omp_target_memset", first_from=0),
         Release(19, "__tgt_rtl_init", first_from=3, overruns_version_1=True),
+        Release(20, "llvmLaunchKernel", first_from=3, largest_entry=56, overruns_version_1=True, was_run=False),
         _FROM_21,
         _FROM_21._replace(number=22, first_export="__tgt_target_sync"),
         _FROM_21._replace(
@@ -76,14 +80,15 @@ def soname_release(soname: str) -> int | None:
 
 
 def identify(exports: Container[str], sonames: Sequence[str]) -> int | None:
-    """A library's release, by what it exports. Only a release that was never measured is taken from its soname."""
+    """A library's release, by what it exports. The soname decides only where that cannot."""
     reached = [release.number for release in RELEASES.values() if release.first_export in exports]
     if not reached:
         return None
     named = soname_release(sonames[0]) if sonames else None
-    if named and named not in RELEASES:
+    latest = RELEASES[max(reached)]
+    if named and (named not in RELEASES or RELEASES[named].first_export == latest.first_export):
         return named
-    return max(reached)
+    return latest.number
 
 
 class Program(NamedTuple):

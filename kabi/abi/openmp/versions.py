@@ -76,3 +76,10 @@ VERSIONS = {
         ),
     )
 }
+
+
+def label_for(dyn_ptr: DynPtr | None) -> int | None:
+    """The latest label that suits a kernel with a dyn_ptr in this place."""
+    if dyn_ptr in (None, "none"):
+        return None
+    return max(label for label, version in VERSIONS.items() if version.sole_dyn_ptr == dyn_ptr)

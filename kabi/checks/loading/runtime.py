@@ -1,10 +1,11 @@
 """An OpenMP program against one release of libomptarget."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from kabi.abi.openmp import runtimes
 from kabi.abi.openmp.runtimes import DYN_PTR_RULE, RELEASES, RULES, Program, Release, Rule
-from kabi.abi.openmp.versions import VERSIONS, Version
+from kabi.abi.openmp.versions import VERSIONS, Version, label_for
 from kabi.abi.vendors import registry
 from kabi.checks.request import Codes, Request, Runtime
 from kabi.checks.sides.openmp_kernels import copies_of, kernels_by_target, target_of
@@ -31,7 +32,7 @@ def judge(request: Request, result: Check) -> None:
     for binary, launches in request.launches:
         if launches:
             with collected(result.problems, path=binary.path):
-                _judge_binary(binary, launches, request.runtime_of(binary), result)
+                _judge_binary(request, binary, launches, result)
 
 
 def needed_runtime(binary: Binary) -> str | None:
@@ -42,7 +43,8 @@ def needed_runtime(binary: Binary) -> str | None:
     return None
 
 
-def _judge_binary(binary: Binary, launches: Sequence[Launch], runtime: Runtime | None, result: Check) -> None:
+def _judge_binary(request: Request, binary: Binary, launches: Sequence[Launch], result: Check) -> None:
+    runtime = request.runtime_of(binary)
     needed = needed_runtime(binary)
     if runtime is None:
         reason = f"the loader would find no {needed}" if needed else "it names no libomptarget"
@@ -60,8 +62,11 @@ def _judge_binary(binary: Binary, launches: Sequence[Launch], runtime: Runtime |
     result.judged["runtime"] += 1
     release = RELEASES[runtime.release]
     title = _title(runtime)
+    if not release.was_run:
+        result.caveats.append(f"the rules for libomptarget {release.number} come from its sources, and were not run")
     if rule := runtimes.first_broken(programs, release):
-        message = _failure(rule, programs, release, title)
+        conversion = _conversion(binary, launches, release) if request.args_file else None
+        message = f"{_failure(rule, programs, release, title)} {conversion or _remedy(programs, release)}"
         result.findings.append(Finding("runtime-mismatch", "error", message, binary.path, cause=rule.cause))
     else:
         result.caveats += _unseen(binary.path, programs, title)
@@ -83,7 +88,7 @@ def _loading_caveat(needed: str | None, runtime: Runtime) -> str | None:
 
 
 def _failure(rule: Rule, programs: list[Program], release: Release, title: str) -> str:
-    """The message for a broken rule, with the releases on which the program would run."""
+    """What a broken rule does to the program."""
     program = next(program for program in programs if rule.breaks(program, release))
     consequence = rule.consequence
     if rule is DYN_PTR_RULE:
@@ -91,12 +96,28 @@ def _failure(rule: Rule, programs: list[Program], release: Release, title: str) 
         passes = PLACE_WORDS[release.dyn_ptr(program.label)]
         takes = PLACE_WORDS[program.dyn_ptr]
         consequence += f" (for version {program.label} it passes {passes}, and the kernel takes {takes})"
-    fitting = [other.number for other in RELEASES.values() if not runtimes.first_broken(programs, other)]
+    return f"This version {program.label} program will fail on {title}. The cause is {rule.cause}: {consequence}."
+
+
+def _remedy(programs: list[Program], release: Release) -> str:
+    """Only a release that was seen to run is recommended."""
+    measured = (other for other in RELEASES.values() if other.was_run)
+    fitting = [other.number for other in measured if not runtimes.first_broken(programs, other)]
     remedy = f"Run it on libomptarget {listed(fitting, 'or')}, or rebuild" if fitting else "Rebuild"
-    return (
-        f"This version {program.label} program will fail on {title}. The cause is {rule.cause}: {consequence}. "
-        f"{remedy} it with clang {release.number}."
-    )
+    return f"{remedy} it with clang {release.number}."
+
+
+def _conversion(binary: Binary, launches: Sequence[Launch], release: Release) -> str | None:
+    """The remedy for an args file whose kernels suit the runtime, so that only its own version is at fault."""
+    targets = kernels_by_target(binary)
+    places = {kernel.dyn_ptr for launch in launches for kernel in copies_of(launch.kernel, targets).values()}
+    label = label_for(places.pop()) if len(places) == 1 else None
+    if label is None:
+        return None
+    converted = [replace(launch, version=label) for launch in launches]
+    if runtimes.first_broken(_programs(binary, converted), release):
+        return None
+    return f"The kernels suit this runtime, so convert the args file with kabi upgrade --to {label}."
 
 
 def _unseen(path: str, programs: list[Program], title: str) -> Iterator[str]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from kabi.abi.openmp import delivery
 from kabi.abi.openmp.delivery import DYN_PTR
-from kabi.abi.openmp.versions import VERSIONS
+from kabi.abi.openmp.versions import VERSIONS, label_for
 from kabi.model.binary import DynPtr, Kernel
 from kabi.model.errors import Problem
 from kabi.model.findings import Check, Finding
@@ -15,8 +15,10 @@ from kabi.model.wording import PLACE_WORDS, counted, listed
 REBUILD = "Build the host code and the kernel from the same source, with the same compiler release."
 
 
-def judge_arguments(path: str, launch: Launch, name: str, copies: Mapping[str, Kernel], result: Check) -> None:
-    """Compares a launch with each target's copy of its kernel, which messages call `name`."""
+def judge_arguments(
+    path: str, launch: Launch, name: str, copies: Mapping[str, Kernel], result: Check, *, is_given: bool = False
+) -> None:
+    """Compares a launch, of the program or `is_given` in an args file, with each copy of the kernel called `name`."""
     cannot_compare = f"so the launch of {name} cannot be compared with its kernel"
     if launch.version not in VERSIONS:
         message = f"the version is not known, {cannot_compare}"
@@ -33,7 +35,7 @@ def judge_arguments(path: str, launch: Launch, name: str, copies: Mapping[str, K
     for target, kernel in copies.items():
         if kernel.dyn_ptr is None:
             result.caveats.append(f"{path}: the {target} image does not show where every kernel takes dyn_ptr")
-        if finding := _disagreement(path, launch, kernel):
+        if finding := _disagreement(path, launch, kernel, is_given=is_given):
             _, targets = by_message.setdefault(finding.message, (finding, []))
             targets.append(target)
     for finding, targets in by_message.values():
@@ -42,11 +44,14 @@ def judge_arguments(path: str, launch: Launch, name: str, copies: Mapping[str, K
         result.findings.append(replace(finding, message=message, arch=arch))
 
 
-def _disagreement(path: str, launch: Launch, kernel: Kernel) -> Finding | None:
+def _disagreement(path: str, launch: Launch, kernel: Kernel, *, is_given: bool) -> Finding | None:
     mismatch = delivery.mismatch(launch, kernel)
     if mismatch is None:
         return None
+    remedy = REBUILD
     if mismatch.sent != mismatch.taken:
+        if is_given and (label := label_for(mismatch.taken)):
+            remedy = f"Convert the args file with kabi upgrade --to {label}, or rebuild the kernel to suit it."
         code = "dyn-ptr-position"
         fault = (
             f"version {launch.version} passes {PLACE_WORDS[mismatch.sent]}, "
@@ -59,7 +64,7 @@ def _disagreement(path: str, launch: Launch, kernel: Kernel) -> Finding | None:
         code = "argument-count"
         fault = _miscount(len(mismatch.values), kernel.value_count)
 
-    finding = Finding(code, "error", f"{fault} {REBUILD}", path, kernel.symbol)
+    finding = Finding(code, "error", f"{fault} {remedy}", path, kernel.symbol)
     if mismatch.values is None:
         return finding
     sent = tuple(delivery.value_name(launch, value) for value in mismatch.values)

@@ -55,10 +55,10 @@ def judge(request: Request, result: Check) -> None:
     """Asks of each launch whether its kernel is registered, is in every image, and takes what it is passed."""
     for binary, launches in request.launches:
         if launches:
-            _judge_binary(binary, launches, result)
+            _judge_binary(binary, launches, result, are_given=request.args_file is not None)
 
 
-def _judge_binary(binary: Binary, launches: Sequence[Launch], result: Check) -> None:
+def _judge_binary(binary: Binary, launches: Sequence[Launch], result: Check, *, are_given: bool) -> None:
     targets = kernels_by_target(binary)
     # A kernel that seems to be missing may be in an image that could not be read.
     is_fully_read = all(image.kernels is not None for image in binary.images)
@@ -86,7 +86,7 @@ def _judge_binary(binary: Binary, launches: Sequence[Launch], result: Check) -> 
         is_missing = not copies or len(copies) < len(targets)
         if is_missing and is_fully_read:
             result.findings.append(missing_kernel(binary.path, symbol, targets))
-        judge_arguments(binary.path, launch, readable_name(symbol), copies, result)
+        judge_arguments(binary.path, launch, readable_name(symbol), copies, result, is_given=are_given)
 
 
 def _unregistered(binary: Binary, symbol: str, sections: set[str]) -> Finding | None:

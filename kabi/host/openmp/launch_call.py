@@ -132,7 +132,8 @@ def _args(state: State, members: _Members) -> tuple[Arg, ...] | None:
     for index, map_type in enumerate(map_types):
         size = None if index in parents else _size(state, members["sizes"], index)
         name = variable_name(state, _element(state, members["names"], index))
-        args.append(Arg(map_type=map_type, size=size, name=name))
+        mapper = _element(state, members["mappers"], index) or None
+        args.append(Arg(map_type=map_type, size=size, name=name, mapper=mapper))
     return tuple(args)
 
 

@@ -10,6 +10,7 @@ from kabi.host.dataflow.engine import Observed
 from kabi.host.dataflow.library import harmless
 from kabi.host.dataflow.search import Search
 from kabi.host.openmp.launch_call import LaunchObserver
+from kabi.host.openmp.mappers import with_mapper_name
 from kabi.host.openmp.tasks import ALLOCATORS, Tasks
 from kabi.model.launch import Launch
 
@@ -23,8 +24,11 @@ _HARMLESS = (
 )
 
 
-def launches(code: Code, kernels: Mapping[int, str]) -> list[Launch]:
-    """The launches in order of address. `kernels` gives the name that each region id stands for."""
+def launches(code: Code, kernels: Mapping[int, str], *, has_addresses: bool = False) -> list[Launch]:
+    """The launches in order of address. `kernels` gives the name that each region id stands for.
+
+    `has_addresses` says that the code is linked, so that its addresses are not made up.
+    """
     observer = LaunchObserver(kernels)
     seen = Tasks()
     library = C_LIBRARY.extended(dict.fromkeys(_HARMLESS, harmless)).extended(seen.effects())
@@ -34,7 +38,8 @@ def launches(code: Code, kernels: Mapping[int, str]) -> list[Launch]:
     found = []
     for site, fact in search.facts().items():
         launch = fact or Launch(kernel=observer.kernel(site.subject), version=None, args=None)
-        found.append(decode(replace(launch, where=code.where(site.address))))
+        args = launch.args and tuple(with_mapper_name(arg, code, has_addresses=has_addresses) for arg in launch.args)
+        found.append(decode(replace(launch, args=args, where=code.where(site.address))))
     return found
 
 
