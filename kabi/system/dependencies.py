@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from kabi.formats import elf
-from kabi.formats.cursor import starts_with
+from kabi.formats.cursor import contains, starts_with
 from kabi.formats.elf import Elf
 from kabi.host.openmp.entry_points import ENTRY_SECTIONS
 from kabi.model.errors import KabiError
@@ -87,6 +87,8 @@ def _of_program(program: str) -> Iterator[Dependency]:
 
 def _has_own_kernels(path: str, library: Elf, *, is_for_program: bool) -> bool:
     """OpenMP's kernels always count. Those of CUDA and HIP do in a program's libraries that are not the system's."""
+    if not library.sections:
+        return contains(library.data, b"__tgt_register_lib")
     if library.named(*_FATBIN_SECTIONS):
         return is_for_program and not is_system_library(path)
     return bool(library.named(*_OPENMP_SECTIONS))

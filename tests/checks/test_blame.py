@@ -111,6 +111,7 @@ class Elsewhere(NamedTuple):
 
 
 ELSEWHERE = {
+    "argument-order": Elsewhere("sides/test_captures.py", "test_each_fault_is_found_in_its_own_region"),
     # These two are about a program and a module, and name no kernel.
     "runtime-mismatch": Elsewhere("loading/test_runtime.py", "test_clang_18_on_runtime_19"),
     "device-runtime-signature": Elsewhere("sides/test_loop_signatures.py", "test_a_caller_on_another_generation"),

@@ -13,7 +13,7 @@ _KERNEL = re.compile(
 
 
 def parse(symbol: str) -> re.Match[str] | None:
-    """The enclosing function, the line, and which region of that line; None for any other symbol."""
+    """The file, the enclosing function, the line, and which region of that line; None for any other symbol."""
     return _KERNEL.fullmatch(symbol)
 
 

@@ -128,5 +128,5 @@ def _likely_cause(symbol: str, others: set[str]) -> str:
     """An image that has other regions of the same file, and none of this function, was not built from a copy."""
     same_file = [other for other in others if kernel_names.file_of(other) == kernel_names.file_of(symbol)]
     if same_file and kernel_names.function_of(symbol) not in map(kernel_names.function_of, same_file):
-        return "The image has other regions of that file, so look for an #if that only the host's pass takes."
+        return "The image has other regions of that file: look for an #if around this one, or in its function's types."
     return f"A kernel's name holds its source file's inode and its line. {REBUILD}"

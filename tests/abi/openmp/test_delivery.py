@@ -86,5 +86,5 @@ def test_only_what_is_known_can_mismatch(sent, kernel, expected):
 
 def test_the_parts_of_a_kernels_symbol():
     parts = kernel_names.parse("__omp_offloading_fe00_5100da__Z3a_l1v_l17_1")
-    assert parts.groupdict() == {"function": "_Z3a_l1v", "line": "17", "ordinal": "1"}
+    assert parts.groupdict() == {"file": "fe00_5100da", "function": "_Z3a_l1v", "line": "17", "ordinal": "1"}
     assert kernel_names.parse("__omp_offloading_fe00_5100da_axpy_l17_debug__") is None

@@ -22,6 +22,7 @@ FIRST_EXPORTS = {
     14: "__tgt_target_mapper",
     15: "__tgt_target_kernel",
     16: "__tgt_target_nowait_query",
+    17: "omp_target_memcpy_async",
     18: "omp_target_memset",
     19: "__tgt_rtl_init",
     21: "llvmLaunchKernel",
@@ -43,15 +44,15 @@ def exports_of(release):
 def test_the_rules_say_what_real_runs_showed(compiler):
     cells = [cell for cell in MATRIX["renamed_runtime"] if cell[0] == compiler]
     measured = {release: LUCKY.get((compiler, release), seen) for _, release, seen in cells}
-    assert {release: cause([BUILT_BY[compiler]], release) for release in RELEASES} == measured
+    assert {release: cause([BUILT_BY[compiler]], release) for release in RELEASES if RELEASES[release].was_run} == measured
 
 
 @pytest.mark.parametrize(
     ("releases", "places"),
     [
-        ([15, 16], "none none none none none none"),
+        ([15, 16, 17], "none none none none none none"),
         ([18], "first first first first first first"),
-        ([19, 21, 22], "none none none first first first"),
+        ([19, 20, 21, 22], "none none none first first first"),
         ([23], "none none none first last last"),
     ],
 )
@@ -64,6 +65,17 @@ def test_a_gpu_kernels_environment_must_have_the_runtimes_size():
     assert cause([BUILT_BY[22]._replace(on_host=False)], 23) == "kernel environment"
     assert cause([BUILT_BY[23]._replace(on_host=False)], 23) is None
     assert cause([BUILT_BY[14]._replace(on_host=False)], 23) is None
+
+
+@pytest.mark.parametrize(
+    ("release", "causes"),
+    [
+        (17, [None, "struct overrun", None, "dyn_ptr", "dyn_ptr", "entry layout", "entry layout"]),
+        (20, [None, "struct overrun", None, "dyn_ptr", None, None, "host kernel convention"]),
+    ],
+)
+def test_the_releases_that_were_only_read(release, causes):
+    assert [cause([program], release) for program in BUILT_BY.values()] == causes
 
 
 def test_an_unknown_fact_breaks_no_rule():
@@ -80,8 +92,10 @@ def test_a_library_is_known_by_its_exports(release):
     assert identify(exports_of(release), ["libomptarget.so.19.1"]) == release
 
 
-def test_a_soname_counts_only_for_a_release_that_was_never_measured():
-    assert identify(exports_of(19), ["libomptarget.so.20.1"]) == 20
+def test_a_soname_counts_only_where_the_exports_cannot_tell():
+    assert identify(exports_of(23), ["libomptarget.so.24.0"]) == 24
+    assert identify(exports_of(21), ["libomptarget.so.20.1"]) == 20
+    assert identify(exports_of(19), ["libomptarget.so.20.1"]) == 19
     assert identify({"main"}, ["libomptarget.so.20.1"]) is None
 
 

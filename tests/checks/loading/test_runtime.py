@@ -144,8 +144,16 @@ def test_without_a_runtime_nothing_is_judged(needed, reason):
 
 
 def test_a_release_that_was_never_measured_is_no_pass():
-    message = "libomptarget 20 was never measured; kabi has rules for 14, 15, 16, 18, 19, 21, 22 and 23"
-    assert remarks(check(program(3, "first"), 20)) == [Problem(PATH, None, message, "unsupported")]
+    message = "libomptarget 24 was never measured; kabi has rules for 14, 15, 16, 17, 18, 19, 20, 21, 22 and 23"
+    assert remarks(check(program(3, "first"), 24)) == [Problem(PATH, None, message, "unsupported")]
+
+
+@pytest.mark.parametrize("release", [17, 20])
+@pytest.mark.parametrize(("label", "dyn_ptr"), [(2, "none"), (2, "first")])
+def test_rules_that_were_not_run_say_so_on_a_pass_and_on_a_fault(release, label, dyn_ptr):
+    result = check(program(label, dyn_ptr), release)
+    assert bool(result.findings) == (dyn_ptr == "first")
+    assert f"the rules for libomptarget {release} come from its sources, and were not run" in result.caveats
 
 
 def test_launches_of_unknown_versions_are_passed_over():

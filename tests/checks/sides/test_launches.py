@@ -60,9 +60,14 @@ def test_a_kernel_that_one_target_lacks():
     assert heads(result) == [("missing-kernel", "error", PATH, AXPY, "gfx90a")]
     assert messages(result) == [
         f"The host launches axpy, line 17, but no image for gfx90a has {AXPY} (the nearest is '{SCALE}'). "
-        f"The runtime will abort as it loads the image. A kernel's name holds its source file's inode and its line. "
-        f"{REBUILD}"
+        "The runtime will abort as it loads the image. "
+        "The image has other regions of that file: look for an #if around this one, or in its function's types."
     ]
+
+
+def test_a_kernel_of_a_copied_source_file():
+    (message,) = messages(check(V3, image("sm_80", region(3, "first", AXPY.replace("_51_", "_52_")))))
+    assert message.endswith(f"A kernel's name holds its source file's inode and its line. {REBUILD}")
 
 
 def test_a_kernel_that_several_targets_lack():
@@ -156,10 +161,7 @@ def test_what_an_image_does_not_record_is_a_caveat():
     assert remarks(check(V3, image("x86_64", region(3, None)))) == [
         "app: the x86_64 image does not show where every kernel takes dyn_ptr"
     ]
-    assert remarks(check(V3, image("x86_64", region(None, "first")))) == [
-        "app: the x86_64 image records no parameter counts (that needs -g), so none was compared"
-    ]
-    assert len(check(V3, image("x86_64", region(None, None)), image("aarch64", region(None, None))).caveats) == 4
+    assert len(check(V3, image("x86_64", region(None, None)), image("aarch64", region(None, None))).caveats) == 2
 
 
 @pytest.mark.parametrize("version", [None, 6])

@@ -72,7 +72,7 @@ def test_real_programs_on_every_renamed_runtime(compiler):
     measured = {
         runtime: LUCKY.get((c, runtime), cause) for c, runtime, cause in MATRIX["renamed_runtime"] if c == compiler
     }
-    results = {runtime: kabi.check(OPENMP / BUILT_BY[compiler], runtime=runtime) for runtime in RELEASES}
+    results = {runtime: kabi.check(OPENMP / BUILT_BY[compiler], runtime=runtime) for runtime in measured}
     assert {runtime: next((f.cause for f in result.findings), None) for runtime, result in results.items()} == measured
 
 
@@ -116,7 +116,7 @@ def test_the_loaders_choice_is_judged(write, tmp_path, monkeypatch):
 
 
 def test_runtimes_without_rules(cli, write):
-    assert cli("check", AXPY_V3, "--runtime", "20").status == 3
+    assert cli("check", AXPY_V3, "--runtime", "24").status == 3
     assert "no libomptarget" in cli("check", AXPY_V3, "--runtime", write(link("@x = global i8 0"))).refusal()
 
 

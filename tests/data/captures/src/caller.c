@@ -1,0 +1,3 @@
+int twice(int);
+
+int main(void) { return twice(21) != 42; }
