@@ -279,6 +279,10 @@ FAMILIES = {
         ],
         [("check", FILE), ("diff", FIELD / "moved-v1.cubin", FILE)],
     ),
+    "captures": Family(
+        lambda: [*_files("captures/*.so", "captures/*.o"), *map(gzip.decompress, _files("captures/*.gz"))],
+        [("check", FILE)],
+    ),
     "linkage": Family(
         lambda: map(linkage_samples.sample, ["nvcc-hidden/libboth.so", "clang-cuda/new.o", "others/librdc-bare.so"]),
         [CHECK, ("check", FILE, GPU / "libcuda-rdc.so")],

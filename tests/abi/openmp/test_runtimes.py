@@ -44,7 +44,9 @@ def exports_of(release):
 def test_the_rules_say_what_real_runs_showed(compiler):
     cells = [cell for cell in MATRIX["renamed_runtime"] if cell[0] == compiler]
     measured = {release: LUCKY.get((compiler, release), seen) for _, release, seen in cells}
-    assert {release: cause([BUILT_BY[compiler]], release) for release in RELEASES if RELEASES[release].was_run} == measured
+    assert {
+        release: cause([BUILT_BY[compiler]], release) for release in RELEASES if RELEASES[release].was_run
+    } == measured
 
 
 @pytest.mark.parametrize(
