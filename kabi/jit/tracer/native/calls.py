@@ -83,7 +83,7 @@ def _begin(call: _Call, thread: Thread, arguments: Words, struct: Words) -> None
     call.ring = rings.ring_for(index)
     libc.lock(mutex)
     place = rings.number(call.event, index, thread, device)
-    state.note.used_a_device |= hook.kind != layout.LAUNCH and is_a_device(device)
+    state.note.used_a_device |= is_a_device(device)
     kernel = _count_launch(arguments[hook.region_at]) if hook.kind == layout.LAUNCH else 0
     if call.body:
         call.entries = count
@@ -164,8 +164,6 @@ def _is_still_kept(call: _Call) -> int:
 def _finish(call: _Call, has_failed: int) -> None:
     if call.flight:
         call.flight.stamp = 0
-    if call.hook.kind == layout.LAUNCH and not has_failed:
-        state.note.used_a_device = True
     if _is_still_kept(call):
         call.place.outcome = layout.FAILED if has_failed else layout.SUCCEEDED
         contents.hash_after(call.ranges)

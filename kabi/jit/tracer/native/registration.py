@@ -35,7 +35,7 @@ def register_library(hook: Hook, arguments: Words, _caller: int) -> int:
     descriptor = _Descriptor(arguments[0])
     resolve(hook, descriptor)
     if this_process():
-        adopt(hook.real)
+        adopt(hook.real, descriptor)
         libc.lock(mutex)
         entry = descriptor.first_entry
         while entry < descriptor.entries_end:

@@ -62,7 +62,7 @@ def resolve(hook: Hook, owner: int) -> None:
     hook.real = real
 
 
-def _symbol_of(library: int, name: int) -> int:
+def _symbol_of(library: int, name: object) -> int:
     """Looks a symbol up, and closes the library. The tracer's own symbols do not count."""
     if not library:
         return 0
@@ -82,20 +82,23 @@ def forward(hook: Hook, a: Words) -> int:
     )
 
 
-def adopt(function: int) -> None:
-    """Takes the library that holds a function for the runtime."""
+def adopt(function: int, owner: int) -> None:
+    """Takes the library that holds a function for the runtime. The one that holds `owner` uses it."""
     runtime.has_new_image = True
     info = DlInfo(stack(_INFO_SIZE))
     if runtime.library or not libc.dladdr(function, info):
         return
     library = _library_at(function)
     runtime.count_devices = libc.dlsym(library, b"omp_get_num_devices")
-    runtime.default_device = libc.dlsym(library, b"omp_get_default_device")
+    # This one is libomp's, on which an older libomptarget does not depend.
+    name = b"omp_get_default_device"
+    runtime.default_device = (
+        libc.dlsym(library, name) or libc.dlsym(libc.RTLD_NEXT, name) or _symbol_of(_library_at(owner), name)
+    )
     libc.dlerror()
     runtime.library = library
-    path = libc.realpath(info.file, 0)
+    path = libc.realpath(info.file, stack(libc.PATH_MAX))
     state.note.runtime_path = note_text(layout.TEXT, path or info.file)
-    libc.free(path)
 
 
 def device_number(given: int) -> int:
