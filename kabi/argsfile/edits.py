@@ -16,7 +16,7 @@ _LINE_TAIL = re.compile(r"[ \t]*+(?P<comma>,?)[ \t]*+(?P<comment>#[^\r\n]*)?(?=[
 _DASH = re.compile(r"^[ \t]*(-)", re.MULTILINE)
 # How far before an item its dash is looked for. Comments can lie between the two.
 _DASH_REACH = 4096
-_PIECES_AT_ONCE = 1 << 14
+_PIECES_AT_ONCE = 1 << 13
 
 
 class Edit(NamedTuple):
@@ -185,9 +185,9 @@ def edited(text: str, ordered: Iterable[Edit]) -> str:
     """Returns the text with the edits made."""
     pieces = _pieces(text, ordered)
     result = ""
-    # Joining all at once would hold a third copy of the text.
-    while some := list(islice(pieces, _PIECES_AT_ONCE)):
-        result += "".join(some)
+    # Joining all at once would hold a third copy of the text. In a for loop, CPython grows the result in place.
+    for first in pieces:
+        result += first + "".join(islice(pieces, _PIECES_AT_ONCE))
     return result
 
 

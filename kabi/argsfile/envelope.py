@@ -60,7 +60,7 @@ def _check_envelope(document: dict[str, Any], written: dict[str, str]) -> None:
             raise Fault(f"unknown key {describe(key)} beside the launches{offer(key, _ENVELOPE)}", key)
     if "schema" in written:
         schema = document[written["schema"]]
-        if str(schema) != "1":
+        if str(schema) not in ("1", "1.0"):
             message = f"schema {describe(schema)} is unknown; this kabi reads schema 1"
             raise Fault(message, written["schema"], kind="unsupported")
 
