@@ -38,8 +38,8 @@ def _kernel(symbol: str, producers: list[str], signatures: Signatures) -> Kernel
     body_names = signatures.get(symbol + kernel_names.DEBUG_BODY_SUFFIX)
     values = body_names if names == _ONE_POINTER else names
     dyn_ptr_index = values.index("dyn_ptr") if values and "dyn_ptr" in values else None
-    if dyn_ptr_index is None and any("flang" in producer for producer in producers):
-        # Every flang has a dyn_ptr, so a list without one is not the kernel's signature.
+    if any("flang" in producer for producer in producers):
+        # flang describes only some parameters: none for a variable of a module or of an enclosing procedure.
         names = values = None
     # Each value fills a slot that could hold a pointer.
     may_be_pointer = None if values is None else [True] * len(values)

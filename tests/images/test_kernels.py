@@ -4,7 +4,7 @@ import pytest
 
 import kabi
 from kabi.formats.demangle import demangle, parameter_list, split_types
-from tests.support import FIELD, GPU
+from tests.support import FIELD, GPU, OPENMP, patched
 from tests.writers import ptx
 
 
@@ -63,3 +63,14 @@ def test_ptx_that_ends_inside_a_kernel(write):
 )
 def test_types_from_a_name(symbol, types):
     assert split_types(parameter_list(demangle(symbol))) == types
+
+
+def test_flangs_debug_information_is_not_a_signature(tmp_path):
+    program = OPENMP / "members-clang22-O2-g"
+    (tmp_path / "app").write_bytes(patched(program, b"clang version", b"flang version"))
+
+    def lists_known(path):
+        (file,) = kabi.inspect(path).files
+        return {kernel.params is not None for image in file.images for kernel in image.kernels}
+
+    assert (lists_known(program), lists_known(tmp_path / "app")) == ({True}, {False})
