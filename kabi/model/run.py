@@ -42,7 +42,10 @@ class MemoryCall:
 
 @dataclass(slots=True, frozen=True, kw_only=True)
 class Global:
-    """A `declare target` variable, which is mapped for as long as its library is loaded."""
+    """A `declare target` variable, which is mapped for as long as its library is loaded.
+
+    With a size of 0 it is an `indirect` function, which a kernel may call by its address on the host.
+    """
 
     name: str | None
     ptr: int = field(metadata=ADDRESS)

@@ -26,6 +26,11 @@ class Entry(NamedTuple):
         return bool(self.map_type >> MEMBER_OF_SHIFT)
 
 
+def is_plain_value(map_type: int) -> bool:
+    """A literal that is a member is none: it is a pointer that a lambda captured."""
+    return bool(map_type & LITERAL) and not map_type >> MEMBER_OF_SHIFT
+
+
 def entries_of(args: Sequence[Arg] | None, *, at_end: bool = False) -> tuple[Entry, ...] | None:
     """The entries in the order of a begin, without plain values. None if a fact that the table needs is unknown."""
     if args is None:
@@ -34,7 +39,7 @@ def entries_of(args: Sequence[Arg] | None, *, at_end: bool = False) -> tuple[Ent
     for place, arg in enumerate(args):
         if arg.map_type is None:
             return None
-        if arg.map_type & LITERAL and not arg.map_type >> MEMBER_OF_SHIFT:
+        if is_plain_value(arg.map_type):
             continue
         has_mapper = bool(arg.mapper or arg.added) and not arg.map_type & (LITERAL | PRIVATE)
         parts = _added(arg, at_end=at_end) if has_mapper else (arg,)

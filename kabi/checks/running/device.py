@@ -1,11 +1,12 @@
 """One device of one process in a replay: its table, what is known of each mapping's contents, and the rules."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from kabi.abi.openmp import bits
 from kabi.abi.openmp.map_entries import Entry
-from kabi.abi.openmp.mapping_table import Copy, Effects, Table
+from kabi.abi.openmp.mapping_table import POINTER_SIZE, Copy, Effects, Table
 from kabi.abi.openmp.mappings import Mapping
 from kabi.checks.running.faults import Fault, Tally, Use
 from kabi.checks.running.races import Races
@@ -47,7 +48,7 @@ class Device:
     pointees: set[int] = field(default_factory=set)
     # Those in an open use_device_ptr or use_device_addr region.
     lent: set[int] = field(default_factory=set)
-    # The size of each block from omp_target_alloc, by its address.
+    # The size of each block from omp_target_alloc, by its address. An indirect function is as good as an empty one.
     allocated: dict[int, int] = field(default_factory=dict)
     last_sent: Hashes = field(default_factory=dict)
 
@@ -122,7 +123,7 @@ class Device:
         if self.unfetched:
             for start in self.unfetched.keys() & self.pointees:
                 del self.unfetched[start]
-        for entry, mapping in begun.found:
+        for entry, mapping in [*begun.found, *self._reached(step, begun)]:
             notes = self.notes[mapping.start]
             self.unfetched.pop(mapping.start, None)
             if kernel not in notes.users:
@@ -143,6 +144,19 @@ class Device:
                 self.tally.doubt("race", notes.origin)
             else:
                 self.tally.add(Fault("leak", notes.origin, mapping.size, left=left, users=notes.users))
+
+    def _reached(self, step: Step, begun: Effects) -> Iterator[tuple[Entry, Mapping]]:
+        """The other mappings, behind a member that the kernel names, as in this->p, or a lambda's captured pointer."""
+        pointers = [entry for entry in step.entries or () if entry.map_type & bits.LITERAL]
+        for entry, holder in begun.found:
+            if entry.is_member and entry.size == POINTER_SIZE and entry.start in holder.attached:
+                start, _ = holder.attached[entry.start]
+                pointers.append(entry._replace(start=start))
+        named = {mapping.start for _, mapping in begun.found} if pointers else ()
+        for entry in pointers:
+            pointee = self.table.mappings.meeting(entry.start, 0)
+            if pointee and pointee.start not in named:
+                yield entry._replace(size=0), pointee
 
     def _note_copies(self, step: Step, effects: Effects) -> None:
         self.tally.is_exact &= effects.is_exact
@@ -215,6 +229,9 @@ class Device:
             return
         # A section that happens to be empty, such as a[0:n], has no element to use.
         if self._is_allocated(entry.start) or _COMPUTED_LENGTH.search(entry.name or ""):
+            return
+        # No clause can name a variable of the compiler's own, such as .task_red. of in_reduction.
+        if (entry.name or "").startswith("."):
             return
         use = Use(step, entry)
         if self.races.hides_presence(entry.start):

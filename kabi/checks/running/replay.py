@@ -166,7 +166,10 @@ class _ProcessReplay:
         table = Table(self.process.runtime or _USUAL_RELEASE, bool(self.process.unified_memory))
         device = self.devices[number] = Device(table, self._races, self._tally)
         for each in self.process.globals:
-            device.associate(each.ptr, each.size)
+            if each.size:
+                device.associate(each.ptr, each.size)
+            else:
+                device.allocated[each.ptr] = 0
         return device
 
     def _step(self, device: Device, step: Step) -> None:

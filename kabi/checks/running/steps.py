@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 from operator import attrgetter
 
-from kabi.abi.openmp.bits import LITERAL
-from kabi.abi.openmp.map_entries import Entry, entries_of
+from kabi.abi.openmp.map_entries import Entry, entries_of, is_plain_value
 from kabi.checks.running.ranges import Ranges, Span
 from kabi.model.launch import Arg, Launch
 from kabi.model.run import DataCall, MemoryCall, Run
@@ -99,7 +98,7 @@ class Steps:
     def _list(self, args: Sequence[Arg] | None) -> "_List":
         key = None
         if args is not None:
-            key = tuple([arg.map_type if (arg.map_type or 0) & LITERAL else _ARG_FACTS(arg) for arg in args])
+            key = tuple([arg.map_type if is_plain_value(arg.map_type or 0) else _ARG_FACTS(arg) for arg in args])
         listed = self._lists.get(key)
         if listed is None:
             listed = self._lists[key] = _List(entries_of(args), entries_of(args, at_end=True))

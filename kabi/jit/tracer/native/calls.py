@@ -144,6 +144,8 @@ def _follow(call: _Call, first: int, count: int) -> None:
         return
     for index in range(count):
         entry = Entry(first + index * layout.ENTRY_SIZE)
+        if call.place and kind == layout.LAUNCH:
+            contents.choose_for_kernel(call.ranges, entry, device, call.event.stamp)
         if entry.map_type & contents.NOT_MAPPED or entry.mapper:
             continue
         if call.place:

@@ -4,15 +4,20 @@ from kabi.abi.openmp import bits
 from kabi.jit.tracer import layout
 from kabi.jit.tracer.layout import Entry, Range
 from kabi.jit.tracer.native import mappings
-from kabi.jit.tracer.native.hashing import hash_of
+from kabi.jit.tracer.native.hashing import hash_of, word_at
 from kabi.jit.tracer.native.mappings import Mapping
 from kabi.jit.tracer.native.vectors import Vector, extend
+from kabi.jit.words import WORD
 
 NOT_MAPPED = bits.LITERAL | bits.PRIVATE | bits.ATTACH
 _ALWAYS = bits.MAP_TYPES.value_of("always")
 _NON_CONTIG = bits.MAP_TYPES.value_of("non_contig")
 # Stands for a hash that is still to be taken. Real ones are odd.
 _WANTED = 2
+_CAPTURED_POINTER = bits.LITERAL | bits.PTR_AND_OBJ
+_FIRSTPRIVATE = bits.PRIVATE | bits.TO
+# Smaller firstprivate data is how a kernel gets its arguments, and nobody would map it.
+_LARGEST_ARGUMENT = 1024
 
 
 def choose(ranges: Vector, entry: Entry, kind: int, device: int, stamp: int) -> None:
@@ -27,6 +32,21 @@ def choose(ranges: Vector, entry: Entry, kind: int, device: int, stamp: int) -> 
     is_whole = mapping and mapping.ptr == entry.ptr and mapping.size == entry.size
     if entry.size > 0 and (before or after) and not is_whole and not is_strided:
         _want(_new_range(ranges, entry.ptr, entry.size), before, after)
+
+
+def choose_for_kernel(ranges: Vector, entry: Entry, device: int, stamp: int) -> None:
+    """Adds what a launch's entry gives its kernel without mapping it: a pointer's target, or firstprivate data."""
+    pointer = 0
+    if entry.map_type & _CAPTURED_POINTER == _CAPTURED_POINTER:
+        pointer = entry.ptr
+    elif entry.map_type & (_FIRSTPRIVATE | bits.IMPLICIT) == _FIRSTPRIVATE and entry.size > _LARGEST_ARGUMENT:
+        _want(_new_range(ranges, entry.ptr, entry.size), True, False)
+    elif entry.map_type >> bits.MEMBER_OF_SHIFT and entry.size == WORD and mappings.find(device, entry.ptr, WORD):
+        pointer = word_at(entry.ptr)
+    if pointer:
+        pointee = mappings.find(device, pointer, 0)
+        if pointee:
+            _want_mapping(ranges, pointee, False, stamp)
 
 
 def _want_mapping(ranges: Vector, mapping: Mapping, after: int, stamp: int) -> None:

@@ -3,7 +3,7 @@
 from kabi.jit.tracer import layout
 from kabi.jit.tracer.native import libc
 from kabi.jit.tracer.native.process import state
-from kabi.jit.words import Words, address_of, atomic_add, folded_product, stack, static
+from kabi.jit.words import WORD, Words, address_of, atomic_add, folded_product, stack, static
 
 _PIECE = 1 << 16
 _BLOCK = 64
@@ -36,6 +36,12 @@ def hash_of(start: int, size: int) -> int:
         done += length
     libc.free(copy)
     return result | 1 if done == size else 0
+
+
+def word_at(address: int) -> int:
+    """0 if it cannot be read."""
+    word = Words(stack(WORD))
+    return word[0] if _copy_safely(word, address, WORD) else 0
 
 
 def _is_affordable(size: int) -> int:

@@ -61,14 +61,20 @@ def _note(entry: _Offloaded, flags: int, data: int) -> None:
             state.note.requirements |= data
     elif not entry.size:
         names.add_kernel(entry.address, entry.name)
-    elif not flags & _INDIRECT_FUNCTION:
+    elif flags & _INDIRECT_FUNCTION:
+        _note_global(entry, 0)
+    else:
         mappings.pin(mappings.EVERY_DEVICE, entry.address, entry.size)
-        note = GlobalNote(new_note(layout.GLOBAL, layout.GLOBAL_SIZE))
-        if note:
-            note.name = names.text_note(entry.name)
-            note.ptr = entry.address
-            note.size = entry.size
-            note.process = offset_of(state.note)
+        _note_global(entry, entry.size)
+
+
+def _note_global(entry: _Offloaded, size: int) -> None:
+    note = GlobalNote(new_note(layout.GLOBAL, layout.GLOBAL_SIZE))
+    if note:
+        note.name = names.text_note(entry.name)
+        note.ptr = entry.address
+        note.size = size
+        note.process = offset_of(state.note)
 
 
 def register_requirements(hook: Hook, arguments: Words, caller: int) -> int:
