@@ -49,5 +49,5 @@ def _part(trace: Trace, pids: Collection[int]) -> Run:
     data_calls = sum(tally.data_calls for tally in tallies) - len(run.data_calls)
     memory_calls = sum(tally.memory_calls for tally in tallies) - len(run.memory_calls)
     if trace.cut and (launches or data_calls or memory_calls):
-        run.cut = replace(trace.cut, launches=launches, data_calls=data_calls)
+        run.cut = replace(trace.cut, launches=launches, data_calls=data_calls, memory_calls=memory_calls)
     return run

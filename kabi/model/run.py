@@ -96,6 +96,7 @@ class Cut:
 
     launches: int
     data_calls: int
+    memory_calls: int = 0
     whole_from: int
     whole_until: int
 

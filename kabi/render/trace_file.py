@@ -48,6 +48,7 @@ def _shortened(run: Run, count: int, keeps_last: bool) -> Run:
     cut = Cut(
         launches=cut.launches + len(run.launches) - len(lists["launches"]),
         data_calls=cut.data_calls + len(run.data_calls) - len(lists["data_calls"]),
+        memory_calls=cut.memory_calls + len(run.memory_calls) - len(lists["memory_calls"]),
         whole_from=whole_from,
         whole_until=max(whole_from, min(cut.whole_until, kept.stop)),
     )

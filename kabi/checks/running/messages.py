@@ -16,14 +16,17 @@ _CONSTRUCTS = {"begin": "target data or enter data", "end": "end of target data,
 def place(call: Call) -> str:
     """Where a call is in the source or, for want of that, in the run."""
     if isinstance(call, Launch):
-        return readable_name(call.kernel) if call.kernel else call.source or f"call {call.sequence} (a launch)"
+        if call.kernel is None:
+            return call.where or f"call {call.sequence} (a launch)"
+        file = (call.where or "").rpartition(":")[0]
+        return f"{readable_name(call.kernel)} of {file}" if file else readable_name(call.kernel)
     if isinstance(call, DataCall):
         return call.where or f"call {call.sequence} ({_CONSTRUCTS[call.call]})"
     return f"call {call.sequence}"
 
 
 def variable(use: Use) -> str:
-    return use.entry.name or f"entry {use.entry.place}"
+    return f"'{use.entry.name}'" if use.entry.name else f"entry {use.entry.place}"
 
 
 def message(fault: Fault, times: int) -> str:
@@ -55,7 +58,7 @@ def _mapper_of(fault: Fault) -> str:
     if fault.origin is None:
         return "by declare target or omp_target_associate_ptr"
     name = fault.origin.entry.name
-    other_name = f"as {name} " if name and name != fault.use.entry.name else ""
+    other_name = f"as '{name}' " if name and name != fault.use.entry.name else ""
     return f"{other_name}at {place(fault.origin.step.call)}"
 
 
@@ -78,7 +81,7 @@ def _absent(fault: Fault, _: int) -> str:
 def _unmapped(fault: Fault, times: int) -> str:
     return (
         f"{variable(fault.use)} points to memory that is not mapped on device {fault.use.step.call.device}, so the "
-        f"kernel got the host's address{_often(times)}. A GPU may fault on it. Add map(tofrom: {_item(fault.use)}) "
+        f"kernel got the address unchanged{_often(times)}. A GPU may fault on it. Add map(tofrom: {_item(fault.use)}) "
         f"with its length or, if it is device or managed memory, is_device_ptr({fault.use.entry.name or '...'})."
     )
 
@@ -94,15 +97,17 @@ def _stale_in(fault: Fault, times: int) -> str:
 
 def _stale_out(fault: Fault, times: int) -> str:
     item = _item(fault.use)
+    if_only_read = f" If the kernel only reads it, say map(to: {item})." if fault.use.entry.map_type & bits.TO else ""
     return (
-        f"what the kernel wrote to {variable(fault.use)} ({_bytes(fault.size)}) never reached the host{_often(times)}. "
-        f"It was already mapped {_mapper_of(fault)}, so this region copied nothing back, and neither did the end of "
-        f"that mapping. End it with map(from: {item}), or put target update from({item}) after the region."
+        f"{variable(fault.use)} ({_bytes(fault.size)}) never came back to the host{_often(times)}. It was already "
+        f"mapped {_mapper_of(fault)}, so this region copied nothing back, and neither did the end of that mapping. "
+        f"End it with map(from: {_item(fault.origin or fault.use)}), or put target update from({item}) after the "
+        f"region.{if_only_read}"
     )
 
 
 def _leak(fault: Fault, times: int) -> str:
-    left = f"It was entered {counted(fault.left, 'time')} more than it was released"
+    left = f"It lacks {counted(fault.left, 'release')}"
     if times > 1:
         left = f"This place left {times:,} ranges mapped in all"
     map_type = "release" if fault.left == 1 else "delete"

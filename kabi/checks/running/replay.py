@@ -47,7 +47,7 @@ def replay(run: Run) -> Replay:
     result = Replay()
     calls: list[Call] = [*run.launches, *run.data_calls, *run.memory_calls]
     calls.sort(key=_SEQUENCE)
-    lacks_data_calls = run.cut is not None and run.cut.data_calls > 0
+    lacks_data_calls = bool(run.cut and (run.cut.data_calls or run.cut.memory_calls))
     if run.cut and lacks_data_calls:
         calls = [] if run.cut.whole_from else calls[: bisect_left(calls, run.cut.whole_until, key=_SEQUENCE)]
     steps = Steps(run)
@@ -147,6 +147,8 @@ class _ProcessReplay:
         for step in steps:
             device = self._device(step.call.device)
             if device is None:
+                if step.call.device is None and self.process.devices != 0:
+                    raise _Stop(step.call, "the trace does not say which device it was for")
                 continue
             try:
                 self._step(device, step)

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 
 from kabi.abi.openmp.mapping_table import RELEASES
 from kabi.checks.request import Request
@@ -11,7 +12,8 @@ from kabi.checks.running.faults import Doubt, Fault, Kind, Tally
 from kabi.checks.running.replay import Replay, has_returned, replay
 from kabi.model.errors import Problem
 from kabi.model.findings import Check, Finding
-from kabi.model.run import Cut, Moved, Run
+from kabi.model.launch import Launch
+from kabi.model.run import Cut, DataCall, Moved, Run
 from kabi.model.wording import counted, listed
 
 CODES = codes.CODES
@@ -89,11 +91,12 @@ def _have_all_returned(run: Run) -> bool:
 
 def _copies_far_less(run: Run, replayed: Replay) -> bool:
     """Whether the runtime's own count shows that it does not keep the table. It can choose zero-copy by itself."""
-    if run.moved.to_device is None or run.moved.from_device is None or replayed.tally.doubts.get("race"):
+    if run.moved.to_device is None or run.moved.from_device is None:
         return False
     counts = replayed.tally.counts
     is_halved = 2 * (run.moved.to_device + run.moved.from_device) < counts["to_device"] + counts["from_device"]
-    return is_halved and _have_all_returned(run) and not any(each.overlaps_until for each in run.launches)
+    calls: Iterator[Launch | DataCall] = chain(run.launches, run.data_calls)
+    return is_halved and _have_all_returned(run) and not any(call.overlaps_until for call in calls)
 
 
 def _faults(tally: Tally) -> Iterator[tuple[Fault, int]]:
@@ -117,12 +120,14 @@ def _finding(fault: Fault, times: int, path: str) -> Finding:
 
 def _cut_words(cut: Cut) -> str:
     lacking = [counted(cut.launches, "launch", "launches")] if cut.launches else []
-    if cut.data_calls or not lacking:
-        lacking.append(counted(cut.data_calls, "data call"))
-    unjudged = "they were not judged"
     if cut.data_calls:
+        lacking.append(counted(cut.data_calls, "data call"))
+    if cut.memory_calls:
+        lacking.append(f"{counted(cut.memory_calls, 'call')} for device memory")
+    unjudged = "not all of the run was judged"
+    if cut.data_calls or cut.memory_calls:
         unjudged = "no mapping was judged" if cut.whole_from else "later mappings and leaks were not judged"
-    return f"the trace lacks {listed(lacking)}, so {unjudged}; a higher trace --max keeps them"
+    return f"the trace lacks {listed(lacking or ['some calls'])}, so {unjudged}; a higher trace --max keeps them"
 
 
 def _caveats(run: Run, tally: Tally) -> Iterator[str]:

@@ -32,6 +32,7 @@ def read(memory: Memory, status: int) -> Trace:
     cut = Cut(
         launches=max(0, whole.launches - len(launches)),
         data_calls=max(0, whole.data_calls - len(data_calls)),
+        memory_calls=max(0, whole.memory_calls - len(memory_calls)),
         whole_from=whole_from,
         whole_until=whole_until,
     )
@@ -135,7 +136,7 @@ def _release(path: str | None) -> int | None:
 def _caveats(memory: Memory, notes: dict[int, Note], processes: Collection[ProcessNote]) -> Iterator[str]:
     if any(note.used_a_device and not note.reports_copies for note in processes):
         yield (
-            "the bytes moved are not known, since the runtime reported none: that takes libomptarget 19 or later, "
+            "the runtime did not report the bytes that it moved: that takes libomptarget 19 or later, "
             "no OMP_TOOL=disabled, and no OMPT tool that is preloaded or linked into the program"
         )
     if too_large := sum(note.too_large for note in processes):

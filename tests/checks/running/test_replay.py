@@ -81,6 +81,7 @@ def test_overlapping_calls_hide_nothing_that_any_order_shows():
         ([ENTER, launch(arg("from")), EXIT], Cut(launches=1, data_calls=0, whole_from=0, whole_until=2), []),
         ([ENTER, CHANGED], Cut(launches=1, data_calls=0, whole_from=1, whole_until=2), ["leaked-mapping"]),
         ([launch(), launch(pointer())], Cut(launches=1, data_calls=1, whole_from=1, whole_until=2), []),
+        ([launch(), launch(pointer())], Cut(launches=0, data_calls=0, memory_calls=1, whole_from=0, whole_until=1), []),
     ],
 )
 def test_a_cut_trace_gives_only_what_it_proves_and_says_so(calls, cut, found):

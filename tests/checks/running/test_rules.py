@@ -43,7 +43,7 @@ def test_asking_for_the_host_is_sound():
 
 def test_a_mapping_that_grows():
     text = message(ENTER, launch(arg("to", size=SIZE + 4, name="a[0:n]"), ran_on=None), processes=KILLED)
-    assert "a[0:n] (262,148 bytes) lies partly outside the 262,144 bytes that were mapped as a at app.c:10" in text
+    assert "'a[0:n]' (262,148 bytes) lies partly outside the 262,144 bytes that were mapped as 'a' at app.c:10" in text
 
 
 @pytest.mark.parametrize("call", [begin, update, end])
@@ -154,7 +154,7 @@ def test_results_that_are_fetched_or_not_wanted(calls):
 
 def test_a_leak():
     text = message(ENTER, ENTER, EXIT)
-    assert text.startswith("app.c:10: a (262,144 bytes) was still on device 0")
+    assert text.startswith("app.c:10: 'a' (262,144 bytes) was still on device 0")
     assert codes(ENTER, ENTER, end(arg("delete"))) == []
     assert codes(ENTER, processes=KILLED) == []
 
