@@ -1,3 +1,4 @@
+import gc
 import os
 from typing import Literal
 
@@ -61,6 +62,10 @@ def trace(
         raise Unreadable(
             "it cannot be written: it is read-only or closed, or its folder is missing or read-only", path=output
         )
+    # A trace has up to millions of records and no cycles, so collecting would only take time.
+    if gc.isenabled():
+        gc.disable()
+        click.get_current_context().call_on_close(gc.enable)
     result = trace(command, max_launches=most, keep=keep, hash_all=hash_all)
     with Page(stderr=True) as page:
         show_trace(page, result)

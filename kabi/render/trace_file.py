@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any
 
 from kabi.model.codec import SCHEMA_VERSION, keys_of, plain
+from kabi.model.launch import Arg
 from kabi.model.limits import MAX_ARGS_FILE, MAX_YAML
-from kabi.model.run import Cut, Run
-from kabi.render.json_encoders import encode, members_encoder
+from kabi.model.run import Cut, MemoryCall, Run
+from kabi.render.json_encoders import encode, encoder_for, members_encoder
 
 _CALL_LISTS = ("launches", "data_calls", "memory_calls")
+# A key that may be unknown is among these, since `unknown` is not compared.
+_VARYING = ("sequence", "device", "ran_on", "overlaps_until", "contents", "args")
 # Both leave room for the entries that an upgrade adds.
 _LONGEST_YAML = MAX_YAML // 2
 _ROOM_PER_LAUNCH = 200
@@ -67,12 +71,33 @@ def _json(run: Run) -> Iterator[bytes]:
     for name, value in _members(run):
         yield f',\n"{name}": '.encode()
         if name in _CALL_LISTS and value:
-            yield b"[\n{"
-            yield "},\n{".join(map(members_encoder(value[0].__class__), value)).encode()
-            yield b"}\n]"
+            lines = list(_call_lines(value))
+            lines[-1] = lines[-1].removesuffix(b",")
+            yield from (b"[", *lines, b"\n]")
         else:
             yield encode(value).encode()
     yield b"}\n"
+
+
+def _call_lines(calls: list[Any]) -> Iterator[bytes]:
+    """Each line comes with the line break before it and a comma. What a loop repeats is encoded once."""
+    record = calls[0].__class__
+    if record is MemoryCall:
+        yield from (f"\n{encoder_for(record)(call)},".encode() for call in calls)
+        return
+    repeated = tuple(key.name for key in keys_of(record) if key.name not in _VARYING)
+    repeated_values = attrgetter(*repeated)
+    encode_repeated = members_encoder(record, without=_VARYING)
+    encode_varying = members_encoder(record, without=(*repeated, "args"))
+    encode_arg = members_encoder(Arg)
+    heads: dict[object, str] = {}
+    # By identity. The run holds every entry, so no id is used twice.
+    entries: dict[int, str] = {}
+    for call in calls:
+        values = repeated_values(call)
+        head = heads.get(values) or heads.setdefault(values, encode_repeated(call))
+        args = [entries.get(id(arg)) or entries.setdefault(id(arg), f"{{{encode_arg(arg)}}}") for arg in call.args]
+        yield f'\n{{{head},{encode_varying(call)},"args":[{",".join(args)}]}},'.encode()
 
 
 def _yaml(run: Run) -> Iterator[str]:

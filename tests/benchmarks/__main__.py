@@ -2,9 +2,17 @@
 
 import sys
 
-from tests.benchmarks import debug, packages, peers, refusals, scaling, sycl
+from tests.benchmarks import debug, packages, peers, refusals, scaling, sycl, tracing
 
-PARTS = {"peers": peers, "sycl": sycl, "packages": packages, "debug": debug, "scaling": scaling, "refusals": refusals}
+PARTS = {
+    "peers": peers,
+    "sycl": sycl,
+    "packages": packages,
+    "debug": debug,
+    "tracing": tracing,
+    "scaling": scaling,
+    "refusals": refusals,
+}
 
 outcomes = [PARTS[name].run() for name in sys.argv[1:] or PARTS]
 sys.exit(not all(outcomes))

@@ -127,3 +127,16 @@ def hip_library(debug_flag):
         return scratch / "library.so"
 
     return _cached(f"libtemplates{debug_flag}.so", build)
+
+
+def openmp_program(name):
+    """A program beside this file, built for the host plugin."""
+
+    def build(scratch):
+        clang = llvm_tool("clang")
+        libraries = Path(clang).resolve().parents[1] / "lib"
+        options = ["-O2", "-g", "-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu", f"-Wl,-rpath,{libraries}"]
+        _run(clang, *options, str(Path(__file__).with_name(f"{name}.c")), "-o", name, cwd=scratch)
+        return scratch / name
+
+    return _cached(name, build)

@@ -1,21 +1,17 @@
 """kabi's cost as a ratio to a peer's in the same run."""
 
-import subprocess
 import sys
-import tempfile
 from math import inf
 from pathlib import Path
 from shlex import quote
-from statistics import median
 
 from tests.benchmarks import inputs
 from tests.benchmarks.measure import once, side_by_side, verdict
-from tests.programs import library_with_one_large_function, library_with_sites, python_with_program
+from tests.programs import library_with_one_large_function, library_with_sites
 from tests.support import DATA
 
 KABI = quote(str(Path(sys.executable).with_name("kabi")))
 UNITS = {"wall": "s", "cpu": "s", "memory": "MiB"}
-MOST_TRACE_MICROSECONDS = 5
 HEADING = f"{'job':<27}{'kabi':>12}{'peer':>12}{'ratio':>8}{'at most':>9}{'aim':>7}"
 
 
@@ -92,21 +88,6 @@ JOBS = [
 ]
 
 
-def trace_overhead(launches=100_000):
-    """The microseconds that `trace` adds to a launch of 4 entries, inside a program whose runtime does nothing."""
-    script = f"s = time.perf_counter(); program.launch({launches}); print(time.perf_counter() - s)"
-    with tempfile.TemporaryDirectory() as folder:
-        program = python_with_program(Path(folder), script)
-        traced = _printed_seconds([sys.executable, "-m", "kabi", "trace", "--", *program])
-        alone = _printed_seconds(program)
-    return 1e6 * (traced - alone) / launches
-
-
-def _printed_seconds(command):
-    outputs = [subprocess.check_output(command, stderr=subprocess.DEVNULL) for _ in range(5)]
-    return median(map(float, outputs))
-
-
 def _figure(value, unit):
     number = f"{value:.3g}" if value < 100 else f"{value:.0f}"
     return f"{number} {unit}".rjust(12)
@@ -139,16 +120,8 @@ def measure_memory(job, most_mebibytes):
     return is_met
 
 
-def _measure_trace():
-    added = trace_overhead()
-    is_met = added <= MOST_TRACE_MICROSECONDS
-    print(f"trace adds {added:.2f} µs to a launch; at most {MOST_TRACE_MICROSECONDS}, aim 1{verdict(is_met)}")
-    return is_met
-
-
 def run():
     """Prints each job's costs, and returns whether all goals are met."""
     print(HEADING)
     outcomes = [measure(*job) for job in JOBS]
-    outcomes.append(_measure_trace())
     return all(outcomes)

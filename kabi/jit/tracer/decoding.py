@@ -1,17 +1,17 @@
 """Turns the tracer's events into records. A loop repeats the same bytes, and its calls then share their tuples."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
+from itertools import repeat
 from struct import Struct
-from typing import Any
+from typing import Any, NamedTuple
 
 from kabi.abi.openmp import bits
 from kabi.abi.openmp.idents import line_in, name_in
 from kabi.jit.tracer import layout
 from kabi.jit.tracer.layout import Event, MapperRun, MemoryBody
 from kabi.jit.tracer.memory import Memory, Parts, format_of
-from kabi.model.drafts import made
+from kabi.model.drafts import changed, draft_of, made, values_of
 from kabi.model.launch import Arg, Contents, Launch
 from kabi.model.run import DataCall, MemoryCall
 
@@ -20,7 +20,6 @@ _BODY = Struct("<6qII6QQQ3I3II4x")
 _ENTRY = Struct("<6Q")
 _RANGE = Struct("<4Q")
 _ALL_BITS = (1 << 64) - 1
-_ALL_ARRAYS = (True,) * 6
 _DATA_CALLS = {layout.BEGIN: "begin", layout.END: "end", layout.UPDATE: "update"}
 _MEMORY_CALLS = {
     layout.ALLOC: "alloc",
@@ -36,11 +35,32 @@ _UNKNOWN = {
     for has_device in (False, True)
     for has_returned in (False, True)
 }
-_map_bits = cache(bits.map_bits)
+_ARG_DRAFT = draft_of(Arg)
+_CONTENTS_DRAFT = draft_of(Contents)
 _flag_bits = cache(bits.FLAGS.names)
 
 # For each run of a mapper, in order: its entry's index, and the entries that it added.
 _Runs = tuple[tuple[int, bytes], ...]
+
+
+class _Given(NamedTuple):
+    """The arrays that were not null. The others leave their fields unknown. The defaults are a mapper's."""
+
+    bases: bool = True
+    ptrs: bool = True
+    sizes: bool = True
+    map_types: bool = True
+    names: bool = True
+    mappers: bool = False
+
+
+class _Head(NamedTuple):
+    """What a call has in common with its repeats, whatever their entries."""
+
+    draft: type
+    record: type
+    fields: tuple[Any, ...]
+    given: _Given
 
 
 class Decoder:
@@ -49,13 +69,12 @@ class Decoder:
     def __init__(self, memory: Memory, pids: dict[int, int]) -> None:
         self._memory = memory
         self._pids = pids
-        self._fields = cache(self._read_fields)
+        self._head = cache(self._read_head)
         self._args = cache(self._read_args)
         self._arg = cache(self._read_arg)
         self._contents = cache(self._read_contents)
         self._range = cache(_read_range)
         self._name = cache(lambda note: name_in(memory.text(note)))
-        self._line = cache(lambda note: line_in(memory.text(note)))
 
     def _events(self, index: int) -> Iterator[tuple[int, ...]]:
         area = self._memory.areas[index]
@@ -71,12 +90,9 @@ class Decoder:
             body = parts.at(body_at, body_size)
             runs = () if added == layout.UNKNOWN else _mapper_runs(parts, added)
             ranges = parts.at(ranges_at, ranges_size) if ranges_size else b""
-            if (
-                body
-                and runs is not None
-                and ranges is not None
-                and (call := self._call(index, event, body, runs, ranges))
-            ):
+            if not body or runs is None or ranges is None:
+                continue
+            if call := self._call(index, event, body, runs, ranges):
                 found[stamp - 1] = call
         return found
 
@@ -86,70 +102,77 @@ class Decoder:
         body = self._memory.view[offset + layout.EVENT_SIZE : offset + layout.FLIGHT_SIZE][: event.body_size]
         return self._call(index, event, bytes(body), (), b"") if event.stamp else None
 
-    def _call(self, index: int, event: Any, body: bytes, runs: _Runs, ranges: bytes) -> Launch | DataCall | None:
-        stamp, process, thread, device, outcome, overlaps_until, *_ = event
+    def _call(self, index: int, event: Any, body: bytes, runs: _Runs, ranges: bytes) -> Any:
+        stamp, process, thread, device, outcome, overlaps_until = event[:6]
         pid = self._pids.get(process)
-        shared = self._fields(index, body, runs)
-        if stamp <= 0 or pid is None or shared is None:
+        head = self._head(index, body[: layout.BODY_SIZE], len(body))
+        if stamp <= 0 or pid is None or head is None:
             return None
-        fields = shared.copy()
-        fields["sequence"] = stamp - 1
-        fields["pid"] = pid
-        fields["thread"] = thread
-        has_device = device != _DEFAULT_DEVICE
-        if has_device:
-            fields["device"] = device
-        if overlaps_until:
-            fields["overlaps_until"] = overlaps_until
-        if ranges:
-            fields["contents"] = self._contents(ranges)
-        if index == layout.DATA_CALLS:
-            fields["returned"] = outcome in _RAN_ON
-            return made(DataCall, fields)
-        fields["ran_on"] = _RAN_ON.get(outcome)
-        fields["unknown"] = _UNKNOWN[has_device, outcome in _RAN_ON]
-        return made(Launch, fields)
+        draft, record, fields, given = head
+        call = draft(*fields)
+        call.args = self._args(body[layout.BODY_SIZE :], given, runs)
+        call.sequence = stamp - 1
+        call.pid = pid
+        call.thread = thread
+        call.device = None if device == _DEFAULT_DEVICE else device
+        call.overlaps_until = overlaps_until or None
+        call.contents = self._contents(ranges)
+        if record is Launch:
+            call.ran_on = _RAN_ON.get(outcome)
+            call.unknown = _UNKNOWN[device != _DEFAULT_DEVICE, outcome in _RAN_ON]
+        else:
+            call.returned = outcome in _RAN_ON
+        call.__class__ = record
+        return call
 
-    def _read_fields(self, index: int, body: bytes, runs: _Runs) -> dict[str, Any] | None:
-        """What a call has in common with its repeats. None if the bytes are no call for this ring."""
-        if len(body) < _BODY.size or (len(body) - _BODY.size) % _ENTRY.size:
+    def _read_head(self, index: int, head: bytes, size: int) -> _Head | None:
+        """None if the bytes are no call for this ring."""
+        count, rest = divmod(size - _BODY.size, _ENTRY.size)
+        if count < 0 or rest:
             return None
-        kind, nowait, kernel, where, teams, threads, version, _, *members = _BODY.unpack_from(body)
-        args = self._args(body[_BODY.size :], tuple(members[:6]), runs)
-        fields: dict[str, Any] = {"args": args, "where": self._line(where)}
-        if index == layout.DATA_CALLS:
-            return fields | {"call": _DATA_CALLS[kind], "nowait": bool(nowait) or None} if kind in _DATA_CALLS else None
-        if kind != layout.LAUNCH:
+        kind, nowait, kernel, where, teams, threads, version, _, *members = _BODY.unpack(head)
+        fields: dict[str, Any] = {"where": line_in(self._memory.text(where))}
+        record: type
+        if index == layout.DATA_CALLS and kind in _DATA_CALLS:
+            record = DataCall
+            fields |= {"call": _DATA_CALLS[kind], "nowait": bool(nowait) or None}
+        elif index == layout.LAUNCHES and kind == layout.LAUNCH:
+            record = Launch
+            fields |= {"kernel": self._memory.text(kernel), "version": version, "num_args": count}
+            fields |= _settings(version, teams, threads, members[6:])
+        else:
             return None
-        fields |= {"kernel": self._memory.text(kernel), "version": version, "num_args": len(args)}
-        tripcount, flags, *geometry = members[6:]
-        if version >= 1:
-            fields["tripcount"] = tripcount
-        if version >= 2:
-            fields |= {"flags": flags, "flag_bits": _flag_bits(flags), "dyn_cgroup_mem": geometry[6]}
-            fields |= {"num_teams": tuple(geometry[:3]), "thread_limit": tuple(geometry[3:6])}
-        elif teams != layout.UNKNOWN:
-            fields |= {"num_teams": (teams, 0, 0), "thread_limit": (threads, 0, 0)}
-        return fields
+        draft = draft_of(record)
+        return _Head(draft, record, values_of(record)(draft(**fields)), _Given(*map(bool, members[:6])))
 
-    def _read_args(self, entries: bytes, given: tuple[int, ...], runs: _Runs) -> tuple[Arg, ...]:
-        args = [self._arg(row, given) for row in _ENTRY.iter_unpack(entries)]
+    def _read_args(self, entries: bytes, given: _Given, runs: _Runs) -> tuple[Arg, ...]:
+        args = list(map(self._arg, _ENTRY.iter_unpack(entries), repeat(given)))
         for index, data in runs:
             if 0 <= index < len(args):
-                added = self._args(data, (*_ALL_ARRAYS[:-1], False), ())
+                added = self._args(data, _Given(), ())
                 if args[index].added is None:
-                    args[index] = replace(args[index], added=added)
+                    args[index] = changed(args[index], added=added)
                 elif added != args[index].added:
-                    args[index] = replace(args[index], added_at_end=added)
+                    args[index] = changed(args[index], added_at_end=added)
         return tuple(args)
 
-    def _read_arg(self, row: tuple[int, ...], given: tuple[int, ...]) -> Arg:
-        """An array that was null leaves its field unknown."""
-        base, ptr, size, map_type, name, mapper = row if all(given) else map(_if_given, row, given)
-        fields = {"base": base, "ptr": ptr, "size": size, "mapper": mapper, "name": self._name(name or 0)}
-        if map_type is not None:
-            fields |= {"map_type": map_type, "map_bits": _map_bits(map_type), "member_of": bits.member_of(map_type)}
-        return made(Arg, fields)
+    def _read_arg(self, row: tuple[int, ...], given: _Given) -> Any:
+        base, ptr, size, map_type, name, mapper = row
+        arg = _ARG_DRAFT()
+        if given.map_types:
+            arg.map_type = map_type
+            arg.map_bits, arg.member_of = _parts_of(map_type)
+        if given.sizes:
+            arg.size = size
+        if given.bases:
+            arg.base = base
+        if given.ptrs:
+            arg.ptr = ptr
+        if given.mappers:
+            arg.mapper = mapper
+        arg.name = self._name(name)
+        arg.__class__ = Arg
+        return arg
 
     def _read_contents(self, ranges: bytes) -> tuple[Contents, ...] | None:
         merged: dict[tuple[int, int], tuple[int, int]] = {}
@@ -173,12 +196,27 @@ class Decoder:
         return found
 
 
-def _if_given(value: int, is_given: int) -> Any:
-    return value if is_given else None
+def _settings(version: int, teams: int, threads: int, members: list[int]) -> dict[str, Any]:
+    """What the struct of a version holds beside its arrays. Before version 2, the call may give the geometry."""
+    tripcount, flags, *geometry, dyn_cgroup_mem = members
+    settings: dict[str, Any] = {"tripcount": tripcount} if version >= 1 else {}
+    if version >= 2:
+        settings |= {"flags": flags, "flag_bits": _flag_bits(flags), "dyn_cgroup_mem": dyn_cgroup_mem}
+        settings |= {"num_teams": tuple(geometry[:3]), "thread_limit": tuple(geometry[3:])}
+    elif teams != layout.UNKNOWN:
+        settings |= {"num_teams": (teams, 0, 0), "thread_limit": (threads, 0, 0)}
+    return settings
 
 
-def _read_range(ptr: int, size: int, before: int, after: int) -> Contents:
-    return made(Contents, {"ptr": ptr, "size": size, "before": before or None, "after": after or None})
+@cache
+def _parts_of(map_type: int) -> tuple[tuple[str, ...], int | None]:
+    return bits.map_bits(map_type), bits.member_of(map_type)
+
+
+def _read_range(ptr: int, size: int, before: int, after: int) -> Any:
+    contents = _CONTENTS_DRAFT(ptr, size, before or None, after or None)
+    contents.__class__ = Contents
+    return contents
 
 
 def _mapper_runs(parts: Parts, position: int) -> _Runs | None:

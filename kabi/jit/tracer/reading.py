@@ -45,7 +45,7 @@ def read(memory: Memory, status: int) -> Trace:
         status,
         data_calls=_in_order(data_calls),
         memory_calls=_in_order(memory_calls),
-        moved=whole.moved,
+        moved=Moved() if any(note.kind == layout.UNFOLLOWED for note in notes.values()) else whole.moved,
         processes=_processes(memory, notes, processes, status),
         cut=cut if whole_until - whole_from < memory.header.sequence else None,
         caveats=list(_caveats(memory, notes, processes.values())),
@@ -136,7 +136,7 @@ def _release(path: str | None) -> int | None:
 def _caveats(memory: Memory, notes: dict[int, Note], processes: Collection[ProcessNote]) -> Iterator[str]:
     if any(note.used_a_device and not note.reports_copies for note in processes):
         yield (
-            "the runtime did not report the bytes that it moved: that takes libomptarget 19 or later, "
+            "the bytes moved are not known, since the runtime reported none: that takes libomptarget 18 or later, "
             "no OMP_TOOL=disabled, and no OMPT tool that is preloaded or linked into the program"
         )
     if too_large := sum(note.too_large for note in processes):

@@ -16,6 +16,7 @@ RTLD_LAZY = 0x1
 RTLD_NOW = 0x2
 RTLD_NOLOAD = 0x4
 RTLD_DEEPBIND = 0x8
+RTLD_NODELETE = 0x1000
 RTLD_NEXT = -1
 RTLD_DI_SERINFO = 4
 RTLD_DI_SERINFOSIZE = 5
@@ -72,5 +73,6 @@ strcmp = Imported("strcmp", returns_int=True)
 strdup = Imported("strdup")
 strlen = Imported("strlen")
 strsep = Imported("strsep")
+strstr = Imported("strstr")
 syscall = Imported("syscall")
 unlock = Imported("pthread_mutex_unlock")

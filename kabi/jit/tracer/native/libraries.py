@@ -45,6 +45,14 @@ def open_library(path: int, flags: int) -> int:
         library = _open_behind_tracer(path, flags, return_address())
         if library:
             return library
+    # libomptarget 18 unloads its plugins, and then calls into them if there is an OMPT tool.
+    if path and libc.strstr(path, b"libomptarget.rtl."):
+        flags |= libc.RTLD_NODELETE
+    # libomptarget reaches OMPT by this name, which often only a development package has.
+    if path and not libc.strcmp(path, b"libomp.so"):
+        library = real_dlopen(b"libomp.so.5", flags | libc.RTLD_NOLOAD)
+        if library:
+            return library
     # The loader searches the folders of whoever calls it.
     return jump_to(_next_dlopen(), path, flags)
 
