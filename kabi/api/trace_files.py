@@ -1,6 +1,5 @@
 """Splits a trace by process."""
 
-from collections.abc import Collection
 from dataclasses import replace
 
 from kabi.model.results import Trace
@@ -23,13 +22,16 @@ def by_process(trace: Trace) -> dict[int, Run]:
         inherits = parent in head_of and first_call.get(head_of[parent], process.since) < process.since
         head_of.setdefault(process.pid, head_of[parent] if parent and inherits else process.pid)
     families: dict[int, set[int]] = {}
-    for pid, head in head_of.items():
-        if (tally := trace.tallies[pid]).launches or tally.data_calls or tally.memory_calls:
-            families.setdefault(head, {head}).add(pid)
+    for pid in sorted(_callers(trace)):
+        families.setdefault(head_of[pid], {head_of[pid]}).add(pid)
     return {head: _part(trace, pids) for head, pids in families.items()}
 
 
-def _part(trace: Trace, pids: Collection[int]) -> Run:
+def _callers(trace: Trace) -> set[int]:
+    return {pid for pid, tally in trace.tallies.items() if tally.launches or tally.data_calls or tally.memory_calls}
+
+
+def _part(trace: Trace, pids: set[int]) -> Run:
     tallies = [trace.tallies[pid] for pid in pids]
     run = Run(
         [call for call in trace.launches if call.pid in pids],
@@ -42,7 +44,9 @@ def _part(trace: Trace, pids: Collection[int]) -> Run:
         ],
         caveats=trace.caveats,
     )
-    if all(tally.moved.to_device is not None for tally in tallies):
+    if trace.missed_a_library or pids >= _callers(trace):
+        run.moved = trace.moved
+    elif all(tally.moved.to_device is not None for tally in tallies):
         to_device = sum(tally.moved.to_device or 0 for tally in tallies)
         run.moved = Moved(to_device, sum(tally.moved.from_device or 0 for tally in tallies))
     launches = sum(tally.launches for tally in tallies) - len(run.launches)

@@ -17,6 +17,6 @@ def with_verdicts(trace: Trace, program: str) -> Trace:
     trace.findings = by_severity(verdicts.findings)
     trace.unjudged = verdicts.gaps + verdicts.caveats
     may_share_memory = any(os.environ.get(name, "0") != "0" for name in _ZERO_COPY_SETTINGS)
-    if trace.moved == Moved() and not may_share_memory:
+    if trace.moved == Moved() and not trace.missed_a_library and not may_share_memory:
         trace.moved = verdicts.moved
     return trace

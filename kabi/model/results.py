@@ -82,6 +82,7 @@ class Trace(Run):
 
     counts: dict[str | None, int] = field(metadata=PRIVATE)
     status: int = field(metadata=PRIVATE)
+    missed_a_library: bool = field(default=False, metadata=PRIVATE, kw_only=True, repr=False)
     tallies: dict[int, Tally] = field(default_factory=dict, metadata=PRIVATE, kw_only=True, repr=False)
     # What `check --args` will say of the run, and what it cannot judge.
     findings: list[Finding] = field(default_factory=list, metadata=PRIVATE, kw_only=True)

@@ -8,8 +8,8 @@ from tests.benchmarks.measure import once
 from tests.benchmarks.peers import HEADING, KABI, measure, measure_memory, quoted
 
 LAUNCHES = 150_000
-# About half a minute, as such benchmarks run.
-BANDWIDTH_ROUNDS = 400
+# About a quarter of a minute.
+BANDWIDTH_ROUNDS = 150
 
 
 def _launcher():

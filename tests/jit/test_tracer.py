@@ -166,9 +166,9 @@ def test_the_users_own_tool_is_still_served(event, write, capfd):
     assert capfd.readouterr().out == alone != ""
 
 
-def test_bytes_that_were_not_reported_are_unknown():
-    trace = traced("story.loop(1)", "OMP_TOOL=disabled")
-    assert (trace.moved, "not known" in trace.caveats[0]) == (kabi.Moved(None, None), True)
+def test_bytes_that_were_neither_reported_nor_replayed_are_unknown():
+    trace = traced("story.loop(2)", "OMP_TOOL=disabled", max_launches=1)
+    assert (trace.moved, "reported no copies" in trace.caveats[0]) == (kabi.Moved(None, None), True)
 
 
 FORKS = """

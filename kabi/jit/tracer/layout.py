@@ -10,6 +10,8 @@ LAUNCH, BEGIN, END, UPDATE, ALLOC, FREE, ASSOCIATE, DISASSOCIATE, COPY = range(9
 TEXT, KERNEL, PROCESS, GLOBAL, FLIGHT, UNFOLLOWED = range(6)
 RUNNING, SUCCEEDED, FAILED = range(3)
 UNKNOWN = -1
+# Among a program's requirements.
+UNIFIED_MEMORY = 0x8
 # kabi replaces it by the path of the shared memory.
 MEMORY_PATH = b"<the path of the memory that is shared with kabi>"
 

@@ -15,7 +15,6 @@ from kabi.model.results import Trace
 from kabi.model.run import Cut, Global, Moved, Process, Tally
 from kabi.model.wording import counted
 
-_UNIFIED_MEMORY = 0x8
 _RELEASE = re.compile(r"libomptarget\.so\.(\d\d)|llvm-(\d\d)/lib/libomptarget")
 _ALL_BITS = (1 << 64) - 1
 
@@ -39,13 +38,15 @@ def read(memory: Memory, status: int) -> Trace:
     by_pid: dict[int, list[ProcessNote]] = {}
     for note in processes.values():
         by_pid.setdefault(note.pid, []).append(note)
+    missed_a_library = any(note.kind == layout.UNFOLLOWED for note in notes.values())
     return Trace(
         _in_order(launches),
         _counts(memory, notes),
         status,
         data_calls=_in_order(data_calls),
         memory_calls=_in_order(memory_calls),
-        moved=Moved() if any(note.kind == layout.UNFOLLOWED for note in notes.values()) else whole.moved,
+        moved=Moved() if missed_a_library else whole.moved,
+        missed_a_library=missed_a_library,
         processes=_processes(memory, notes, processes, status),
         cut=cut if whole_until - whole_from < memory.header.sequence else None,
         caveats=list(_caveats(memory, notes, processes.values())),
@@ -117,7 +118,7 @@ def _processes(memory: Memory, notes: dict[int, Note], found: dict[int, ProcessN
             forked_from=origin.pid if origin else None,
             runtime=_release(memory.text(note.runtime_path)),
             devices=note.devices if note.devices >= 0 else None,
-            unified_memory=bool(note.requirements & _UNIFIED_MEMORY) if note.runtime_path else None,
+            unified_memory=bool(note.requirements & layout.UNIFIED_MEMORY) if note.runtime_path else None,
             globals=tuple(dict.fromkeys([*(origin.globals if origin else ()), *variables.get(offset, ())])),
             exited=True if note.exited else None,
         )
@@ -136,8 +137,8 @@ def _release(path: str | None) -> int | None:
 def _caveats(memory: Memory, notes: dict[int, Note], processes: Collection[ProcessNote]) -> Iterator[str]:
     if any(note.used_a_device and not note.reports_copies for note in processes):
         yield (
-            "the bytes moved are not known, since the runtime reported none: that takes libomptarget 18 or later, "
-            "no OMP_TOOL=disabled, and no OMPT tool that is preloaded or linked into the program"
+            "the runtime reported no copies, so the bytes moved are known only where a replay is exact; reports take "
+            "libomptarget 18 or later, no OMP_TOOL=disabled, and no OMPT tool that is preloaded or linked in"
         )
     if too_large := sum(note.too_large for note in processes):
         yield (
@@ -147,4 +148,4 @@ def _caveats(memory: Memory, notes: dict[int, Note], processes: Collection[Proce
     if unreadable := sum(note.unreadable for note in processes):
         yield f"{counted(unreadable, 'hash', 'hashes')} could not be taken, since the host's memory was not readable"
     for path in dict.fromkeys(memory.text(at) for at, note in notes.items() if note.kind == layout.UNFOLLOWED):
-        yield f"{path} was opened with RTLD_DEEPBIND in a way that kabi cannot follow, so its calls were not seen"
+        yield f"{path} was opened with RTLD_DEEPBIND in a way that kabi cannot follow, so its calls are not seen"

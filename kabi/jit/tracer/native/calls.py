@@ -1,5 +1,6 @@
 """Records a launch or a data call before the runtime rewrites its arrays, and its outcome afterwards."""
 
+from kabi.abi.openmp import bits
 from kabi.jit.tracer import layout
 from kabi.jit.tracer.layout import Body, Entry, Event, MapperRun, Note, Ring
 from kabi.jit.tracer.native import contents, libc, mappings, names, rings
@@ -17,6 +18,8 @@ _ARRAYS_WITHOUT_IDENT = 4
 _LOW_HALF = 0xFFFF_FFFF
 # Of `psource` in `ident_t`, in words.
 _SOURCE = 2
+_NOT_MAPPED = bits.LITERAL | bits.PRIVATE | bits.ATTACH
+_CLOSE = bits.MAP_TYPES.value_of("close")
 
 
 class _Call(Record):
@@ -136,6 +139,13 @@ def _describe(call: _Call, arguments: Words, struct: Words) -> None:
         _entry(call, index).name = names.text_note(_entry(call, index).name)
 
 
+def _is_mapped(entry: Entry) -> int:
+    """An entry with a mapper is not: those that the mapper adds take its place."""
+    if state.note.requirements & layout.UNIFIED_MEMORY and not entry.map_type & _CLOSE:
+        return False
+    return not entry.map_type & _NOT_MAPPED and not entry.mapper
+
+
 def _follow(call: _Call, first: int, count: int) -> None:
     """Chooses what to hash for some entries, and applies them to the mappings. The mutex is held."""
     kind = call.hook.kind
@@ -146,7 +156,7 @@ def _follow(call: _Call, first: int, count: int) -> None:
         entry = Entry(first + index * layout.ENTRY_SIZE)
         if call.place and kind == layout.LAUNCH:
             contents.choose_for_kernel(call.ranges, entry, device, call.event.stamp)
-        if entry.map_type & contents.NOT_MAPPED or entry.mapper:
+        if not _is_mapped(entry):
             continue
         if call.place:
             contents.choose(call.ranges, entry, kind, device, call.event.stamp)
@@ -154,7 +164,7 @@ def _follow(call: _Call, first: int, count: int) -> None:
             mappings.enter(device, entry)
     for index in range(count if kind == layout.END else 0):
         entry = Entry(first + index * layout.ENTRY_SIZE)
-        if not entry.map_type & contents.NOT_MAPPED and not entry.mapper:
+        if _is_mapped(entry):
             mappings.leave(device, entry)
 
 

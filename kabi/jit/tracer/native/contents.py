@@ -9,7 +9,6 @@ from kabi.jit.tracer.native.mappings import Mapping
 from kabi.jit.tracer.native.vectors import Vector, extend
 from kabi.jit.words import WORD
 
-NOT_MAPPED = bits.LITERAL | bits.PRIVATE | bits.ATTACH
 _ALWAYS = bits.MAP_TYPES.value_of("always")
 _NON_CONTIG = bits.MAP_TYPES.value_of("non_contig")
 # Stands for a hash that is still to be taken. Real ones are odd.
