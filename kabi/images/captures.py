@@ -113,7 +113,9 @@ def _captures(outer: list[Declared], body: list[Declared]) -> Iterator[Capture]:
             yield Capture(parameter.name, "value", own.shape.size)
         else:
             may_be_widened = shape.kind == "unsigned" and shape.size == _SLOT_SIZE
-            yield Capture(parameter.name, "value", None if may_be_widened else shape.size, _element_size(shape))
+            size = None if may_be_widened else shape.size
+            # Only flang describes a struct here, and not a reference to it.
+            yield Capture(parameter.name, "value", size, _element_size(shape), may_lack_padding=shape.has_members)
 
 
 def _element_size(shape: Shape) -> int | None:

@@ -13,6 +13,8 @@ class Capture(NamedTuple):
     size: int | None
     # Of what a pointer points at, or of an element of an array of one dimension.
     element_size: int | None = None
+    # flang leaves the padding at the end out of a derived type's size, so only another such size compares with it.
+    may_lack_padding: bool = False
 
 
 class Side(NamedTuple):

@@ -69,7 +69,7 @@ def _judge_binary(request: Request, binary: Binary, launches: Sequence[Launch], 
         message = f"{_failure(rule, programs, release, title)} {conversion or _remedy(programs, release)}"
         result.findings.append(Finding("runtime-mismatch", "error", message, binary.path, cause=rule.cause))
     else:
-        result.caveats += _unseen(binary.path, programs, title)
+        result.caveats += _unseen(binary.path, programs, release, title)
 
 
 def _title(runtime: Runtime) -> str:
@@ -120,13 +120,13 @@ def _conversion(binary: Binary, launches: Sequence[Launch], release: Release) ->
     return f"The kernels suit this runtime, so convert the args file with kabi upgrade --to {label}."
 
 
-def _unseen(path: str, programs: list[Program], title: str) -> Iterator[str]:
+def _unseen(path: str, programs: list[Program], release: Release, title: str) -> Iterator[str]:
     """The caveats of a pass."""
     if any(program.dyn_ptr is None for program in programs):
         yield f"{path}: it is not known whether every kernel takes the dyn_ptr of {title}"
     if any(program.points_at_container is None for program in programs):
         yield f"{path}: how its images will be registered is not known; a link decides that"
-    if any(program.on_host is False for program in programs):
+    if release.was_run and any(program.on_host is False for program in programs):
         yield "the runtime's rules were measured on its host plugin, not on a GPU"
 
 

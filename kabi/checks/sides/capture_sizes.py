@@ -59,7 +59,7 @@ class Passed(NamedTuple):
 
     def _by_entry(self, capture: Capture) -> Sizes | None:
         size = self.entry.size
-        if not size or self.spans_members:
+        if not size or self.spans_members or capture.may_lack_padding:
             return None
         if elements := _ELEMENTS.fullmatch(self.entry.name or ""):
             element_size, rest = divmod(size, int(elements["count"] or 1))

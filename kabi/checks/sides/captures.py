@@ -107,7 +107,7 @@ def _faults(binary: Binary, launch: Launch, image: Image, kernel: Kernel, gaps: 
     on_host = binary.side.captures.get(kernel.symbol, ()) if binary.side else ()
     taken = [capture.name for capture in on_device]
     sent = sent_names([each.entry for each in passed], on_host, taken)
-    if len(sent) > 1 and not any(sent):
+    if len(sent) > 1 and not on_host and not any(each.entry.name for each in passed):
         gaps.unnamed.add(binary.path)
 
     fault = misorder(sent, taken)
@@ -118,8 +118,8 @@ def _faults(binary: Binary, launch: Launch, image: Image, kernel: Kernel, gaps: 
     for place, (name, one) in enumerate(zip(sent, passed, strict=True)):
         capture = on_device[place] if is_in_step else _named(on_device, name)
         if capture is None:
-            if not fault:
-                gaps.unsized.add(name or variable_of(one.entry) or "a variable without a name")
+            if not fault and (variable := name or variable_of(one.entry)):
+                gaps.unsized.add(variable)
             continue
         is_whole_list = len(on_host) == len(sent) and on_host[place].name == capture.name
         stated = one.sizes(on_host[place] if is_whole_list else _named(on_host, capture.name), capture)

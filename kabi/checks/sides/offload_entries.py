@@ -34,7 +34,8 @@ def _judge_variables(binary: Binary, result: Check) -> None:
     # Static variables of several files can share a name.
     sizes_by_name: dict[str, set[int]] = defaultdict(set)
     for entry in binary.entries or ():
-        if entry.kind == "variable" and entry.name:
+        # The compiler's own entry for a vtable has the table's size, and names a pointer to it.
+        if entry.kind == "variable" and entry.name and not entry.name.startswith(kernel_names.PREFIX):
             sizes_by_name[entry.name].add(entry.size)
     for name, on_host in sizes_by_name.items():
         targets_by_size: dict[int, set[str]] = defaultdict(set)

@@ -33,6 +33,8 @@ class Shape(NamedTuple):
     kind: _Kind
     size: int | None
     inner: "Shape | None" = None
+    # Whether it is a struct, or an array of them.
+    has_members: bool = False
 
 
 class Declared(NamedTuple):
@@ -59,9 +61,13 @@ def shape_of(
         return Shape(_INDIRECT_KINDS[record.tag], record.size, base)
     if record.tag == codes.TAG_ARRAY_TYPE:
         size = record.size or _array_size(record.counts, base.size)
-        return Shape("row", size, base) if len(record.counts) == 1 else Shape("other", size)
+        if len(record.counts) == 1:
+            return Shape("row", size, base, base.has_members)
+        return Shape("other", size, has_members=base.has_members)
     is_unsigned = record.tag == codes.TAG_BASE_TYPE and record.encoding == codes.ENCODING_UNSIGNED
-    return Shape("unsigned" if is_unsigned else "other", record.size or None)
+    return Shape(
+        "unsigned" if is_unsigned else "other", record.size or None, has_members=record.tag in codes.STRUCT_TAGS
+    )
 
 
 def _array_size(counts: Sequence[int | None], element_size: int | None) -> int | None:

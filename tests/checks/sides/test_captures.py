@@ -149,6 +149,19 @@ def test_a_firstprivate_entry_needs_no_name():
     assert not one_capture(3, Arg(map_type=0x23, size=16), Capture("row", "reference", 80))
 
 
+def test_flang_leaves_out_the_padding_of_a_derived_type():
+    entry = Arg(map_type=0x23, size=16, name="point")
+    assert not one_capture(3, entry, Capture("point", "value", 9, may_lack_padding=True))
+    assert one_capture(3, entry, Capture("point", "value", 8))
+
+
+@pytest.mark.parametrize(("name", "count"), [("__omp_offloading_1_2__ZTV1S_l34addr", 0), ("table", 1)])
+def test_the_entry_of_a_vtable_is_no_variable_of_its_size(name, count):
+    found = image("x86_64", side=Side({}, {name: 8}))
+    file = binary(found, entries=[Entry(name, "variable", 24, "llvm_offload_entries")])
+    assert len(judged(offload_entries, file).findings) == count
+
+
 def regions(on_host, on_device):
     entries = [Entry(f"__omp_offloading_{name}", "kernel", 0, "llvm_offload_entries") for name in on_host]
     kernels = [region(1, "first", f"__omp_offloading_{name}") for name in on_device]

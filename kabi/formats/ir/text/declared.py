@@ -18,6 +18,7 @@ _TAGS = {
     "DW_TAG_reference_type": codes.TAG_REFERENCE_TYPE,
     "DW_TAG_restrict_type": codes.TAG_RESTRICT_TYPE,
     "DW_TAG_rvalue_reference_type": codes.TAG_RVALUE_REFERENCE_TYPE,
+    "DW_TAG_structure_type": codes.TAG_STRUCTURE_TYPE,
     "DW_TAG_typedef": codes.TAG_TYPEDEF,
     "DW_TAG_volatile_type": codes.TAG_VOLATILE_TYPE,
 }
