@@ -62,13 +62,16 @@ def _open_behind_tracer(path: int, flags: int, caller: int) -> int:
     if not found or not is_ready():
         return 0
     _search(found, path, caller)
+    # The loader knows the parent by its descriptor, which must not be used again until the parent is closed.
+    file = libc.syscall(libc.SYS_MEMFD_CREATE, b"kabi-parent", libc.MFD_CLOEXEC)
     # With a token such as $ORIGIN, the path means something else to another caller.
-    holder = 0 if libc.strchr(found, _DOLLAR) else _load_parent(found)
+    holder = 0 if libc.strchr(found, _DOLLAR) else _load_parent(file, found)
     library = real_dlopen(found, flags) if holder else 0
     if holder:
         libc.dlclose(holder)
     elif libc.strchr(found, _DOLLAR) or not libc.access(found, 0):
         note_text(layout.UNFOLLOWED, path)
+    libc.close(file)
     libc.free(found)
     return library
 
@@ -94,16 +97,13 @@ def _search(found: int, path: int, caller: int) -> None:
     libc.snprintf(found, libc.PATH_MAX, b"%s", path)
 
 
-def _load_parent(path: int) -> int:
+def _load_parent(file: int, path: int) -> int:
     """All is bound at once, since the order of the search ends with the parent."""
     tracer = DlInfo(stack(_INFO_SIZE))
     libc.dladdr(parent, tracer)
-    file = libc.syscall(libc.SYS_MEMFD_CREATE, b"kabi-parent", libc.MFD_CLOEXEC)
     libc.pwrite(file, parent.image, parent.size, 0)
     libc.pwrite(file, tracer.file, libc.strlen(tracer.file) + 1, parent.tracer_at)
     libc.pwrite(file, path, libc.strlen(path) + 1, parent.library_at)
     name = stack(64)
     libc.snprintf(name, 64, b"/proc/self/fd/%ld", file)
-    holder = real_dlopen(name, libc.RTLD_NOW | libc.RTLD_DEEPBIND)
-    libc.close(file)
-    return holder
+    return real_dlopen(name, libc.RTLD_NOW | libc.RTLD_DEEPBIND)

@@ -36,6 +36,10 @@ _chain = static("chain", _Chain)
 
 def start_tool(version: int, runtime_name: int) -> int:
     _chain.theirs = _Tool(_find_their_tool(version, runtime_name))
+    # If it finds no tool, libomp starts its own for ThreadSanitizer, without which there are false races.
+    if not _chain.theirs and libc.dlsym(libc.RTLD_DEFAULT, b"__tsan_init"):
+        return 0
+    libc.dlerror()
     _ours.initialize = address_of(_initialize)
     _ours.finalize = address_of(_finalize)
     return _ours
@@ -53,7 +57,6 @@ def _find_their_tool(version: int, runtime_name: int) -> int:
         if libc.strlen(path):
             tool = _started(real_dlopen(path, libc.RTLD_LAZY), version, runtime_name)
     libc.free(paths)
-    libc.dlerror()
     return tool
 
 
