@@ -3,6 +3,7 @@
 A launch is a begin and an end of one list. `selftest mapping` holds all of this to real runtimes.
 """
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
@@ -41,7 +42,8 @@ class Effects:
 
     # Each entry that has a mapping, new or not.
     found: list[tuple[Entry, Mapping]] = field(default_factory=list)
-    made: list[tuple[Entry, Mapping]] = field(default_factory=list)
+    # By the start of each new mapping, the entry that made it.
+    made: dict[int, Entry] = field(default_factory=dict)
     removed: list[Mapping] = field(default_factory=list)
     to_device: list[Copy] = field(default_factory=list)
     from_device: list[Copy] = field(default_factory=list)
@@ -111,18 +113,17 @@ class Table:
             if not entry.map_type & bits.FROM or not entry.size:
                 continue
             copy = Copy(entry, mapping, entry.size)
-            if not is_last and not entry.map_type & bits.ALWAYS:
-                waiting.append(copy)
-            elif self.release < _WHOLE_CALL_FROM or not _is_among(entry, effects.from_device):
+            if is_last or entry.map_type & bits.ALWAYS:
                 effects.from_device.append(copy)
+            else:
+                waiting.append((copy, mapping))
         for _, mapping in effects.found:
             if not mapping.dynamic and not mapping.hold and mapping.start in self.mappings.by_start:
                 self.mappings.remove(mapping)
                 effects.removed.append(mapping)
         if self.release >= _WHOLE_CALL_FROM:
-            for copy in waiting:
-                if copy.mapping in effects.removed and not _is_among(copy.entry, effects.from_device):
-                    effects.from_device.append(copy)
+            effects.from_device += [copy for copy, mapping in waiting if mapping.start not in self.mappings.by_start]
+            effects.from_device = _without_repeats(effects.from_device)
         return effects
 
     def update(self, entries: Sequence[Entry]) -> Effects:
@@ -146,7 +147,8 @@ class Table:
                 effects.from_device.append(copy)
             if entry.map_type & bits.TO:
                 effects.to_device.append(copy)
-                for _, size in mapping.attached.values():
+                if mapping.attached:
+                    size = sum(size for _, size in mapping.attached.values())
                     effects.to_device.append(Copy(entry, mapping, size, is_pointer=True))
         return effects
 
@@ -209,16 +211,14 @@ class Table:
         mapping = Mapping(entry.start, entry.start + entry.size, base)
         _count(entry, mapping)
         self.mappings.add(mapping)
-        effects.made.append((entry, mapping))
+        effects.made[mapping.start] = entry
         return mapping, "made"
 
     def _copies_in(self, entry: Entry, mapping: Mapping, effects: Effects, *, is_new: bool) -> bool:
         is_due = is_new or entry.map_type & bits.ALWAYS
-        if not is_due and not (self.release >= _WHOLE_CALL_FROM and _was_made(mapping, effects)):
+        if not is_due and not (self.release >= _WHOLE_CALL_FROM and mapping.start in effects.made):
             return False
-        if mapping.attached and self.release >= _SPARES_POINTERS_FROM:
-            return not any(entry.start <= address < entry.start + entry.size for address in mapping.attached)
-        return True
+        return self.release < _SPARES_POINTERS_FROM or not mapping.has_pointer_in(entry.start, entry.size)
 
     def _attach_if_due(self, entry: Entry, effects: Effects) -> None:
         """An ATTACH entry has the pointer's address as its base, the pointee as its start, and the pointer's size."""
@@ -226,18 +226,26 @@ class Table:
         if holder is None or not holder.holds(entry.base, entry.size):
             return
         pointee = self.mappings.meeting(entry.start, 0)
-        if pointee and (entry.map_type & bits.ALWAYS or _was_made(holder, effects) or _was_made(pointee, effects)):
+        if pointee and (entry.map_type & bits.ALWAYS or holder.start in effects.made or pointee.start in effects.made):
             _attach(entry, holder, pointee, entry.size, effects)
 
 
-def _was_made(mapping: Mapping, effects: Effects) -> bool:
-    # A mapper can make thousands, and asks about the latest.
-    return any(made is mapping for _, made in reversed(effects.made))
-
-
-def _is_among(entry: Entry, copies: Sequence[Copy]) -> bool:
-    end = entry.start + entry.size
-    return any(copy.entry.start <= entry.start and end <= copy.entry.start + copy.size for copy in copies)
+def _without_repeats(copies: Sequence[Copy]) -> list[Copy]:
+    """Leaves out each copy that lies inside an earlier one."""
+    kept = []
+    # Their spans in order, none of them inside another.
+    spans: list[tuple[int, int]] = []
+    for copy in copies:
+        start = copy.entry.start
+        end = start + copy.size
+        index = bisect_right(spans, (start, FOREVER))
+        if index and end <= spans[index - 1][1]:
+            continue
+        while index < len(spans) and spans[index][1] <= end:
+            del spans[index]
+        spans.insert(index, (start, end))
+        kept.append(copy)
+    return kept
 
 
 def _count(entry: Entry, mapping: Mapping) -> None:

@@ -34,6 +34,13 @@ class Mapping:
         """Whether a range that meets the mapping lies all inside it."""
         return not size or (self.start <= start and start + size <= self.end)
 
+    def has_pointer_in(self, start: int, size: int) -> bool:
+        """Whether a range has an attached pointer. An array of structs has thousands, and asks for each struct."""
+        addresses = range(start, start + size)
+        if size < len(self.attached):
+            return not self.attached.keys().isdisjoint(addresses)
+        return any(address in addresses for address in self.attached)
+
 
 @dataclass(slots=True)
 class Mappings:

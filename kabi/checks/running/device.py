@@ -91,8 +91,8 @@ class Device:
 
     def begin(self, step: Step, entries: tuple[Entry, ...]) -> Effects:
         effects = self.table.begin(entries)
-        for entry, mapping in effects.made:
-            self.notes[mapping.start] = Notes(Use(step, entry))
+        for start, entry in effects.made.items():
+            self.notes[start] = Notes(Use(step, entry))
         for mapping in effects.pointees:
             self.pointees.add(mapping.start)
         for entry, mapping in effects.found:
@@ -173,8 +173,8 @@ class Device:
                 self.unfetched.pop(copy.mapping.start, None)
         if not step.is_in_whole_part:
             # A launch that the trace lacks may have copied or used any of them.
-            for mapping in [*(mapping for _, mapping in effects.found), *(mapping for _, mapping in effects.made)]:
-                self.notes[mapping.start].copied = {}
+            for start in [*effects.made, *(mapping.start for _, mapping in effects.found)]:
+                self.notes[start].copied = {}
             self.unfetched.clear()
             self.last_sent.clear()
 

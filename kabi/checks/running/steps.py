@@ -58,7 +58,8 @@ class Steps:
         self._steps: dict[Hashable, Step] = {}
 
     def of(self, calls: Sequence[Call]) -> list[Step]:
-        """One step for each call."""
+        """One step for each of a process's calls."""
+        self._steps = {}
         by_identity: dict[Hashable, Step] = {}
         whole = self._whole
         steps = []

@@ -138,3 +138,22 @@ def test_a_loop_whose_values_and_results_change_is_not_walked(monkeypatch):
     loop = [launch(arg("literal", step, 4), arg("tofrom"), contents=hashed(step, step + 1)) for step in range(1000)]
     assert judged(*loop).moved == Moved(1000 * SIZE, 1000 * SIZE)
     assert len(walked) < 10
+
+
+def test_repeats_are_counted_in_each_process():
+    again = launch(arg("to"), contents=hashed(1))
+    processes = [PROCESS, replace(PROCESS, pid=8)]
+    assert codes(*[again, replace(again, pid=8)] * 8, processes=processes) == []
+
+
+@pytest.mark.parametrize("release", [22, 23])
+def test_an_array_of_many_structs_with_a_mapper(release):
+    count = 5000
+    member_of_first = 1 << 48
+    added = [arg(size=16 * count)]
+    for index in range(count):
+        struct = A + 16 * index
+        added.append(arg(ptr=struct, size=16, map_type=0x3 | member_of_first))
+        added.append(arg(ptr=B + 32 * index, size=32, base=struct + 8, map_type=0x13 | member_of_first))
+    verdicts = judged(launch(arg("tofrom", added=tuple(added))), processes=[replace(PROCESS, runtime=release)])
+    assert (verdicts.findings, verdicts.moved) == ([], Moved(56 * count, 48 * count))
