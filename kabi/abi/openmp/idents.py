@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 _NOT_GIVEN = ("unknown", "")
+_FLANG_MODULE = "FIRModule"
 
 
 class _Fields(NamedTuple):
@@ -22,11 +23,10 @@ def name_in(text: str | None) -> str | None:
 
 
 def line_in(text: str | None) -> str | None:
-    """`file:line`, from the string of an `ident_t`."""
+    """`file:line`, from the string of an `ident_t`. Where flang gives no file, the procedure stands for it."""
     fields = _fields(text)
-    if fields.first and fields.line:
-        return f"{fields.first}:{fields.line}"
-    return None
+    file = fields.second if fields.first == _FLANG_MODULE else fields.first
+    return f"{file}:{fields.line}" if file and fields.line else None
 
 
 def _fields(text: str | None) -> _Fields:

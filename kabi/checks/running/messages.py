@@ -1,5 +1,6 @@
 """Each fault of a run in words: the variable, the line, and the clause that would mend it."""
 
+import re
 from collections.abc import Callable
 
 from kabi.abi.openmp import bits
@@ -10,6 +11,7 @@ from kabi.model.launch import Launch
 from kabi.model.run import DataCall
 from kabi.model.wording import counted
 
+_STRUCT = re.compile(r"(?P<name>\w+)(?P<access>[.%]|->)")
 _CONSTRUCTS = {"begin": "target data or enter data", "end": "end of target data, or exit data", "update": "update"}
 
 
@@ -31,10 +33,27 @@ def variable(use: Use) -> str:
 
 def message(fault: Fault, times: int) -> str:
     """One message for a fault that happened so many times."""
-    text = f"{place(fault.use.step.call)}: {_WORDING[fault.kind](fault, times)}"
-    if fault.use.entry.name is None:
+    origin = fault.origin and _named(fault.origin, None)
+    fault = fault._replace(use=_named(fault.use, origin), origin=origin)
+    call = fault.use.step.call
+    text = f"{place(call)}: {_WORDING[fault.kind](fault, times)}"
+    if not any(entry.name for entry in (fault.use.entry, *(fault.use.step.entries or ()))):
         text += " Build with -g to see names and lines."
     return text
+
+
+def _named(use: Use, origin: Use | None) -> Use:
+    """Even with -g, clang does not name the entry that spans a struct's members, nor flang an implicit one."""
+    entry = use.entry
+    if entry.name:
+        return use
+    name = None
+    if origin and (origin.entry.start, origin.entry.size) == (entry.start, entry.size):
+        name = origin.entry.name
+    for member in use.step.entries or ():
+        if bits.member_of(member.map_type) == entry.place and (struct := _STRUCT.match(member.name or "")):
+            name = struct["name"] + ("[0:1]" if struct["access"] == "->" else "")
+    return use._replace(entry=entry._replace(name=name))
 
 
 def _item(use: Use) -> str:

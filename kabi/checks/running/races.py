@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from kabi.abi.openmp.bits import FROM
 from kabi.checks.running.ranges import Ranges, Span
 from kabi.checks.running.steps import Call, Step, span_of
 from kabi.model.run import DataCall, MemoryCall
@@ -63,6 +64,14 @@ def _groups(calls: Sequence[Call], steps: Sequence[Step]) -> Iterator[_Group]:
 
 
 def _shared(group: _Group) -> Iterator[Span]:
+    """Each device has its own table, so calls for different ones meet only in what is copied back to the host."""
+    for device in {step.call.device for _, step in group}:
+        yield from _overlaps(frozenset(call for call in group if call[1].call.device == device))
+    written = Ranges(span_of(entry) for _, step in group for entry in step.entries or () if entry.map_type & FROM)
+    yield from ((start, end) for start, end in _overlaps(group) if written.meets(start, end - start))
+
+
+def _overlaps(group: _Group) -> Iterator[Span]:
     by_thread: dict[int | None, set[Span]] = defaultdict(set)
     for thread, step in group:
         by_thread[thread].update(step.spans())

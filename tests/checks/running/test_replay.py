@@ -65,6 +65,15 @@ def test_an_update_that_overlaps_a_launch_may_have_come_first():
     assert codes(ENTER, replace(CHANGED, overlaps_until=2), fresh, EXIT) == []
 
 
+def test_threads_with_a_device_each_race_only_in_what_comes_back():
+    def judged_beside(other):
+        return codes(ENTER, replace(CHANGED, overlaps_until=2), replace(other, thread=2), EXIT)
+
+    assert judged_beside(launch(arg("to"), device=1)) == ["stale-copy"]
+    assert judged_beside(launch(arg("from"), device=1)) == []
+    assert judged_beside(launch(arg("to"), device=0)) == []
+
+
 def test_overlapping_calls_hide_nothing_that_any_order_shows():
     both = (pointer(), pointer(B, name="q"))
     assert codes(ENTER, launch(*both, overlaps_until=2), launch(*both, thread=2)) == [

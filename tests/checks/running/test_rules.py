@@ -135,6 +135,20 @@ def test_a_part_is_stale_only_if_that_part_changed():
     assert (unknown.findings, len(unknown.caveats)) == ([], 1)
 
 
+@pytest.mark.parametrize(("member", "struct"), [("s.x", "s"), ("this->x[0:2]", "this[0:1]")])
+def test_a_struct_is_named_after_its_members(member, struct):
+    members = (arg("target_param", size=SIZE + 8, name=None), arg(size=8, name=member, map_type=1 << 48 | 1))
+    text = message(ENTER, launch(*members, ran_on=None), processes=KILLED)
+    assert f"map(to: {struct})" in text
+    assert "with -g" not in text
+
+
+def test_an_entry_without_a_name_takes_that_of_its_mapping():
+    unnamed = launch(arg("to implicit", name=None), contents=hashed(2))
+    assert "target update to(a)" in message(ENTER, unnamed, EXIT)
+    assert "with -g" in message(begin(arg("to", name=None), contents=hashed(1)), unnamed, EXIT)
+
+
 def test_a_result_that_is_dropped():
     assert "End it with map(from: a)" in message(ENTER, WRITES, EXIT)
 
