@@ -16,7 +16,7 @@ _OLDEST_TARGET = 3
 TARGETS = tuple(label for label in VERSIONS if label >= _OLDEST_TARGET)
 # The label of LLVM 23, where a bare kernel's launch needs the strict flag.
 _STRICT_LABEL = 5
-_SLOT = bits.decode_arg(Arg(map_type=bits.DYN_PTR_SLOT, size=0, base=0, ptr=0))
+_SLOT = Arg(map_type=bits.DYN_PTR_SLOT, size=0, base=0, ptr=0)
 _SLOT_WITHOUT_POINTERS = changed(_SLOT, base=None, ptr=None)
 
 
@@ -37,7 +37,7 @@ def append_slot(launch: Launch) -> Launch:
         raise PastLimit(f"with the entry for dyn_ptr it would pass kabi's limit of {MAX_ARGS:,} entries")
     # A list that gives no pointers gets none here either.
     slot = _SLOT if any(arg.ptr is not None for arg in args) else _SLOT_WITHOUT_POINTERS
-    return changed(launch, version=4, num_args=len(args) + 1, args=(*args, slot))
+    return changed(launch, version=4, args=(*args, slot))
 
 
 def drop_slot(launch: Launch) -> Launch:
