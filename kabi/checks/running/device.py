@@ -168,6 +168,7 @@ class Device:
                 self._judge_repeat(step, copy.entry)
         for copy in effects.from_device:
             self.tally.counts["from_device"] += copy.size
+            self._forget_if_overwritten(step, copy.entry)
             if copy.mapping:
                 self._note_hashes(copy, copy.mapping, step.after)
                 self.unfetched.pop(copy.mapping.start, None)
@@ -182,6 +183,12 @@ class Device:
         """After a copy of any part, the program is taken to have sent all that it meant to."""
         places = ((mapping.start, mapping.end - mapping.start), (copy.entry.start, copy.entry.size))
         self.notes[mapping.start].copied = {place: hashes[place] for place in places if hashes.get(place) is not None}
+
+    def _forget_if_overwritten(self, step: Step, entry: Entry) -> None:
+        """Other bytes came back than were sent, so to send the same again resets the device's copy."""
+        place = (entry.start, entry.size)
+        if step.after.get(place) not in (None, self.last_sent.get(place)):
+            self.last_sent.pop(place, None)
 
     def _judge_repeat(self, step: Step, entry: Entry) -> None:
         place = (entry.start, entry.size)

@@ -114,10 +114,8 @@ class Steps:
             is_lasting = self._is_lasting.get(place)
             if is_lasting is None:
                 is_lasting = self._is_lasting[place] = self._lasting.meets(*place)
-            if is_lasting:
+            if is_lasting or (each.size > LARGEST_SCALAR and each.before and self._times_seen[each.before] > 1):
                 hashes.append((each.ptr, each.size, each.before, each.after))
-            elif each.size > LARGEST_SCALAR and self._times_seen[each.before] > 1:
-                hashes.append((each.ptr, each.size, each.before, None))
         return tuple(hashes)
 
 

@@ -205,3 +205,11 @@ def test_a_chosen_kernel_gets_its_own_findings():
     calls = [ENTER, launch(pointer()), launch(pointer(B), kernel=SCALE)]
     assert codes(*calls, wanted={AXPY}) == ["leaked-mapping"]
     assert codes(*calls, wanted={SCALE}) == ["unmapped-pointer"]
+
+
+def test_an_array_that_is_reset_for_each_kernel_is_no_repeat():
+    def loop(comes_back):
+        return [launch(arg("tofrom"), contents=hashed(1, comes_back))] * 20
+
+    assert codes(*loop(1)) == ["repeated-transfer"]
+    assert codes(*loop(2)) == []
