@@ -213,6 +213,9 @@ class Device:
             return
         if self.races.hides_copies(*whole):
             self.tally.doubt("race", Use(step, entry))
+        elif step.is_nowait and place == whole and len(notes.copied) > 1:
+            # In a pipeline, the host fills the next part while the kernel works on the one that was sent.
+            self.tally.doubt("part", Use(step, entry))
         elif then is not None:
             self.tally.add(Fault("stale-in", Use(step, entry), place[1], notes.origin))
         elif notes.copied.get(whole) is not None and step.before.get(whole) is not None:

@@ -32,6 +32,12 @@ class Step:
     # False where the trace lacks some of the launches around it.
     is_in_whole_part: bool = True
 
+    @property
+    def is_nowait(self) -> bool:
+        if isinstance(self.call, Launch):
+            return bool((self.call.flags or 0) & _NOWAIT)
+        return isinstance(self.call, DataCall) and bool(self.call.nowait)
+
     def spans(self) -> Iterator[Span]:
         """The addresses that it names or hashes."""
         yield from (span_of(entry) for entry in self.entries or () if entry.start)
@@ -90,7 +96,7 @@ class Steps:
         if step is None:
             step = self._steps[key] = Step(call, listed.entries, listed.entries_at_end, is_in_whole_part=is_whole)
             # A nowait copy may still be under way when its call returns.
-            is_done = not (call.nowait if isinstance(call, DataCall) else (call.flags or 0) & _NOWAIT)
+            is_done = not step.is_nowait
             for start, size, before, after in hashes:
                 step.before[start, size] = before
                 step.after[start, size] = after if is_done else None

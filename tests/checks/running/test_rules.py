@@ -213,3 +213,12 @@ def test_an_array_that_is_reset_for_each_kernel_is_no_repeat():
 
     assert codes(*loop(1)) == ["repeated-transfer"]
     assert codes(*loop(2)) == []
+
+
+def test_the_host_may_fill_the_next_part_beside_a_nowait_kernel():
+    part = update(arg("to", size=64), contents=hashed(1) + hashed(5, size=64))
+    waited = launch(pointer(), contents=hashed(2))
+    deferred = replace(waited, flags=1)
+    assert codes(ENTER, part, deferred, EXIT) == []
+    assert codes(ENTER, part, waited, EXIT) == ["stale-copy"]
+    assert codes(ENTER, deferred, EXIT) == ["stale-copy"]
