@@ -142,8 +142,9 @@ def _caveats(memory: Memory, notes: dict[int, Note], processes: Collection[Proce
         )
     if too_large := sum(note.too_large for note in processes):
         yield (
-            f"{counted(too_large, 'hash', 'hashes')} of ranges above {layout.ALWAYS_HASHED >> 20} MiB were left out to "
-            "save time, so stale copies and repeated transfers of those are not found; trace --hash-all takes them"
+            f"{counted(too_large, 'hash', 'hashes')} of ranges above {layout.ALWAYS_HASHED >> 20} MiB "
+            f"{'was' if too_large == 1 else 'were'} left out to save time, so stale copies and repeated transfers of "
+            "those are not found; trace --hash-all takes them"
         )
     if unreadable := sum(note.unreadable for note in processes):
         yield f"{counted(unreadable, 'hash', 'hashes')} could not be taken, since the host's memory was not readable"
