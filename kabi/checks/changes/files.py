@@ -6,17 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from kabi.checks.changes.pairing import unique_pairs
+from kabi.checks.identity import with_versions_masked, without_versions
 from kabi.model.binary import Binary, Image
 from kabi.model.errors import Problem
 
-# What auditwheel adds to a library's name.
-_HASH = re.compile(r"-[0-9a-f]{8}\b")
-# A version as packages and libraries carry it: 1.2.3, v2, .so.1, 1.0rc1, 0.5.dev3+g1a2b3c4. Not the 80 of sm_80.
-_VERSION = re.compile(
-    r"(?:[-.]v?\d+(?:\.\d+)*|_v?\d+(?:\.\d+)+|_v\d+)"
-    r"(?:[-.~]?(?:a|b|rc|alpha|beta|dev|post)\d+)*"
-    r"(?:\+[a-z0-9]+(?:\.d?\d+)*)?"
-)
 _NUMBER = re.compile(r"[-.]?v?\d+")
 
 
@@ -64,7 +57,7 @@ def paired_libraries(old: dict[str, Binary], new: dict[str, Binary]) -> Iterator
         yield was, now
         return
 
-    by_path = (_as_it_is, _with_versions_masked, _without_versions, _unversioned)
+    by_path = (_as_it_is, with_versions_masked, without_versions, _unversioned)
     for key in (*by_path, _bare_file_name, _unversioned_file_name):
         old_keys = {name: key(name) for name in before}
         new_keys = {name: key(name) for name in after}
@@ -99,22 +92,12 @@ def _as_it_is(name: str) -> str:
     return name
 
 
-def _with_versions_masked(name: str) -> str:
-    """Tells libfx.so.1 from libfx.so.1.2, where a package has both."""
-    return _VERSION.sub(lambda version: re.sub(r"\d+", "0", version[0]), _HASH.sub("", name))
-
-
-def _without_versions(name: str) -> str:
-    """Keeps the numbers that are no versions, which tell k_sm80.so from k_sm90.so."""
-    return _VERSION.sub("", _HASH.sub("", name))
-
-
 def _unversioned(name: str) -> str:
-    return _NUMBER.sub("", _without_versions(name))
+    return _NUMBER.sub("", without_versions(name))
 
 
 def _bare_file_name(name: str) -> str:
-    return _without_versions(_file_name(name))
+    return without_versions(_file_name(name))
 
 
 def _unversioned_file_name(name: str) -> str:
