@@ -2,14 +2,16 @@
 
 import os
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from kabi.abi.openmp import runtimes
-from kabi.abi.vendors import listings, registry
-from kabi.abi.vendors.vendor import Driver, Target
+from kabi.api import settings
 from kabi.api.inspect import StrPath, inspect, inspect_all
 from kabi.api.libraries import Paths, as_list, read_device_library, read_runtime
 from kabi.checks import accounting, scope
-from kabi.checks.ignoring import is_accepted, with_accepted, with_ignored, without_accepted
+from kabi.checks.baseline.digests import record_kernels
+from kabi.checks.ignoring import Ignoring
+from kabi.checks.loading.accepted import with_accepted_verdicts
 from kabi.checks.loading.runtime import needed_runtime
 from kabi.checks.registry import CHECKS
 from kabi.checks.request import Request, Runtime
@@ -18,6 +20,7 @@ from kabi.images.runtime_functions import runtime_functions
 from kabi.model.binary import Binary, Form, RuntimeFunction
 from kabi.model.errors import KabiError, Problem, located
 from kabi.model.findings import Check, Followed, by_severity
+from kabi.model.settings import Config
 from kabi.model.shape import TypedExtents, shape_of
 from kabi.model.wording import listed
 from kabi.scan.question import Question
@@ -25,6 +28,9 @@ from kabi.scan.selection import KernelPattern
 from kabi.system import dependencies
 from kabi.system.dependencies import Dependency
 from kabi.system.loader import find_library
+
+if TYPE_CHECKING:
+    from kabi.checks.baseline.earlier import Baseline
 
 
 def check(
@@ -42,6 +48,8 @@ def check(
     block: TypedExtents | None = None,
     grid: TypedExtents | None = None,
     shared: int | str | None = None,
+    config: StrPath | Config | None = None,
+    baseline: StrPath | None = None,
 ) -> Check:
     """Judges each path without running it: its OpenMP launches against their kernels, and against a runtime.
 
@@ -54,11 +62,16 @@ def check(
     args file `args` take the place of the program's own. `device_libs` are device runtimes, as bitcode.
     A finding whose code, path or kernel matches a glob in `ignore` becomes a note, and a problem whose path
     matches is marked `ignored`. Having nothing to judge is a problem.
+    `config` is a TOML file whose `[tool.kabi]` gives the defaults; none is looked for. `baseline` is a file with the
+    JSON of an earlier check, and each finding that it already had becomes a note.
     """
+    config = settings.config_at(config)
+    earlier = _baseline_at(config.baseline if baseline is None else baseline)
     libraries = {name: _definitions(name) for name in as_list(device_libs)}
     chosen_runtime = None if runtime is None else read_runtime(runtime)
-    named_gpus = _gpus_by_name(gpus)
-    drivers = _drivers(driver)
+    typed_gpus = settings.gpus_by_name(gpus)
+    named_gpus = typed_gpus or settings.gpus_by_name(config.gpus)
+    drivers = settings.drivers_named(driver)
     if drivers and not named_gpus:
         raise KabiError("--driver needs --gpu")
     shape = shape_of(block, grid, shared)
@@ -80,9 +93,16 @@ def check(
     paths = [os.fspath(each) for each in (path, *more)]
     needed = list(dependencies.with_kernels(paths))
     inspection = inspect_all([*paths, *(each.path for each in needed if each.path)], question)
-    patterns = _one_or_many(ignore)
-    files = without_accepted(inspection.files, patterns)
-    result = Check(problems=inspection.problems, error=inspection.error)
+    result = Check(problems=inspection.problems, error=inspection.error, config=config.path)
+    has_only_configured_gpus = bool(named_gpus) and not (typed_gpus or drivers or shape)
+    asks_otherwise = bool(chosen_runtime or libraries) or args is not None or call is not None
+    if has_only_configured_gpus and _is_beside_the_point(inspection.files, asks_otherwise=asks_otherwise):
+        result.caveats.append(f"{config.path}: its GPUs were not judged, since the input has no GPU code")
+        named_gpus = {}
+    configured_drivers = settings.configured_drivers(config, named_gpus.values(), drivers)
+    result.configured_drivers = [str(each) for each in configured_drivers]
+    ignoring = Ignoring(settings.ignores(ignore, config), named_gpus.values())
+    files = ignoring.without_accepted(inspection.files)
     _note_followed(needed, result)
     loaders = _loading_programs(needed, inspection.files)
     args_file = None if args is None else _args_file(os.fspath(args), result)
@@ -92,7 +112,7 @@ def check(
         selected=files if wanted is None else [scope.narrowed(file, wanted) for file in files],
         launches=scope.launches_to_judge(files, args_file, wanted, result),
         gpus=named_gpus,
-        drivers=drivers,
+        drivers=drivers + configured_drivers,
         call=types,
         device_libs=libraries,
         runtime_of=lambda binary: chosen_runtime or _loaders_choice(binary, loaders.get(binary.path)),
@@ -108,31 +128,46 @@ def check(
         result.findings = list(dict.fromkeys(result.findings))
         result.problems = list(dict.fromkeys(result.problems))
     result.counts = accounting.counts(request, result)
-    result.problems = with_accepted([accounting.with_kind(problem) for problem in result.problems], patterns)
+    result.problems = ignoring.marked(map(accounting.with_kind, result.problems))
     if reason := accounting.why_nothing(request, result, asks_about_openmp=bool(chosen_runtime or args_file)):
-        result.problems += with_accepted([Problem(each, None, reason, "nothing") for each in paths], patterns)
-    if result.error and is_accepted(result.error, patterns):
-        result.error = None
-    result.findings = by_severity(with_ignored(finding, patterns) for finding in result.findings)
+        if has_only_configured_gpus and named_gpus and result.counts.launches:
+            reason += f" on the GPUs of {config.path}; --no-config judges its launches alone"
+        result.problems += ignoring.marked(Problem(each, None, reason, "nothing") for each in paths)
+    _accept(result, ignoring, earlier, inspection.files)
+    result.strict = config.strict
     result.caveats = list(dict.fromkeys(result.caveats))
     return result
 
 
-def _one_or_many(texts: str | Iterable[str]) -> list[str]:
-    return [texts] if isinstance(texts, str) else list(texts)
+def _accept(result: Check, ignoring: Ignoring, baseline: "Baseline | None", files: list[Binary]) -> None:
+    """Makes notes of the findings that the user knows of, and puts all in order."""
+    if result.error and ignoring.accepts(result.error):
+        result.error = None
+    result.findings = [ignoring.applied(finding) for finding in dict.fromkeys(result.findings)]
+    result.caveats += ignoring.unused({code for checker in CHECKS for code in checker.CODES})
+    record_kernels(result, files)
+    if baseline:
+        from kabi.checks.baseline.novelty import apply_baseline
+
+        apply_baseline(result, baseline, (file.archive or file.path for file in files if file.images or file.launches))
+        result.baseline = baseline.path
+    result.findings = by_severity(result.findings)
+    result.coverage = with_accepted_verdicts(result)
 
 
-def _gpus_by_name(gpus: str | Iterable[str]) -> dict[str, Target]:
-    names = [name for text in _one_or_many(gpus) for name in listings.names_in(text)]
-    return {name: registry.gpu_named(name) for name in names}
+def _baseline_at(path: StrPath | None) -> "Baseline | None":
+    if path is None:
+        return None
+    from kabi.settings.baseline import read_baseline
+
+    return read_baseline(os.fspath(path))
 
 
-def _drivers(driver: str | Iterable[str] | None) -> list[Driver]:
-    if driver is None:
-        return []
-    # A caller may pass a version as a number.
-    names = _one_or_many(driver) if isinstance(driver, Iterable) else [driver]
-    return registry.drivers_named(map(str, names))
+def _is_beside_the_point(files: list[Binary], *, asks_otherwise: bool) -> bool:
+    """Whether configured GPUs have no bearing on a run. A program or a package that lacks GPU code still fails them."""
+    if not files or any(image.format != "host-elf" for file in files for image in file.images):
+        return False
+    return asks_otherwise or all(file.form is Form.ARGS_FILE for file in files)
 
 
 def _definitions(path: str) -> list[RuntimeFunction]:

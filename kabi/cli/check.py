@@ -1,5 +1,7 @@
 """`kabi check`."""
 
+from dataclasses import replace
+
 import click
 
 from kabi.cli.options import (
@@ -15,6 +17,7 @@ from kabi.cli.options import (
 )
 from kabi.cli.output import Status, present, tell
 from kabi.cli.progress import progress_bar
+from kabi.cli.settings import chosen_config, config_option, no_config_option
 
 
 @click.command(short_help="Judge whether a binary will load and get the right arguments.", epilog=PACKAGES_HELP)
@@ -50,6 +53,15 @@ from kabi.cli.progress import progress_bar
 @device_lib_option
 @ignore_option
 @strict_option
+@config_option
+@no_config_option
+@click.option(
+    "--baseline",
+    metavar="FILE",
+    type=click.Path(readable=False),
+    help="Fail only on findings that are new since this output of check --json.",
+)
+@click.option("--no-baseline", is_flag=True, help="Set aside the configuration's baseline.")
 @click.option("--all", "everything", is_flag=True, help="Show every finding.")
 @deep_option
 @json_option
@@ -66,7 +78,11 @@ def check(
     kernel: str | None,
     device_libs: tuple[str, ...],
     ignore: tuple[str, ...],
-    strict: bool,
+    strict: bool | None,
+    config_file: str | None,
+    no_config: bool,
+    baseline: str | None,
+    no_baseline: bool,
     everything: bool,
     deep: bool,
     as_json: bool,
@@ -76,6 +92,8 @@ def check(
     PATH is a binary, a directory or a package. The exit status is 1 for a fault, and 3 if part of the input
     was not judged or there was nothing to judge.
 
+    [tool.kabi] of the nearest pyproject.toml gives defaults for gpus, driver, strict, ignore and baseline.
+
     The libraries with kernels that a program needs are judged with it.
     Each OpenMP launch is held to its kernel and its offload entry, and the program to its runtime.
     With --device-lib, calls to the static loop functions in LLVM IR are compared with their definitions.
@@ -83,6 +101,7 @@ def check(
     \b
     Examples:
       kabi check dist/*.whl --gpu 'RTX 5090' --gpu H100 --driver 12.8
+      kabi check dist/*.whl --gpu T4 --strict --baseline last-release.json
       kabi check fx.cubin -k blend --gpu L4 --block 32x8 --shared 64K
       kabi check fx.cubin -k blend --call 'float*, int, float4'
       kabi check ./axpy
@@ -93,6 +112,11 @@ def check(
     from kabi.api.check import check
     from kabi.render.findings import show_check
 
+    config = chosen_config(config_file, no_config, strict)
+    if no_baseline and baseline is not None:
+        raise click.UsageError("give either --baseline or --no-baseline", click.get_current_context())
+    if no_baseline:
+        config = replace(config, baseline=None)
     with progress_bar():
         result = check(
             *paths,
@@ -108,11 +132,13 @@ def check(
             block=block,
             grid=grid,
             shared=shared,
+            config=config,
+            baseline=baseline,
         )
     present(result, as_json, lambda page: show_check(page, result, everything=everything))
     tell(result.problems)
     tell(result.caveats, "caveat: ")
-    if result.fails(strict):
+    if result.fails(config.strict):
         return Status.FAULT
     if result.error:
         return Status.UNUSABLE

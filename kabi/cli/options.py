@@ -51,7 +51,7 @@ ignore_option = click.option(
     metavar="PATTERN",
     help="Make a note of findings whose code, path or kernel matches this glob, and accept problems on such a path.",
 )
-strict_option = click.option("--strict", is_flag=True, help="Let a warning fail too.")
+strict_option = click.option("--strict/--no-strict", default=None, help="Let a warning fail too, or not.")
 device_lib_option = click.option(
     "--device-lib",
     "device_libs",

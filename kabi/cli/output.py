@@ -65,7 +65,8 @@ def _worded(message: Problem | str) -> str:
     if isinstance(message, str) or message.kind is None:
         return str(message)
     mark = ", ignored" if message.ignored else ""
-    return f"{message} [{message.kind}{mark}]"
+    reason = f": {message.reason}" if message.reason else ""
+    return f"{message} [{message.kind}{mark}{reason}]"
 
 
 def fail(problem: Problem, *, as_json: bool) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import ClassVar, Literal
 
-from kabi.model.codec import OPTIONAL
+from kabi.model.codec import OPTIONAL, PRIVATE
 
 NO_MEMORY = "there is not enough memory"
 ProblemKind = Literal["damaged", "unsupported", "elsewhere", "placeholder", "unreadable", "limit", "nothing"]
@@ -20,6 +20,10 @@ class Problem:
     kind: ProblemKind | None = None
     # True once `--ignore` has accepted it. It is still listed, but no longer sets the exit status.
     ignored: bool | None = field(default=None, metadata=OPTIONAL)
+    # The reason that the configuration gives for that.
+    reason: str | None = field(default=None, metadata=OPTIONAL, repr=False)
+    # The GPU, if it is about one alone.
+    arch: str | None = field(default=None, metadata=PRIVATE, repr=False, compare=False)
 
     def __str__(self) -> str:
         return ": ".join(part for part in (self.path, self.where, self.message) if part)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
 from kabi.model.codec import OPTIONAL, PRIVATE, written_as
@@ -12,6 +12,7 @@ from kabi.model.terms import LimitKind, Severity
 Verdict = Literal["native", "jit", "selective", "unknown", "partial", "none"]
 # Best first.
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+AcceptedBy = Literal["ignore", "baseline"]
 LaunchOutcome = Literal["accepted", "needs-opt-in", "unknown", "unsafe", "refused"]
 # Best first.
 LAUNCH_OUTCOMES: tuple[LaunchOutcome, ...] = get_args(LaunchOutcome)
@@ -43,6 +44,24 @@ class Finding:
     # Every symbol that it is about, where that can be thousands.
     kernels: tuple[str, ...] = field(default=(), metadata=PRIVATE, repr=False)
     limit: Limit | None = field(default=None, metadata=OPTIONAL)
+    # Of a note that the user accepted: by what means, the severity that it had, and why.
+    accepted_by: AcceptedBy | None = field(default=None, metadata=OPTIONAL, compare=False)
+    was: Severity | None = field(default=None, metadata=OPTIONAL, compare=False)
+    reason: str | None = field(default=None, metadata=OPTIONAL, compare=False)
+    # Where its `kernels` stand among its library's digests: each range's start, and the place after its end.
+    covers: tuple[tuple[int, int], ...] | None = field(default=None, metadata=OPTIONAL, repr=False, compare=False)
+
+    def accepted(self, by: AcceptedBy, reason: str | None) -> "Finding":
+        """The finding as a note."""
+        return replace(self, severity="note", accepted_by=by, was=self.severity, reason=reason)
+
+
+@dataclass(slots=True, frozen=True)
+class KernelDigests:
+    """Every kernel of a library, as eight characters each. By these a baseline tells which kernels loaded."""
+
+    path: str
+    digests: str
 
 
 @dataclass(slots=True, frozen=True)
@@ -70,6 +89,8 @@ class FileVerdict:
 
     path: str
     verdict: Verdict
+    # True once `ignore` or the baseline has accepted all that causes the verdict.
+    accepted: bool | None = field(default=None, metadata=OPTIONAL, repr=False, compare=False)
 
 
 @dataclass(slots=True, frozen=True)
@@ -80,6 +101,7 @@ class Coverage:
     arch: str
     verdict: Verdict
     files: list[FileVerdict]
+    accepted: bool | None = field(default=None, metadata=OPTIONAL, repr=False, compare=False)
 
 
 @dataclass(slots=True, frozen=True)
@@ -116,15 +138,22 @@ class Check:
     counts: Counts = field(default=Counts(), metadata=written_as("judged"))
     launch_verdicts: list[LaunchVerdict] = field(default_factory=list, metadata=PRIVATE, repr=False)
     followed: list[Followed] | None = field(default=None, metadata=OPTIONAL)
+    # The files that were used.
+    config: str | None = field(default=None, metadata=OPTIONAL)
+    baseline: str | None = field(default=None, metadata=OPTIONAL)
+    strict: bool = field(default=False, metadata=PRIVATE, repr=False)
+    # The drivers that the configuration supplied, which nothing else on the screen shows.
+    configured_drivers: list[str] = field(default_factory=list, metadata=PRIVATE, repr=False)
+    kernel_digests: list[KernelDigests] | None = field(default=None, metadata=OPTIONAL, repr=False)
 
     @property
     def is_complete(self) -> bool:
         """Whether there is no problem, other than those that `ignore` accepted."""
         return all(problem.ignored for problem in self.problems)
 
-    def fails(self, strict: bool = False) -> bool:
-        """Whether there is an error or, if `strict`, a warning."""
-        return _fail(self.findings, strict=strict)
+    def fails(self, strict: bool | None = None) -> bool:
+        """Whether there is an error or, if `strict`, a warning. By default, the configuration decides that."""
+        return _fail(self.findings, strict=self.strict if strict is None else strict)
 
 
 @dataclass(slots=True)
@@ -135,20 +164,22 @@ class Diff:
     problems: list[Problem] = field(default_factory=list)
     caveats: list[str] = field(default_factory=list)
     compared: int = field(default=0, metadata=PRIVATE, repr=False)
+    config: str | None = field(default=None, metadata=OPTIONAL)
+    strict: bool = field(default=False, metadata=PRIVATE, repr=False)
 
     @property
     def breaks(self) -> bool:
         """Whether a caller of the old release may fail on the new one."""
-        return self.fails()
+        return self.fails(strict=False)
 
     @property
     def is_complete(self) -> bool:
         """Whether there is no problem, other than those that `ignore` accepted."""
         return all(problem.ignored for problem in self.problems)
 
-    def fails(self, strict: bool = False) -> bool:
-        """Whether there is an error or, if `strict`, a warning."""
-        return _fail(self.findings, strict=strict)
+    def fails(self, strict: bool | None = None) -> bool:
+        """Whether there is an error or, if `strict`, a warning. By default, the configuration decides that."""
+        return _fail(self.findings, strict=self.strict if strict is None else strict)
 
 
 def _fail(findings: list[Finding], *, strict: bool) -> bool:

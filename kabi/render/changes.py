@@ -10,6 +10,7 @@ from kabi.model.wording import counted
 from kabi.render.findings import ignored_problems, severity_label
 from kabi.render.names import clipped, shortened
 from kabi.render.page import Page, Styled, bad, bold, dim, good, warn
+from kabi.render.settings import show_reasons, show_settings
 
 _GROUPS_SHOWN = 10
 _KERNELS_SHOWN = 3
@@ -36,6 +37,7 @@ def show_diff(page: Page, result: Diff, *, everything: bool) -> None:
     tally = _tally(Counter(finding.code for finding in findings))
     compared = f"{counted(result.compared, 'kernel')} compared" if result.compared else ""
     page.line(_verdict(result), tally, dim(compared), ignored_problems(result.problems))
+    show_settings(page, result)
     paths = _short_paths({finding.path for finding in findings})
     groups = _grouped(findings)
     shown = groups if everything else groups[:_GROUPS_SHOWN]
@@ -44,6 +46,7 @@ def show_diff(page: Page, result: Diff, *, everything: bool) -> None:
         page.gap()
         page.line(severity_label(first), bold(first.code), paths[first.path])
         _show_change(page, alike, everything=everything)
+        show_reasons(page, alike)
     if len(shown) < len(groups):
         page.gap()
         rest = Counter(finding.code for alike in groups[len(shown) :] for finding in alike)

@@ -9,6 +9,7 @@ from kabi.model.wording import counted, listed
 from kabi.render.acceptance import folded, show_alike, show_launch_verdicts
 from kabi.render.coverage import show_coverage
 from kabi.render.page import Cell, Page, Styled, bad, bold, dim, good, warn
+from kabi.render.settings import show_reasons, show_settings
 
 _FINDINGS_SHOWN = 5
 # A long list of values keeps this many at its start, and as many at its end.
@@ -22,6 +23,7 @@ def show_check(page: Page, result: Check, *, everything: bool) -> None:
     show_coverage(page, result.coverage, everything=everything)
     show_launch_verdicts(page, result.launch_verdicts)
     page.line(*_verdict(result), dim(_scope(result)), ignored_problems(result.problems))
+    show_settings(page, result)
     for library in result.followed or ():
         page.line(dim("library"), library.path, dim(f"needed by {library.needed_by}"), indent=2)
     # Binaries that use one runtime in one way share a line.
@@ -34,6 +36,7 @@ def show_check(page: Page, result: Check, *, everything: bool) -> None:
         page.gap()
         page.line(severity_label(finding), bold(finding.code), finding.path, finding.arch or "")
         page.paragraph(finding.message, indent=2)
+        show_reasons(page, group)
         _show_sides(page, finding, everything=everything)
         if len(group) > 1:
             show_alike(page, group)

@@ -1,11 +1,10 @@
 """What each code of `check` and `diff` means. The module that reports a code also describes it."""
 
-from kabi.checks.changes import diff
-from kabi.checks.registry import CHECKS
+from kabi.checks.codes import CODES
 from kabi.model.results import Topic
 from kabi.topics import topic
 
-CODES = {code: text for check in CHECKS for code, text in check.CODES.items()} | diff.CODES
+__all__ = ["CODES", "finding"]
 
 
 def finding(code: str) -> Topic:

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from kabi.checks.ignoring import with_ignored
 from kabi.model.findings import Finding
+from tests.checks.ignoring import with_ignored
 
 FINDING = Finding("call-mismatch", "error", "It fails.", "fx.whl!fx/lib/_conv.so", "_ZN2fx5blendEi")
 

@@ -90,7 +90,7 @@ def judge(request: Request, result: Check) -> None:
         result.launch_verdicts.append(LaunchVerdict(name, str(request.shape), outcomes))
         result.judged["kernel launch"] += outcomes.total() - outcomes["unknown"]
         if limits is None:
-            result.problems.append(_unjudged(None, f"kabi does not know the launch limits of {gpu}"))
+            result.problems.append(_unjudged(None, gpu, f"kabi does not know the launch limits of {gpu}"))
         elif not outcomes and result.is_complete and not result.fails():
             result.problems.append(Problem(None, None, f"no kernel runs on {gpu}, so no launch was judged", "nothing"))
 
@@ -119,7 +119,7 @@ def _judge_launches(pick: Picked, gpu: Target, limits: Limits, shape: Shape, res
         if is_refused(image, gpu):
             continue
         if image.kernels is None:
-            result.problems.append(_unjudged(path, f"on {gpu} it runs code whose kernels kabi cannot list"))
+            result.problems.append(_unjudged(path, gpu, f"on {gpu} it runs code whose kernels kabi cannot list"))
         for kernel in image.kernels or ():
             if kernel.symbol == FILLER_KERNEL:
                 continue
@@ -134,7 +134,7 @@ def _judge_launches(pick: Picked, gpu: Target, limits: Limits, shape: Shape, res
             if kernel.cluster and not shape.grid:
                 result.caveats.append(f"{path}: some kernels run in clusters, which must divide the grid; give --grid")
     for doubt, kernels in doubted.items():
-        result.problems.append(_unjudged(path, f"for {_some(list(kernels.values()))} on {gpu}, {doubt.value}"))
+        result.problems.append(_unjudged(path, gpu, f"for {_some(list(kernels.values()))} on {gpu}, {doubt.value}"))
     return outcomes
 
 
@@ -161,8 +161,8 @@ def _finding(excess: Excess, kernel: Kernel, path: str, gpu: Target) -> Finding:
     )
 
 
-def _unjudged(path: str | None, reason: str) -> Problem:
-    return Problem(path, None, f"the launch was not judged in full: {reason}", "unsupported")
+def _unjudged(path: str | None, gpu: Target, reason: str) -> Problem:
+    return Problem(path, None, f"the launch was not judged in full: {reason}", "unsupported", arch=str(gpu))
 
 
 def _some(kernels: Sequence[Kernel]) -> str:

@@ -75,7 +75,7 @@ def _judge_library(fate: Fate, gpu: Target, driver: Driver | None, result: Check
     working = [mode for mode, outcome in outcomes.items() if not outcome.fails]
     if 0 < len(working) < len(outcomes):
         message = f"it loads on {gpu} only as {listed(working, 'or')}; {gpu.vendor.modes_advice}"
-        result.problems.append(Problem(library.path, None, message, "unsupported"))
+        result.problems.append(Problem(library.path, None, message, "unsupported", arch=str(gpu)))
         return "unknown"
     worst = max(outcomes.values(), key=lambda outcome: VERDICTS.index(outcome.verdict))
     result.findings += findings_of(library, gpu, driver, worst)
@@ -108,4 +108,4 @@ def _undecided(library: Library, image: Image, gpu: Target) -> Problem:
         f"on {gpu} some of its code is there only as {code}, and kabi cannot tell whether the driver takes that; "
         f"to be sure, build it with {gpu.vendor.build_flag(gpu)}"
     )
-    return Problem(library.path, image.where, message, "unsupported")
+    return Problem(library.path, image.where, message, "unsupported", arch=str(gpu))

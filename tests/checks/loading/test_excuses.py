@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from kabi.checks.ignoring import with_ignored
 from kabi.images.names import readable_name
+from tests.checks.ignoring import with_ignored
 from tests.checks.loading.records import binary, image, judged, unit, verdict
 
 FLOAT = "_Z5widenIfEvPKT_Pf"

@@ -1,0 +1,7 @@
+"""The code of every finding, of `check` and of `diff`."""
+
+from kabi.checks.changes import diff
+from kabi.checks.registry import CHECKS
+
+CHECK_CODES = {code: text for check in CHECKS for code, text in check.CODES.items()}
+CODES = CHECK_CODES | diff.CODES

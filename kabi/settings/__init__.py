@@ -1,0 +1,1 @@
+"""The files that a project keeps for kabi: its configuration and its baseline."""
