@@ -17,7 +17,7 @@ def _topics() -> list[str]:
 @click.argument("topics", metavar="TOPIC...", nargs=-1, required=True, shell_complete=offering(_topics))
 @json_option
 def explain(topics: tuple[str, ...], as_json: bool) -> Status:
-    """Explain a part of a launch ABI.
+    """Explain a finding, an error message, a GPU, or a part of a launch ABI.
 
     \b
     Topics:

@@ -24,7 +24,7 @@ def extract(path: str, output: str, kernel: str | None, arch: tuple[str, ...], d
     \b
     Examples:
       kabi extract libfx.so -o images
-      kabi extract fx-1.0-py3-none-linux_x86_64.whl -o images --arch sm_90 -k blend
+      kabi extract fx.whl -o images --arch sm_90 -k blend
     """
     from kabi.api.extract import extract
     from kabi.render.extraction import show_extraction

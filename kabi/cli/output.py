@@ -51,9 +51,18 @@ def tell(messages: Sequence[Problem | str], prefix: str = "") -> None:
     sys.stdout.flush()
     # Problems that were accepted must not crowd out one that sets the exit status.
     for message in sorted(messages, key=_is_ignored)[:_MESSAGES_SHOWN]:
-        click.echo(printable(f"kabi: {prefix}{_worded(message)}"), err=True)
+        _say(f"{prefix}{_worded(message)}")
     if len(messages) > _MESSAGES_SHOWN:
-        click.echo(f"kabi: and {len(messages) - _MESSAGES_SHOWN:,} more (--json lists them)", err=True)
+        _say(f"and {len(messages) - _MESSAGES_SHOWN:,} more (--json lists them)")
+
+
+def _say(text: str) -> None:
+    """Prints one message on stderr. A terminal has it wrapped between words; a log gets one line, for grep."""
+    if sys.stderr.isatty():
+        with Page(stderr=True) as page:
+            page.line(f"kabi: {text}")
+    else:
+        click.echo(printable(f"kabi: {text}"), err=True)
 
 
 def _is_ignored(message: Problem | str) -> bool:
@@ -73,6 +82,6 @@ def fail(problem: Problem, *, as_json: bool) -> None:
     """Reports why a command could not be done. Under --json, that is still one object on stdout."""
     # The system refuses writes too, and "unreadable" would misname those.
     text = str(problem) if problem.kind == "unreadable" else _worded(problem)
-    click.echo(printable(f"kabi: {text}"), err=True)
+    _say(text)
     if as_json:
         print_json({"error": problem})

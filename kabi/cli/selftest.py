@@ -32,9 +32,9 @@ def selftest(
     Suites:
       order     every version's launch on every kind of kernel
       runtime   the same through a real libomptarget; needs --runtime
-      mapping   what data calls map, count and copy; judged by a real libomptarget
+      mapping   what data calls map, count and copy; judged by libomptarget
       loops     static loop entry points; judged by OpenMP's device runtime
-      groups    group counts; judged by libclc, ROCm's ockl or the same
+      groups    group counts; judged by libclc, ROCm's ockl or OpenMP's
       openacc   acc_on_device; judged by libgomp
 
     A library that you name is really run, in a child process.

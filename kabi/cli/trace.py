@@ -8,6 +8,7 @@ from kabi.cli.output import tell
 from kabi.model.errors import Unreadable
 from kabi.model.limits import DEFAULT_TRACED
 from kabi.model.results import Trace
+from kabi.model.wording import counted
 
 # A shell reports a death by signal N as this plus N.
 _SIGNAL_STATUS = 128
@@ -91,5 +92,6 @@ def _save(result: Trace, output: str, keeps_last: bool) -> None:
         write_atomically(_named(output, pid), data)
         if written is not run:
             which = "last" if keeps_last else "first"
-            calls = f"{len(written.launches):,} launches and {len(written.data_calls):,} data calls"
+            launches = counted(len(written.launches), "launch", "launches")
+            calls = f"{launches} and {counted(len(written.data_calls), 'data call')}"
             tell([f"only the {which} {calls} fit in {_named(output, pid)}"], "note: ")

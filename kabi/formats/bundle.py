@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from kabi.formats import compression
 from kabi.formats.cursor import Cursor, starts_with, take, text, unpack
 from kabi.model.errors import Damaged, Unsupported
+from kabi.model.wording import counted
 
 MAGIC = b"__CLANG_OFFLOAD_BUNDLE__"
 COMPRESSED_MAGIC = b"CCOB"
@@ -58,7 +59,7 @@ def entries(data: memoryview) -> tuple[list[Entry], int]:
     cursor = Cursor(data, len(MAGIC), "the bundle's table")
     count = cursor.integer(_NUMBER_SIZE)
     # A count that cannot fit is refused before any entry is read.
-    take(data, cursor.offset, _SMALLEST_ENTRY * count, f"a table of {count:,} bundle entries")
+    take(data, cursor.offset, _SMALLEST_ENTRY * count, f"a table of {counted(count, 'bundle entry', 'bundle entries')}")
     found = []
     for _ in range(count):
         offset = cursor.integer(_NUMBER_SIZE)

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from kabi.model.errors import Damaged, KabiError, PastLimit, Unsupported
 from kabi.model.limits import MAX_DECOMPRESSED
+from kabi.model.wording import counted
 
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _BLOCK = 1 << 20
@@ -61,7 +62,7 @@ def _exactly(plain: bytes | memoryview, size: int, method: str) -> memoryview:
     """The decompressed bytes, if they are as many as the container said."""
     if len(plain) != size:
         found = "more than that" if len(plain) > size else f"{len(plain):,}"
-        raise Damaged(f"the {method} data should hold {size:,} bytes, but holds {found}")
+        raise Damaged(f"the {method} data should hold {counted(size, 'byte')}, but holds {found}")
     return memoryview(plain)
 
 
@@ -93,7 +94,7 @@ def lz4_block(data: memoryview, size: int) -> memoryview:
 
     check_limit(size)
     if size > _LZ4_RATIO * len(data):
-        raise Damaged(f"{len(data):,} bytes of LZ4 data cannot hold {size:,}")
+        raise Damaged(f"{counted(len(data), 'byte')} of LZ4 data cannot hold {size:,}")
     plain = _room(size)
     try:
         length = cramjam.lz4.decompress_block_into(data, plain, output_len=size)

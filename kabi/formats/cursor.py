@@ -6,6 +6,7 @@ from struct import Struct
 from typing import Any
 
 from kabi.model.errors import Damaged
+from kabi.model.wording import counted
 
 _WINDOW = 1 << 18
 _NUL = re.compile(rb"\0")
@@ -27,7 +28,8 @@ def take(data: memoryview, offset: int, size: int, what: str) -> memoryview:
     """Exactly `size` bytes at the offset. `what` names them if they are not all there."""
     if offset < 0 or size < 0 or offset + size > len(data):
         present = max(0, len(data) - offset) if offset >= 0 else 0
-        raise Damaged(f"truncated or damaged: {what} needs {size:,} bytes, but {present:,} are left", at(offset))
+        left = "1 is left" if present == 1 else f"{present:,} are left"
+        raise Damaged(f"truncated or damaged: {what} needs {counted(size, 'byte')}, but {left}", at(offset))
     return data[offset : offset + size]
 
 
@@ -39,7 +41,7 @@ def unpack(record: Struct, data: memoryview, offset: int, what: str) -> tuple[An
 def unpack_table(record: Struct, data: memoryview, what: str) -> Iterator[tuple[Any, ...]]:
     """The fields of each record, for data that holds nothing else."""
     if len(data) % record.size:
-        raise Damaged(f"{what} has {len(data):,} bytes, which is no multiple of {record.size}")
+        raise Damaged(f"{what} has {counted(len(data), 'byte')}, which is no multiple of {record.size}")
     return record.iter_unpack(data)
 
 
@@ -52,7 +54,7 @@ def c_string(data: memoryview, offset: int, what: str) -> str:
     """The text from the offset to the next NUL."""
     end = _NUL.search(data, offset) if 0 <= offset < len(data) else None
     if end is None:
-        raise Damaged(f"{what} at {offset:#x} runs past the end of its {len(data):,} bytes")
+        raise Damaged(f"{what} at {offset:#x} runs past the end of its {counted(len(data), 'byte')}")
     return text(data[offset : end.start()])
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from kabi.formats import compression
 from kabi.formats.cursor import starts_with, take, unpack
 from kabi.model.errors import Damaged, Unsupported
+from kabi.model.wording import counted
 
 MAGIC = b"\x50\xed\x55\xba"
 _VERSION = 1
@@ -93,7 +94,7 @@ def _bounds(data: memoryview) -> tuple[int, int]:
     if version > _VERSION:
         raise Unsupported(f"the fatbin has version {version}, and kabi reads only version {_VERSION}")
     if version != _VERSION or header_size < _HEADER.size:
-        raise Damaged(f"the fatbin has version {version} and a header of {header_size} bytes, not 1 and 16")
+        raise Damaged(f"the fatbin has version {version} and a header of {counted(header_size, 'byte')}, not 1 and 16")
     return header_size, header_size + length
 
 
@@ -106,7 +107,9 @@ def entries(data: memoryview) -> Iterator[Entry]:
         fields = unpack(_ENTRY, data, offset, "a fatbin entry's header")
         kind, header_size, padded_size, compressed_size, options, minor, major, sm, flags, key, plain_size = fields
         if header_size < _ENTRY.size:
-            raise Damaged(f"the entry at {offset:#x} has a header of {header_size} bytes, less than {_ENTRY.size}")
+            raise Damaged(
+                f"the entry at {offset:#x} has a header of {counted(header_size, 'byte')}, less than {_ENTRY.size}"
+            )
         start = offset + header_size
         if options and kind == CUBIN:
             flags |= _flags_in_options(data[offset:start], options)

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from kabi.formats.cursor import at, starts_with, take, text
 from kabi.model.errors import Damaged, KabiError, Unsupported
+from kabi.model.wording import counted
 
 MAGIC = b"\x03\x02\x23\x07"
 SWAPPED_MAGIC = b"\x07\x23\x02\x03"
@@ -88,7 +89,9 @@ def instructions(module: Sequence[int]) -> Iterator[tuple[int, Sequence[int]]]:
             if after_padding == _MAGIC_WORD:
                 raise Unsupported("kabi does not read SPIR-V modules that lie end to end", at(_WORD_SIZE * index))
         if count == 0 or index + count > len(module):
-            raise Damaged(f"truncated or damaged: a SPIR-V instruction claims {count} words", at(_WORD_SIZE * index))
+            raise Damaged(
+                f"truncated or damaged: a SPIR-V instruction claims {counted(count, 'word')}", at(_WORD_SIZE * index)
+            )
         yield first_word & _OPCODE_MASK, module[index + 1 : index + count]
         index += count
 

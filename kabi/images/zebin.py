@@ -15,6 +15,7 @@ from kabi.images.names import readable_name
 from kabi.images.zebin_arguments import Signature
 from kabi.model.binary import Image, Kernel, Resources
 from kabi.model.errors import Damaged, KabiError, Problem, Unsupported, collected, nested
+from kabi.model.wording import counted
 
 _Read = TypeVar("_Read")
 _MAJOR_VERSION = "1."
@@ -119,7 +120,7 @@ def _group(record: Record, key: str) -> tuple[int, int, int] | None:
     if not any(extents):
         return None
     if len(extents) != _AXES:
-        raise Damaged(f"{key} has {len(extents)} numbers, not {_AXES}")
+        raise Damaged(f"{key} has {counted(len(extents), 'number')}, not {_AXES}")
     x, y, z = (extent or 1 for extent in extents)
     return x, y, z
 

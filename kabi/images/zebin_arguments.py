@@ -8,6 +8,7 @@ from typing import NamedTuple
 from kabi.formats.ze_info import Record
 from kabi.model.binary import Hidden, Param
 from kabi.model.errors import Damaged
+from kabi.model.wording import counted
 
 # The parameters as the source declares them, without offsets.
 Signature = tuple[Param, ...]
@@ -95,7 +96,9 @@ class Payload:
                 raise Damaged(f"an arg_index is {self._count - 1:,}, more than any driver takes")
             signature = tuple(Param(None, self._certain_size(index)) for index in range(self._count))
         elif self._count > len(signature):
-            raise Damaged(f"an arg_index is {self._count - 1:,}, but the kernel has {len(signature):,} parameters")
+            raise Damaged(
+                f"an arg_index is {self._count - 1:,}, but the kernel has {counted(len(signature), 'parameter')}"
+            )
         return tuple(self._placed(index, declared) for index, declared in enumerate(signature))
 
     def _certain_size(self, index: int) -> int | None:

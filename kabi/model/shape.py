@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kabi.model.errors import KabiError
+from kabi.model.wording import counted
 
 Extents = tuple[int, int, int]
 TypedExtents = int | str | Sequence[int]
@@ -37,7 +38,7 @@ class Shape(NamedTuple):
         if self.grid:
             parts.append(f"grid {spelled(self.grid)}")
         if self.shared is not None:
-            parts.append(f"{self.shared:,} dynamic shared bytes")
+            parts.append(counted(self.shared, "dynamic shared byte"))
         return ", ".join(parts)
 
 

@@ -7,7 +7,7 @@ from kabi.images.names import readable_name
 from kabi.model.findings import Diff, Finding
 from kabi.model.terms import Severity
 from kabi.model.wording import counted
-from kabi.render.findings import ignored_problems, severity_label
+from kabi.render.findings import ignored_problems, severity_label, tally
 from kabi.render.names import clipped, shortened
 from kabi.render.page import Page, Styled, bad, bold, dim, good, warn
 from kabi.render.settings import show_reasons, show_settings
@@ -34,9 +34,9 @@ _FOLDED_CODE = "resources-changed"
 def show_diff(page: Page, result: Diff, *, everything: bool) -> None:
     """Shows the verdict, then each change with the kernels that it touches."""
     findings = sorted(result.findings, key=_rank)
-    tally = _tally(Counter(finding.code for finding in findings))
+    changes = tally(Counter(finding.code for finding in findings))
     compared = f"{counted(result.compared, 'kernel')} compared" if result.compared else ""
-    page.line(_verdict(result), tally, dim(compared), ignored_problems(result.problems))
+    page.line(_verdict(result), changes, dim(compared), ignored_problems(result.problems))
     show_settings(page, result)
     paths = _short_paths({finding.path for finding in findings})
     groups = _grouped(findings)
@@ -50,11 +50,7 @@ def show_diff(page: Page, result: Diff, *, everything: bool) -> None:
     if len(shown) < len(groups):
         page.gap()
         rest = Counter(finding.code for alike in groups[len(shown) :] for finding in alike)
-        page.paragraph(dim(f"and {_tally(rest)} (--all shows them)"))
-
-
-def _tally(counts: Counter[str]) -> str:
-    return ", ".join(f"{count:,} {code}" for code, count in counts.items())
+        page.paragraph(dim(f"and {tally(rest)} (--all shows them)"))
 
 
 def _short_paths(paths: set[str]) -> dict[str, str]:

@@ -1,71 +1,37 @@
 """What `check --gpu` shows: a verdict for each GPU, and for each library on it."""
 
-from collections.abc import Callable, Sequence
-
-from kabi.model.findings import VERDICTS, Coverage, FileVerdict, Verdict
+from kabi.model.findings import Coverage
 from kabi.model.wording import counted
-from kabi.render.names import shared_folder
-from kabi.render.page import Cell, Page, Styled, bad, bold, dim, good, warn
+from kabi.render.page import Page, bold
+from kabi.render.verdict_table import coloured, show_verdict_table, verdicts_by_path
 
-_LIBRARIES_SHOWN = 12
-_LEFT_OUT = "-"
 _FAILING = ("partial", "none")
-_STYLES: dict[Verdict, Callable[[str], Styled]] = {
-    "native": good,
-    "jit": good,
-    "selective": warn,
-    "unknown": warn,
-    "partial": bad,
-    "none": bad,
-}
 
 
 def show_coverage(page: Page, coverage: list[Coverage], *, everything: bool) -> None:
-    """Shows a line for each GPU and, if there are several, a table of the libraries."""
-    for each in coverage:
-        gpu = each.arch if each.gpu == each.arch else f"{each.gpu} ({each.arch})"
-        page.line(bold(gpu), _coloured(each.verdict), _failure_words(each.files))
-    if len(coverage) > 1 and coverage[0].files:
-        page.gap()
-        _show_libraries(page, coverage, everything=everything)
-        page.gap()
+    """Shows a line for each GPU. Several GPUs and several libraries get a table before that."""
+    if len(coverage) == 1:
+        (sole,) = coverage
+        page.line(bold(_title(sole)), coloured(sole.verdict), _reason(sole))
+    elif coverage:
+        if len(verdicts_by_path(coverage)) > 1:
+            show_verdict_table(page, coverage, everything=everything)
+            page.gap()
+        rows = [(bold(_title(each)), coloured(each.verdict), _reason(each)) for each in coverage]
+        page.table((), rows, indent=0)
 
 
-def _coloured(verdict: Verdict) -> Styled:
-    return _STYLES[verdict](verdict)
+def _title(coverage: Coverage) -> str:
+    return coverage.arch if coverage.gpu == coverage.arch else f"{coverage.gpu} ({coverage.arch})"
 
 
-def _failure_words(files: list[FileVerdict]) -> str:
+def _reason(coverage: Coverage) -> str:
+    if coverage.verdict == "selective":
+        return "what does not load looks unused there"
+    files = coverage.files
     failing = [file.verdict for file in files if file.verdict in _FAILING]
     if not failing:
         return ""
     how = " in full" if "partial" in failing else ""
-    return f"{len(failing)} of {counted(len(files), 'library', 'libraries')} cannot run{how}"
-
-
-def _show_libraries(page: Page, coverage: list[Coverage], *, everything: bool) -> None:
-    """Shows a row for each library, the worst first, and a column for each GPU."""
-    libraries = _verdicts_by_path(coverage)
-    folder = shared_folder(list(libraries))
-    paths = sorted(libraries, key=lambda path: _worst_rank(libraries[path]), reverse=True)
-    shown = paths if everything else paths[:_LIBRARIES_SHOWN]
-    rows: list[list[Cell]] = []
-    for path in shown:
-        cells = [_coloured(verdict) if verdict else dim(_LEFT_OUT) for verdict in libraries[path]]
-        rows.append([path.removeprefix(folder), *cells])
-    page.table(["library", *(each.arch for each in coverage)], rows)
-    if len(shown) < len(libraries):
-        page.line(dim(f"and {len(libraries) - len(shown):,} more, none of them worse (--all shows them)"), indent=2)
-
-
-def _verdicts_by_path(coverage: list[Coverage]) -> dict[str, list[Verdict | None]]:
-    """Each library's verdict on each GPU. It has none where it is there for another vendor."""
-    libraries: dict[str, list[Verdict | None]] = {}
-    for column, each in enumerate(coverage):
-        for file in each.files:
-            libraries.setdefault(file.path, [None] * len(coverage))[column] = file.verdict
-    return libraries
-
-
-def _worst_rank(on_each_gpu: Sequence[Verdict | None]) -> int:
-    return max(VERDICTS.index(verdict) for verdict in on_each_gpu if verdict)
+    which = "the library" if len(files) == 1 else f"{len(failing):,} of {counted(len(files), 'library', 'libraries')}"
+    return f"{which} cannot run{how}"

@@ -30,19 +30,37 @@ def show_check(page: Page, result: Check, *, everything: bool) -> None:
     runtimes = {(each.release, each.library, each.soname, each.needed): each for each in result.runtimes}
     for runtime in runtimes.values():
         _show_runtime(page, runtime)
-    groups = [[each] for each in result.findings] if everything else folded(result.findings)[:_FINDINGS_SHOWN]
+    groups = [[each] for each in result.findings] if everything else _most_varied(folded(result.findings))
     for group in groups:
         finding = group[0]
         page.gap()
-        page.line(severity_label(finding), bold(finding.code), finding.path, finding.arch or "")
+        page.line(severity_label(finding), bold(finding.code), finding.arch or "", finding.path)
         page.paragraph(finding.message, indent=2)
         show_reasons(page, group)
         _show_sides(page, finding, everything=everything)
         if len(group) > 1:
             show_alike(page, group)
-    if left_out := len(result.findings) - sum(map(len, groups)):
+    shown = Counter(finding.code for group in groups for finding in group)
+    if rest := Counter(finding.code for finding in result.findings) - shown:
         page.gap()
-        page.line(dim(f"and {left_out:,} more (--all shows them)"))
+        page.paragraph(dim(f"and {rest.total():,} more: {tally(rest)} (--all shows every finding)"))
+
+
+def _most_varied(groups: list[list[Finding]]) -> list[list[Finding]]:
+    """Picks the groups that fit a screen, the gravest first. One library's fault on many GPUs crowds out no other."""
+    seen: Counter[tuple[str, ...]] = Counter()
+    ranks = []
+    for finding, *_ in groups:
+        kind = (finding.severity, finding.code, finding.path)
+        ranks.append((list(_STYLES).index(finding.severity), seen[kind]))
+        seen[kind] += 1
+    picked = sorted(range(len(groups)), key=ranks.__getitem__)[:_FINDINGS_SHOWN]
+    return [groups[index] for index in sorted(picked)]
+
+
+def tally(counts: Counter[str]) -> str:
+    """Counts findings by their code: "2 no-image, 1 stub-kernel"."""
+    return ", ".join(f"{count:,} {code}" for code, count in counts.items())
 
 
 def severity_label(finding: Finding) -> Styled:

@@ -27,7 +27,8 @@ def show_grid(page: Page, grid: Grid) -> None:
     if dimensions > 1:
         groups += f" ({_shape(grid.groups, dimensions)})"
     last = "all whole" if is_whole else warn(f"the last is partial, with {_shape(grid.last_group, dimensions)}")
-    page.line(bold(f"{groups} of {_shape(local, dimensions)} work-items"), last)
+    noun = "work-item" if prod(local) == 1 else "work-items"
+    page.line(bold(f"{groups} of {_shape(local, dimensions)} {noun}"), last)
     if grid.loop:
         _show_loop(page, grid.loop)
     _show_hidden(page, grid.hidden)
@@ -89,7 +90,9 @@ def _show_threads(page: Page, loop: LoopPlan) -> None:
         rows.append(row)
     page.table(header, rows, right=(0, 1))
     if len(loop.threads) > _THREADS_SHOWN:
-        page.line(dim(f"and {len(loop.threads) - _THREADS_SHOWN:,} more threads (--json lists them)"), indent=2)
+        page.line(
+            dim(f"and {counted(len(loop.threads) - _THREADS_SHOWN, 'more thread')} (--json lists them)"), indent=2
+        )
 
 
 def _ruler(span: int) -> str:

@@ -70,7 +70,7 @@ def _show_collection(page: Page, files: list[Binary], found: list[Listing], view
     page.gap()
     overview.show_files(page, files, everything=view.everything)
     if not view.targets_only:
-        page.line(dim(f"{len(found):,} kernels. {UNFOLDING_HINT}"), indent=2)
+        page.line(dim(f"{counted(len(found), 'kernel')}. {UNFOLDING_HINT}"), indent=2)
 
 
 def _show_binary(page: Page, binary: Binary, found: list[Listing], view: _View) -> None:

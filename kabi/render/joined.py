@@ -7,7 +7,7 @@ from kabi.abi.openmp import delivery
 from kabi.abi.openmp.delivery import DYN_PTR, Source, sent_place
 from kabi.model.binary import DynPtr, Kernel, Param
 from kabi.model.launch import Launch
-from kabi.model.wording import PLACE_WORDS, known
+from kabi.model.wording import PLACE_WORDS, counted, known
 from kabi.render.kernels import LayoutRow, dyn_ptr_index, show_parameters
 from kabi.render.launches import entry_words
 from kabi.render.page import Cell, Page, bad, dim
@@ -52,7 +52,7 @@ def disagreement(launch: Launch, kernel: Kernel) -> str | None:
     sent, taken, values = mismatch
     if sent != taken:
         return f"version {launch.version} passes {PLACE_WORDS[sent]}, but the kernel takes {PLACE_WORDS[taken]}"
-    return f"the launch passes {len(values or ())} values, but the kernel takes {kernel.value_count}"
+    return f"the launch passes {counted(len(values or ()), 'value')}, but the kernel takes {kernel.value_count}"
 
 
 def _slots(kernel: Kernel | None, sent_count: int) -> list[Param]:

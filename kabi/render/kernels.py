@@ -71,8 +71,8 @@ def variant_words(variant: Variant) -> Iterator[Cell]:
     elif "dyn_ptr" in kernel.unknown:
         yield "dyn_ptr ?"
     if kernel.takes_one_pointer:
-        count = f"{kernel.slots} " if kernel.slots else ""
-        yield f"one pointer, to an array of {count}pointers to the values"
+        pointers = counted(kernel.slots, "pointer") if kernel.slots else "pointers"
+        yield f"one pointer, to an array of {pointers} to the values"
     elif kernel.params is None:
         yield dim("parameters not recorded")
     elif not kernel.params:
@@ -114,7 +114,7 @@ def _demands(kernel: Kernel) -> Iterator[str]:
     if kernel.required_threads or kernel.max_threads:
         yield _block_limit(kernel)
     if kernel.cluster:
-        yield f"clusters of {_extents(kernel.cluster)} blocks"
+        yield f"clusters of {_extents(kernel.cluster, 'block')}"
     if kernel.required_sub_group:
         yield f"sub-groups of {kernel.required_sub_group}"
     if kernel.aspects:
@@ -123,13 +123,15 @@ def _demands(kernel: Kernel) -> Iterator[str]:
 
 def _block_limit(kernel: Kernel) -> str:
     if not kernel.required_threads:
-        return f"at most {kernel.max_threads} threads"
-    return f"exactly {_extents(kernel.required_threads)} threads"
+        return f"at most {_extents((kernel.max_threads or 0, 1, 1), 'thread')}"
+    return f"exactly {_extents(kernel.required_threads, 'thread')}"
 
 
-def _extents(sizes: tuple[int, int, int]) -> str:
+def _extents(sizes: tuple[int, int, int], noun: str) -> str:
     x, y, z = sizes
-    return str(x) if y == z == 1 else f"{x} x {y} x {z}"
+    if y == z == 1:
+        return f"1 {noun}" if x == 1 else f"{x} {noun}s"
+    return f"{x} x {y} x {z} {noun}s"
 
 
 def dyn_ptr_index(place: DynPtr | None, count: int) -> int | None:

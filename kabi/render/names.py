@@ -61,14 +61,18 @@ def _collapsed(name: str, pair: str, keep: int) -> str:
 
 
 def clipped(names: Sequence[str], width: int) -> list[str]:
-    """Cuts each name to the width: in the middle, or around its difference from those that would look the same."""
+    """Cuts each name to the width: in the middle, or around its differences from those that would look the same.
+
+    Names that no cut tells apart stay whole.
+    """
     half = max(width - len(_DOTS), _NARROWEST) // 2
     short_of = {name: _without_middle(name, half) for name in names}
-    lines = []
-    for name in names:
-        alike = [other for other in short_of if other != name and short_of[other] == short_of[name]]
-        lines.append(_around_difference(name, alike, half) if alike else short_of[name])
-    return lines
+    line_of = {}
+    for name, short in short_of.items():
+        alike = [other for other in short_of if other != name and short_of[other] == short]
+        line_of[name] = _around_differences(name, alike, 2 * half + len(_DOTS)) if alike else short
+    uses = Counter(line_of.values())
+    return [line_of[name] if uses[line_of[name]] == 1 else name for name in names]
 
 
 def _without_middle(name: str, half: int) -> str:
@@ -77,12 +81,36 @@ def _without_middle(name: str, half: int) -> str:
     return name[:half] + _DOTS + name[-half:]
 
 
-def _around_difference(name: str, others: list[str], half: int) -> str:
-    """Keeps the start of the name, and a window that opens a little before it differs from all of the others."""
-    difference = max(_shared_length(name, other) for other in others)
-    start = max(half, difference - half // 3)
-    window = name[start : start + half - len(_DOTS)]
-    return name[:half] + _DOTS + window + _DOTS
+def _around_differences(name: str, others: list[str], width: int) -> str:
+    """Keeps the start of the name, and a window on each place where it parts from one of the others."""
+    differences = sorted({_shared_length(name, other) for other in others})
+    for size in range(width // 2, 0, -1):
+        starts = [0, *(_word_start(name, place, size // 2) for place in differences)]
+        line = _windows(name, starts, size)
+        if len(line) <= width:
+            return line
+    return name
+
+
+def _word_start(name: str, place: int, most: int) -> int:
+    """Goes back from a place to the start of its word, by at most `most` letters."""
+    start = place
+    while start > max(place - most, 0) and name[start - 1].isalnum():
+        start -= 1
+    return start
+
+
+def _windows(name: str, starts: list[int], size: int) -> str:
+    """Keeps `size` letters from each start, with dots for what lies between and after them."""
+    line = ""
+    end = 0
+    for start in starts:
+        if start - end > len(_DOTS):
+            line += _DOTS
+            end = start
+        line += name[end : start + size]
+        end = start + size
+    return line + _DOTS if end < len(name) else line
 
 
 def shared_folder(paths: list[str]) -> str:

@@ -12,7 +12,7 @@ from kabi.model.wording import printable
 if TYPE_CHECKING:
     from kabi.render.terminal import Terminal
 
-_COLUMN_GAP = 2
+COLUMN_GAP = 2
 _PART_GAP = 3
 _HANGING_INDENT = 2
 _NARROWEST_COLUMN = 14
@@ -200,7 +200,7 @@ def _broken_word(word: str, width: int) -> Iterator[str]:
 def _column_widths(body: Sequence[Sequence[Styled]], table_width: int) -> list[int]:
     """Returns the width of each column, with the widest narrowed until the table fits."""
     widths = [max(cell_len(cell.text) for cell in column) for column in zip(*body, strict=True)]
-    room = table_width - _COLUMN_GAP * (len(widths) - 1)
+    room = table_width - COLUMN_GAP * (len(widths) - 1)
     while sum(widths) > room and max(widths) > _NARROWEST_COLUMN:
         widest = widths.index(max(widths))
         widths[widest] -= 1
@@ -215,10 +215,10 @@ def _aligned(
     owed = indent
     for column, (text, cell, width) in enumerate(zip(texts, row, widths, strict=True)):
         if not text:
-            owed += width + _COLUMN_GAP
+            owed += width + COLUMN_GAP
             continue
         slack = width - cell_len(text)
         before = slack if column in right else 0
         segments += [_spaces(owed + before), Styled(text, cell.style)]
-        owed = slack - before + _COLUMN_GAP
+        owed = slack - before + COLUMN_GAP
     return segments

@@ -20,6 +20,7 @@ from kabi.render.runs import moved_words, place_words
 _KERNELS_SHOWN = 20
 _FINDINGS_SHOWN = 5
 _CALLS_NAMED = 3
+_NOT_SEEN = "A static or set-user-ID program, and launches through CUDA or HIP, are not seen."
 # All that the words for a launch depend on, beside the kinds of its entries.
 _FORM = attrgetter("kernel", "version", "num_args", "num_teams", "thread_limit", "tripcount", "flags", "dyn_cgroup_mem")
 
@@ -36,11 +37,11 @@ def show_trace(page: Page, result: Trace) -> None:
     if kernels:
         _show_kernels(page, result, kernels[:_KERNELS_SHOWN])
     if len(kernels) > _KERNELS_SHOWN:
-        page.line(dim(f"and {len(kernels) - _KERNELS_SHOWN:,} more kernels (-o keeps them all)"), indent=2)
+        page.line(dim(f"and {counted(len(kernels) - _KERNELS_SHOWN, 'more kernel')} (-o keeps them all)"), indent=2)
     if total or data_calls:
         _show_totals(page, result, total)
     elif not result.caveats:
-        page.line(dim("A static or set-user-ID program, and launches through CUDA or HIP, are not seen."), indent=2)
+        page.paragraph(dim(_NOT_SEEN), indent=2)
     for caveat in (*result.caveats, *result.unjudged):
         page.paragraph(dim(f"note: {caveat}"), indent=2)
     _show_findings(page, result)
@@ -53,7 +54,7 @@ def _kept_words(result: Trace, total: int) -> str:
     if len(result.launches) >= total:
         return ""
     end = "last" if result.cut and result.cut.whole_from else "first"
-    return f"the {end} {len(result.launches):,} are kept"
+    return f"the {end} is kept" if len(result.launches) == 1 else f"the {end} {len(result.launches):,} are kept"
 
 
 def _show_totals(page: Page, result: Trace, total: int) -> None:

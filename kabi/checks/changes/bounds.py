@@ -12,7 +12,7 @@ from kabi.model.binary import Image, Kernel, in_order, sets_by_index, target_nam
 from kabi.model.findings import Finding
 from kabi.model.shape import spelled
 from kabi.model.terms import Severity
-from kabi.model.wording import listed
+from kabi.model.wording import counted, listed
 
 # No GPU takes a larger block, so this bound is as good as none.
 _MOST_THREADS = 1024
@@ -69,7 +69,7 @@ def _required_block(was: Kernel, now: Kernel) -> _Change:
     if now.required_threads:
         return _Change("error", f"{words}, so a launch with any other block will be refused")
     if was.required_threads and now.max_threads and now.max_threads < prod(was.required_threads):
-        return _Change("error", f"{words}, but its launch bound of {now.max_threads:,} threads refuses the old block")
+        return _Change("error", f"{words}, but its launch bound of {_threads(now.max_threads)} refuses the old block")
     return _Change("note", f"{words}, {_HARMLESS}")
 
 
@@ -113,4 +113,4 @@ def _extents(extents: tuple[int, int, int] | None) -> str:
 
 
 def _threads(bound: int | None) -> str:
-    return f"{bound:,} threads" if bound else "none"
+    return counted(bound, "thread") if bound else "none"

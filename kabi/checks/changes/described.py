@@ -5,6 +5,7 @@ from typing import NamedTuple
 from kabi.abi.c import caller_types
 from kabi.checks.changes.spelling import stable
 from kabi.model.binary import DebugParam, DebugType, Image, Kernel, ValueKind
+from kabi.model.wording import counted
 
 _KIND_WORDS: dict[ValueKind, str] = {
     "pointer": "a pointer",
@@ -58,7 +59,7 @@ def _changed_place(name: str, was: DebugType, now: DebugType) -> str | None:
     if new_offset != offset:
         return f"moves from offset {offset} to {new_offset}"
     if new_size != size and size is not None and new_size is not None:
-        return f"changes from {size} to {new_size} bytes"
+        return f"changes from {size} to {counted(new_size, 'byte')}"
     return None
 
 

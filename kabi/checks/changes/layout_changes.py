@@ -133,4 +133,4 @@ def _why_not_compared(old: Image, new: Image) -> str:
 def _changed_value_count(was: int | None, now: int | None) -> list[str]:
     if was is None or now is None or was == now:
         return []
-    return [f"it took {was} values, and now takes {now}"]
+    return [f"it took {counted(was, 'value')}, and now takes {now}"]

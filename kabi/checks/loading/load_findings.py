@@ -46,9 +46,10 @@ def findings_of(library: Library, gpu: Target, driver: Driver | None, outcome: O
         advice = f"{_cause_and_remedy(outcome, gpu, library)} {_how_to_accept(lost, library)}"
         yield finding("no-image", "error", lost, f"{text} {advice}")
     if outcome.excused or (outcome.verdict == "selective" and not outcome.excuse):
+        subject = "They look" if len(outcome.excused) > 1 else "It looks"
         text = (
-            f"no image serves {_which_kernels(outcome.excused, total)}. They look meant for other GPUs only, "
-            "which is an inference: they fail if the library does launch them here."
+            f"no image serves {_which_kernels(outcome.excused, total)}. {subject} meant for other GPUs only, "
+            "which is an inference: a launch here would fail."
         )
         yield finding("no-image", "warning", outcome.excused, text)
 
@@ -62,8 +63,14 @@ def _which_kernels(lost: Kernels, total: int) -> str:
         names = [*names[:_MOST_NAMED], "others"]
     if total == 1:
         return f"its kernel ({listed(names)})"
+    if len(lost) == total == 2:
+        return f"both of its kernels ({listed(names)})"
     share = "all" if len(lost) == total else f"{len(lost):,}"
     return f"{share} of its {total:,} kernels ({listed(names)})"
+
+
+def _pronoun(kernels: Kernels) -> str:
+    return "it" if len(kernels) == 1 else "them"
 
 
 def _short_names(kernels: Kernels) -> list[str]:
@@ -80,8 +87,10 @@ def _short_names(kernels: Kernels) -> list[str]:
 
 def _cause_and_remedy(outcome: Outcome, gpu: Target, library: Library) -> str:
     if not outcome.failing:
+        them = _pronoun(outcome.missing)
         return (
-            "The image that the driver picks lacks them. Compile them for this GPU too: look for a guard on its macro."
+            f"The image that the driver picks lacks {them}. "
+            f"Compile {them} for this GPU too: look for a guard on its macro."
         )
     vendor = gpu.vendor
     images = [image for unit in outcome.failing for image in unit.images]
@@ -91,7 +100,7 @@ def _cause_and_remedy(outcome: Outcome, gpu: Target, library: Library) -> str:
     elif len(outcome.missing) == len(library.symbols):
         cause = f"It has only {targets}."
     else:
-        cause = f"For those it has {targets}."
+        cause = f"For {'that' if len(outcome.missing) == 1 else 'those'} it has {targets}."
     flag = vendor.sycl_flag(gpu) if library.is_sycl else vendor.build_flag(gpu)
     sentences = [cause, vendor.why_none_fits(gpu, images), f"Build it with {flag}."]
     return " ".join(filter(None, sentences))
@@ -101,7 +110,7 @@ def _how_to_accept(lost: Kernels, library: Library) -> str:
     """Offers the kernels' names if they are a few of many, since a file's name silences all of it."""
     names = _short_names(lost)
     if 0 < len(names) <= _MOST_NAMED and len(lost) < len(library.symbols):
-        subject = "nothing launches them"
+        subject = f"nothing launches {_pronoun(lost)}"
     else:
         names = [library.file_name]
         subject = "nothing uses it"

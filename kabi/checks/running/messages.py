@@ -147,8 +147,9 @@ def _repeat(fault: Fault, times: int) -> str:
     elif isinstance(call, DataCall) and call.call == "update":
         remedy = f"Run target update to({item}) only after the host has changed it"
     return (
-        f"{variable(fault.use)} ({_bytes(fault.use.entry.size)}) went to device {call.device} again {times:,} times "
-        f"with the same contents, {_bytes(fault.size)} in all. {remedy}, unless a kernel overwrites it."
+        f"{variable(fault.use)} ({_bytes(fault.use.entry.size)}) went to device {call.device} again "
+        f"{counted(times, 'time')} with the same contents, {_bytes(fault.size)} in all. "
+        f"{remedy}, unless a kernel overwrites it."
     )
 
 

@@ -7,7 +7,7 @@ from kabi.checks.request import Codes, Request
 from kabi.model.binary import Binary, Image, RuntimeFunction
 from kabi.model.errors import Problem
 from kabi.model.findings import Check, Finding
-from kabi.model.wording import listed
+from kabi.model.wording import counted, listed
 
 CODES: Codes = {
     "device-runtime-signature": (
@@ -94,7 +94,7 @@ def _other_signature(call: RuntimeFunction, library: str, definition: RuntimeFun
 
 
 def _spelled(function: RuntimeFunction) -> str:
-    count = f"{len(function.parameters)} parameters"
+    count = counted(len(function.parameters), "parameter")
     if function.generation:
         return f"{count} (generation {function.generation})"
     return f"{count} ({', '.join(map(str, function.parameters))})"

@@ -9,6 +9,7 @@ from kabi.abi.c.alignment import align_up
 from kabi.abi.c.registers import shows_more
 from kabi.images.names import tidy
 from kabi.model.binary import Binary, DebugType, HostType, HostTypes, Image, Kernel, Param
+from kabi.model.wording import counted
 
 _JUDGED_AS = {"struct": "by-value struct", "scalar": "scalar parameter"}
 _MISREAD_STRUCT = (
@@ -157,7 +158,7 @@ def _has_like_fields(first: HostType, second: HostType) -> bool:
 
 
 def _sizes(subject: _Subject, type: HostType, side: str) -> str:
-    return f"{subject.title} is a {type.name}, which has {type.size} bytes {side} and {subject.size}"
+    return f"{subject.title} is a {type.name}, which has {counted(type.size, 'byte')} {side} and {subject.size}"
 
 
 def _by_stub(subject: _Subject, stored: int) -> Iterator[Fault]:

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from kabi.formats.cursor import Cursor
 from kabi.model.errors import Damaged, Unsupported
+from kabi.model.wording import counted
 
 ByteOrder = Literal["little", "big"]
 
@@ -161,5 +162,5 @@ def string_end(data: bytes, offset: int) -> int:
     """The offset of the NUL that ends a string."""
     end = data.find(0, offset) if offset < len(data) else -1
     if end < 0:
-        raise Damaged(f"a string at {offset:#x} runs past the end of its {len(data):,} bytes")
+        raise Damaged(f"a string at {offset:#x} runs past the end of its {counted(len(data), 'byte')}")
     return end

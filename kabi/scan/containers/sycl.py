@@ -50,7 +50,10 @@ class Registered:
     def check_complete(self) -> None:
         """Raises if the file's lists of descriptors count more than were found."""
         if lost := sycl.missing(self._memory, self._descriptors):
-            raise Damaged(f"{lost:,} of the {lost + len(self):,} descriptors of its SYCL images cannot be read")
+            total = lost + len(self)
+            if total == 1:
+                raise Damaged("the descriptor of its SYCL image cannot be read")
+            raise Damaged(f"{lost:,} of the {total:,} descriptors of its SYCL images cannot be read")
 
     def not_described(self, table_offset: int, table_size: int) -> list[int | None]:
         """The file offsets of the images that Intel's table lists, and no descriptor. None is outside the file."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from kabi.formats.cursor import at, take
 from kabi.model.errors import Damaged, KabiError
+from kabi.model.wording import counted
 
 # Each item of a block starts with one of these ids, or with that of an abbreviation.
 _END_BLOCK = 0
@@ -98,7 +99,7 @@ class Bits:
         """The length of the list that follows."""
         count = self.vbr(_PLAIN_FIELD_WIDTH)
         if count > self.end - self.position:
-            raise self.fail(f"a list of {count:,} items cannot fit in its block")
+            raise self.fail(f"a list of {counted(count, 'item')} cannot fit in its block")
         return count
 
     def aligned(self, size: int, what: str) -> tuple[int, memoryview]:
