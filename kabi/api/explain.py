@@ -17,6 +17,7 @@ from kabi.topics.error_search import codes_for_error
 
 _NAMED: dict[str, Callable[[], Topic]] = {
     **dict.fromkeys(("gpus", "targets", "products"), gpus.overview),
+    **dict.fromkeys(("verdicts", "native", "jit", "selective", "partial"), findings.verdicts),
     "versions": launch_abi.overview,
     "dyn_ptr": launch_abi.dyn_ptr,
     "map-types": launch_abi.map_types,

@@ -28,6 +28,7 @@ def explain(topics: tuple[str, ...], as_json: bool) -> Status:
       loops, groups        static loop entry points; get_num_groups
       acc_on_device        OpenACC's device types
       sm_100f, H100, gpus  a target, a product, or all of them
+      verdicts             native, jit, selective and the other words of check
       a finding's code     what it means, and what to do
       a driver's error     the findings that can cause it
 

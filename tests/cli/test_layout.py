@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from kabi.model.findings import VERDICTS
 from kabi.render.names import clipped
 from tests.support import DATA, FIELD, GPU
 from tests.writers import fatbin, ptx, zipped
@@ -129,3 +130,8 @@ def test_a_block_of_one_thread(cli, write, bound):
 def test_one_excused_kernel_is_no_they(cli, wheel):
     out = cli("check", wheel, "--gpu", "T4").out
     assert "1 of its 2 kernels (split). It looks meant for other GPUs" in out
+
+
+def test_each_verdict_is_explained(cli):
+    rows = [line.split()[0] for line in cli("explain", "selective").out.splitlines() if line]
+    assert set(VERDICTS) <= set(rows)

@@ -10,14 +10,14 @@ from kabi.model.findings import Finding
 from kabi.model.terms import Severity
 from kabi.model.wording import counted, listed
 
-_MOST_NAMED = 3
+MOST_NAMED = 3
 
 
 def some_of(names: Iterable[str]) -> str:
     """The first few distinct names."""
     distinct = list(dict.fromkeys(names))
-    if len(distinct) > _MOST_NAMED:
-        return listed([*distinct[:_MOST_NAMED], "others"])
+    if len(distinct) > MOST_NAMED:
+        return listed([*distinct[:MOST_NAMED], "others"])
     return listed(distinct)
 
 
@@ -31,7 +31,14 @@ def about(
     kernels: Sequence[Kernel], code: str, severity: Severity, text: str, library: Library, gpu: Target
 ) -> Finding:
     """A finding that `--ignore` accepts once it matches every one of the kernels."""
-    symbols = tuple(dict.fromkeys(kernel.symbol for kernel in kernels))
-    only_symbol = symbols[0] if len(symbols) == 1 else None
+    return about_symbols((kernel.symbol for kernel in kernels), code, severity, text, library, gpu)
+
+
+def about_symbols(
+    symbols: Iterable[str], code: str, severity: Severity, text: str, library: Library, gpu: Target
+) -> Finding:
+    """The same, for kernels that are known by their symbols."""
+    distinct = tuple(dict.fromkeys(symbols))
+    only_symbol = distinct[0] if len(distinct) == 1 else None
     message = f"On {gpu}, {text}"
-    return Finding(code, severity, message, library.path, kernel=only_symbol, arch=str(gpu), kernels=symbols)
+    return Finding(code, severity, message, library.path, kernel=only_symbol, arch=str(gpu), kernels=distinct)

@@ -6,14 +6,12 @@ from collections.abc import Iterator
 
 from kabi.abi.vendors.vendor import Driver, Target
 from kabi.checks.loading.excuses import Excuse
+from kabi.checks.loading.kernel_findings import MOST_NAMED, about_symbols, some_of
 from kabi.checks.loading.library import Kernels, Outcome
 from kabi.checks.loading.units import Library
 from kabi.images.names import bare_names
 from kabi.model.findings import Finding
 from kabi.model.terms import Severity
-from kabi.model.wording import listed
-
-_MOST_NAMED = 3
 
 
 def findings_of(library: Library, gpu: Target, driver: Driver | None, outcome: Outcome) -> Iterator[Finding]:
@@ -21,10 +19,7 @@ def findings_of(library: Library, gpu: Target, driver: Driver | None, outcome: O
     total = len(library.symbols)
 
     def finding(code: str, severity: Severity, lost: Kernels, text: str) -> Finding:
-        symbols = tuple(lost)
-        only_symbol = symbols[0] if len(symbols) == 1 else None
-        message = f"On {gpu}, {text}"
-        return Finding(code, severity, message, library.path, kernel=only_symbol, arch=str(gpu), kernels=symbols)
+        return about_symbols(lost, code, severity, text, library, gpu)
 
     if driver and outcome.needed_driver:
         lost = outcome.too_new
@@ -58,15 +53,13 @@ def _which_kernels(lost: Kernels, total: int) -> str:
     """Counts the lost kernels, and names a few."""
     if not lost:
         return "some of its code" if total else "its code"
-    names = _short_names(lost)
-    if len(names) > _MOST_NAMED:
-        names = [*names[:_MOST_NAMED], "others"]
+    names = some_of(_short_names(lost))
     if total == 1:
-        return f"its kernel ({listed(names)})"
+        return f"its kernel ({names})"
     if len(lost) == total == 2:
-        return f"both of its kernels ({listed(names)})"
+        return f"both of its kernels ({names})"
     share = "all" if len(lost) == total else f"{len(lost):,}"
-    return f"{share} of its {total:,} kernels ({listed(names)})"
+    return f"{share} of its {total:,} kernels ({names})"
 
 
 def _pronoun(kernels: Kernels) -> str:
@@ -80,7 +73,7 @@ def _short_names(kernels: Kernels) -> list[str]:
         short = bare_names(name)[-1]
         if short not in names:
             names.append(short)
-        if len(names) > _MOST_NAMED:
+        if len(names) > MOST_NAMED:
             break
     return names
 
@@ -109,7 +102,7 @@ def _cause_and_remedy(outcome: Outcome, gpu: Target, library: Library) -> str:
 def _how_to_accept(lost: Kernels, library: Library) -> str:
     """Offers the kernels' names if they are a few of many, since a file's name silences all of it."""
     names = _short_names(lost)
-    if 0 < len(names) <= _MOST_NAMED and len(lost) < len(library.symbols):
+    if 0 < len(names) <= MOST_NAMED and len(lost) < len(library.symbols):
         subject = f"nothing launches {_pronoun(lost)}"
     else:
         names = [library.file_name]

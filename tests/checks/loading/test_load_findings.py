@@ -40,18 +40,18 @@ def test_a_tegra_is_told_why():
 def test_amd_has_its_own_error_and_flag():
     assert message(unit("gfx90a", "a"), unit("gfx942", "b"), gpu="gfx942:xnack-") == (
         'On gfx942:xnack-, 1 of its 2 kernels (a) will fail with "invalid device function", or no code object. '
-        "For those it has gfx90a. Build it with --offload-arch=gfx942. "
-        "If nothing launches them there, accept this with --ignore a."
+        "For that it has gfx90a. Build it with --offload-arch=gfx942. "
+        "If nothing launches it there, accept this with --ignore a."
     )
 
 
 @pytest.mark.parametrize(
     ("kernels", "words"),
     [
-        ("a b", "all of its 2 kernels (a and b)"),
+        ("a b", "both of its kernels (a and b)"),
         ("a b c", "all of its 3 kernels (a, b and c)"),
         ("a b c d", "all of its 4 kernels (a, b, c and others)"),
-        ("ns::f<int>(int) ns::f<char>(char)", "all of its 2 kernels (f)"),
+        ("ns::f<int>(int) ns::f<char>(char)", "both of its kernels (f)"),
     ],
 )
 def test_lost_kernels_are_counted_and_a_few_named(kernels, words):
@@ -66,8 +66,8 @@ def test_lto_ir_has_no_kernels_to_name():
 
 def test_a_kernel_that_the_chosen_image_lacks():
     assert message([image("sm_90", "a"), image("sm_80", "a b")], gpu="H100").endswith(
-        ". The image that the driver picks lacks them. Compile them for this GPU too: look for a guard on its macro."
-        " If nothing launches them there, accept this with --ignore b."
+        ". The image that the driver picks lacks it. Compile it for this GPU too: look for a guard on its macro."
+        " If nothing launches it there, accept this with --ignore b."
     )
 
 
@@ -75,8 +75,8 @@ def test_excused_kernels_are_a_warning_that_says_it_is_an_inference():
     (finding,) = findings(unit("sm_80 sm_90", "a"), unit("sm_90", "b"), gpu="A100")
     assert (finding.code, finding.severity) == ("no-image", "warning")
     assert finding.message == (
-        "On sm_80, no image serves 1 of its 2 kernels (b). They look meant for other GPUs only, which is an "
-        "inference: they fail if the library does launch them here."
+        "On sm_80, no image serves 1 of its 2 kernels (b). It looks meant for other GPUs only, which is an "
+        "inference: a launch here would fail."
     )
 
 
@@ -85,7 +85,7 @@ def test_an_old_driver_is_told_the_newest_version_that_is_needed():
     (finding,) = findings(*units, gpu="H100", driver="550")
     assert (finding.code, finding.severity) == ("driver-too-old", "error")
     assert finding.message == (
-        "On sm_90, all of its 2 kernels (a and b) will not load: a cubin from CUDA 13.1 needs a driver for CUDA "
+        "On sm_90, both of its kernels (a and b) will not load: a cubin from CUDA 13.1 needs a driver for CUDA "
         '13.0 (580 or later), and under CUDA 12.4 fails with "CUDA driver version is insufficient for CUDA runtime '
         'version". Update the driver, or build with CUDA 12.4 and -gencode arch=compute_90,code=sm_90.'
         " If nothing uses it there, accept this with --ignore lib.so."
