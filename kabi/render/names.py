@@ -66,11 +66,14 @@ def clipped(names: Sequence[str], width: int) -> list[str]:
     Names that no cut tells apart stay whole.
     """
     half = max(width - len(_DOTS), _NARROWEST) // 2
-    short_of = {name: _without_middle(name, half) for name in names}
+    names_of: dict[str, set[str]] = {}
+    for name in names:
+        names_of.setdefault(_without_middle(name, half), set()).add(name)
     line_of = {}
-    for name, short in short_of.items():
-        alike = [other for other in short_of if other != name and short_of[other] == short]
-        line_of[name] = _around_differences(name, alike, 2 * half + len(_DOTS)) if alike else short
+    for short, alike in names_of.items():
+        for name in alike:
+            others = alike - {name}
+            line_of[name] = _around_differences(name, others, 2 * half + len(_DOTS)) if others else short
     uses = Counter(line_of.values())
     return [line_of[name] if uses[line_of[name]] == 1 else name for name in names]
 
@@ -81,7 +84,7 @@ def _without_middle(name: str, half: int) -> str:
     return name[:half] + _DOTS + name[-half:]
 
 
-def _around_differences(name: str, others: list[str], width: int) -> str:
+def _around_differences(name: str, others: set[str], width: int) -> str:
     """Keeps the start of the name, and a window on each place where it parts from one of the others."""
     differences = sorted({_shared_length(name, other) for other in others})
     for size in range(width // 2, 0, -1):
