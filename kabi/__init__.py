@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from kabi.api.grid import grid
     from kabi.api.inspect import inspect
     from kabi.api.selftest import selftest
+    from kabi.api.size import size
     from kabi.api.trace import trace
     from kabi.api.upgrade import upgrade
     from kabi.model.binary import Binary, Entry, Hidden, Image, Inspection, Kernel, Param, Resources, RuntimeFunction
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from kabi.model.launch import Arg, Contents, Launch
     from kabi.model.results import Case, Explanation, ExtractedFile, Extraction, Selftest, Topic, Trace, Upgrade
     from kabi.model.run import Cut, DataCall, Global, MemoryCall, Moved, Process
+    from kabi.model.sizes import Size, SizeRow
 
 __version__ = "0.1.0"
 __all__ = [
@@ -62,6 +64,8 @@ __all__ = [
     "Resources",
     "RuntimeFunction",
     "Selftest",
+    "Size",
+    "SizeRow",
     "ThreadWork",
     "Topic",
     "Trace",
@@ -73,12 +77,13 @@ __all__ = [
     "grid",
     "inspect",
     "selftest",
+    "size",
     "to_json",
     "trace",
     "upgrade",
 ]
 
-_MODELS = ("errors", "codec", "launch", "run", "binary", "findings", "grid", "results")
+_MODELS = ("errors", "codec", "launch", "run", "binary", "findings", "grid", "results", "sizes")
 
 
 def __getattr__(name: str) -> object:

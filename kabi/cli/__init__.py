@@ -19,7 +19,7 @@ from kabi.cli.stdout import WriteFailed, watched
 from kabi.model.errors import NO_MEMORY, KabiError, Problem
 from kabi.model.wording import offer
 
-_COMMANDS = ("inspect", "extract", "check", "diff", "trace", "upgrade", "selftest", "grid", "explain")
+_COMMANDS = ("inspect", "extract", "check", "diff", "size", "trace", "upgrade", "selftest", "grid", "explain")
 # A shell reports a signal as this plus its number.
 _SIGNAL_STATUS_BASE = 128
 
@@ -63,6 +63,7 @@ def kabi() -> None:
       kabi check fx.whl --gpu H100   will it load on this GPU?
       kabi check ./axpy              do its launches, kernels and runtime agree?
       kabi diff fx-1.whl fx-2.whl    did the release change a launch ABI?
+      kabi size fx.whl --keep H100   what would fewer targets save?
       kabi upgrade launch.yaml       the same OpenMP launch under version 4
       kabi explain v3 v4             two versions side by side
 

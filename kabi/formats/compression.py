@@ -18,6 +18,7 @@ _ZSTD_FIRST_BLOCK = 256 << 10
 _LZ4_RATIO = 255
 # The widest window that zstd writes. Its decoder refuses one over 128 MiB unless it is told otherwise.
 _ZSTD_WINDOW_LOG = 31
+_CLANG_ZSTD_LEVEL = 3
 _LARGEST_KEPT = 32 << 20
 
 # Holds each thread's latest buffer.
@@ -118,6 +119,15 @@ def stream(method: Literal["zstd", "zlib"], data: memoryview, size: int) -> tupl
         raise Damaged(f"the {method} data is truncated")
     used = len(data) - len(decoder.unused_data)
     return _exactly(plain, size, method), used
+
+
+def zstd_length(data: memoryview) -> int:
+    """How long the data is once it is compressed as clang compresses a bundle."""
+    codec = zstd()
+    parameter = codec.CompressionParameter
+    options = {parameter.compression_level: _CLANG_ZSTD_LEVEL, parameter.enable_long_distance_matching: 1}
+    compressor = codec.ZstdCompressor(options=options)
+    return len(compressor.compress(data, compressor.FLUSH_FRAME))
 
 
 def whole_frame(frame: memoryview) -> memoryview:

@@ -51,6 +51,7 @@ class Entry(NamedTuple):
     is_obfuscated: bool
     # Of a concatenated entry: the rest of its header, which lists its members.
     table: memoryview | None
+    header_size: int
 
     @property
     def is_zstd(self) -> bool:
@@ -116,7 +117,10 @@ def entries(data: memoryview) -> Iterator[Entry]:
         arch = _arch(sm, flags)
         stored = take(data, start, padded_size, f"the {arch} image")
         table = data[offset + _ENTRY.size : start] if kind == CONCATENATED else None
-        yield Entry(offset, kind, arch, f"{major}.{minor}", flags, stored, compressed_size, plain_size, key != 0, table)
+        version = f"{major}.{minor}"
+        yield Entry(
+            offset, kind, arch, version, flags, stored, compressed_size, plain_size, key != 0, table, header_size
+        )
         offset = start + padded_size
 
 

@@ -218,6 +218,15 @@ class Module:
             offset += 1
         return found if len(found) == len(ids) else self._walk_to_the_end()
 
+    def find_all(self, opcodes: Collection[int]) -> Iterator[int]:
+        """The positions of the instructions with these opcodes, from the first function on."""
+        counts = self._counts
+        position = self._first_function
+        while position < len(counts) and counts[position]:
+            if self.opcodes[position] in opcodes:
+                yield position
+            position += counts[position]
+
     def parameters(self, function: int) -> list[tuple[int, int]]:
         """The type and the id of each parameter of the function at a position that `functions` gave."""
         module = self.words

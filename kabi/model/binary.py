@@ -15,6 +15,7 @@ from kabi.model.registered import Position, Registered
 
 if TYPE_CHECKING:
     from kabi.model.run import Run
+    from kabi.model.sizes import Footprint
 
 DynPtr = Literal["first", "last", "none"]
 Role = Literal["calls", "declares", "defines"]
@@ -235,6 +236,8 @@ class Image:
     excludes_relatives: bool = field(default=False, metadata=PRIVATE, repr=False)
     # Only `check` reads it, and only of OpenMP's code.
     side: Side | None = field(default=None, metadata=PRIVATE, repr=False)
+    # Only `size` takes it.
+    footprint: "Footprint | None" = field(default=None, metadata=PRIVATE, repr=False)
 
 
 @dataclass(slots=True, frozen=True)
@@ -330,6 +333,8 @@ class Binary:
     side: Side | None = field(default=None, metadata=PRIVATE, repr=False)
     # Of an args file that is a trace with data calls. Its launches are the file's.
     run: "Run | None" = field(default=None, metadata=PRIVATE, repr=False)
+    # The bytes that its images and their containers take, read or not. Only for `size` is that complete.
+    device_bytes: int = field(default=0, metadata=PRIVATE, repr=False, compare=False)
 
 
 @dataclass(slots=True)

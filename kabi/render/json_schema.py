@@ -11,6 +11,7 @@ from kabi.model.errors import Problem
 from kabi.model.findings import Check, Diff
 from kabi.model.grid import Grid
 from kabi.model.results import Explanation, Extraction, Selftest, Trace, Upgrade
+from kabi.model.sizes import Size
 
 Schema = dict[str, Any]
 
@@ -21,6 +22,7 @@ RESULTS: dict[str, type] = {
     "check": Check,
     "grid": Grid,
     "diff": Diff,
+    "size": Size,
     "trace": Trace,
     "selftest": Selftest,
     "explain": Explanation,

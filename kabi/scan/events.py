@@ -69,8 +69,22 @@ class Mentioned(NamedTuple):
     doubts: set[Doubt]
 
 
+class Sized(NamedTuple):
+    """The bytes that a file adds to the input's, once packages are unpacked and as they lie on disk."""
+
+    place: Place
+    unpacked: int
+    on_disk: int
+
+
+class Occupied(NamedTuple):
+    """The bytes of an image or a container that a search of the file's data found."""
+
+    size: int
+
+
 class WentTooDeep(NamedTuple):
     """Follows the problem of a node that lay too deep, so that the nodes around it can count those."""
 
 
-Event = Begun | Unread | Digested[Any] | Problem | Seen | Listed | Mentioned | WentTooDeep
+Event = Begun | Unread | Digested[Any] | Problem | Seen | Listed | Mentioned | Sized | Occupied | WentTooDeep

@@ -12,6 +12,7 @@ from kabi.scan.place import Place
 
 if TYPE_CHECKING:
     from kabi.formats.sycl_properties import Properties
+    from kabi.model.sizes import Footprint, Packing
 
 
 class Setting(Enum):
@@ -57,10 +58,13 @@ class Label(NamedTuple):
     properties: Callable[[], "Properties"] | None = None
     # Whether an archive files the image under one GPU, rather than under a family.
     excludes_relatives: bool = False
+    # For `size`: the compression around the bytes, and what their container says of them if they are one image.
+    packing: "Packing | None" = None
+    footprint: "Footprint | None" = None
 
     def inner(self, unit: int, arch: str | None = None) -> "Label":
         """The label of something inside the bytes, all of which is one unit."""
-        return Label(unit, self.relocatable, arch, None, self.is_sycl, self.properties)
+        return Label(unit, self.relocatable, arch, None, self.is_sycl, self.properties, packing=self.packing)
 
     def next_unit(self) -> int:
         return self.unit if self.units is None else next(self.units)

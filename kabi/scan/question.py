@@ -1,12 +1,15 @@
 """What a scan is asked for, and what it saw on the way."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from kabi.abi.vendors.vendor import Target
 from kabi.images.names import bare_names, readable_name
 from kabi.model.binary import Binary, Image
 from kabi.scan.selection import KernelPattern, arch_name, no_such_arch, selects
+
+# Gives those of one unit's images that are to stay.
+Picker = Callable[[Sequence[Image]], list[Image]]
 
 
 @dataclass
@@ -50,6 +53,9 @@ class Question:
     host_symbols: bool = False
     # Whether to read which kernels a CUDA or HIP host registers.
     registrations: bool = False
+    # Whether to take the sizes of files and the footprints of images, and which images a shorter build would have.
+    sizes: bool = False
+    picks: Picker | None = None
 
     @property
     def narrows(self) -> bool:

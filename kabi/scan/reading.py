@@ -37,6 +37,10 @@ def read_image(found: FoundImage, question: Question, digest: Digester[object], 
         seen = Seen()
         is_wanted = question.narrow_image(image, seen, is_damaged=bool(problems))
         yield seen
+    if question.sizes and image.footprint is None:
+        from kabi.model.sizes import Packing
+
+        image.footprint = Packing().footprint(found.size)
     if question.targets_only:
         image.kernels = None
     if is_wanted and debug.serves_host:

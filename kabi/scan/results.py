@@ -11,7 +11,7 @@ from typing import Generic, NamedTuple
 from kabi.model.binary import Binary
 from kabi.model.errors import Problem, error_of, located
 from kabi.scan.content import Deferred, InMemory
-from kabi.scan.events import Begun, Digest, Digested, Event, Unread
+from kabi.scan.events import Begun, Digest, Digested, Event, Occupied, Sized, Unread
 from kabi.scan.kinds import Context
 from kabi.scan.node import Node, Setting
 from kabi.scan.packages.folder import folder_at
@@ -61,6 +61,9 @@ class Scan(Generic[Digest]):
         self._seen = Seen()
         self._next: Binary | None = None
         self.error: Problem | None = None
+        # If the question asks for sizes: the bytes of the files so far, with packages unpacked and without.
+        self.total = 0
+        self.on_disk = 0
 
     def __iter__(self) -> Iterator[Scanned[Digest]]:
         events = self._events()
@@ -102,6 +105,11 @@ class Scan(Generic[Digest]):
                 binary.problems.append(event)
             elif isinstance(event, Seen):
                 self._seen.update(event)
+            elif isinstance(event, Occupied):
+                binary.device_bytes += event.size
+            elif isinstance(event, Sized):
+                self.total += event.unpacked
+                self.on_disk += event.on_disk
             elif isinstance(event, Unread):
                 self._next = Binary(event.place.path, problems=[event.problem], archive=event.place.library)
                 return

@@ -35,13 +35,24 @@ class Walk:
 
     def visit(self, node: Node, progress: Progress) -> Iterator[Event]:
         has_begun = False
+        tally = None
+        if self._question.sizes and node.setting.is_file:
+            from kabi.scan.file_sizes import Tally
+
+            tally = Tally(node)
         try:
             with located():
                 for event in self._visit(node, progress):
                     has_begun = True
+                    if tally:
+                        tally.note(event)
                     yield event
+                if tally:
+                    yield from tally.sized()
         except KabiError as error:
             yield _failure(node, error, is_whole=not has_begun)
+            if tally:
+                yield from tally.sized()
         finally:
             node.content.close()
 

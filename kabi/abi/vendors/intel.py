@@ -8,7 +8,7 @@ from kabi.abi.vendors import intel_features, intel_limits, intel_names
 from kabi.abi.vendors.features import Shortfall, Workload
 from kabi.abi.vendors.intel_gpus import FAMILY_TARGETS, ROWS, processor_named, synonyms
 from kabi.abi.vendors.limits import Limits, ParameterSpace
-from kabi.abi.vendors.vendor import SYCL_ERROR, Code, Description, Target, Vendor
+from kabi.abi.vendors.vendor import SYCL_ERROR, Code, Description, Model, Target, Vendor
 from kabi.model.binary import Image, ImageFormat, Kernel, Resources
 from kabi.model.wording import listed
 
@@ -97,6 +97,17 @@ class Intel(Vendor):
 
     def build_flag(self, gpu: Target) -> str:
         return f"ocloc -device {gpu.processor}, or as SYCL with -fsycl"
+
+    def build_list(self, codes: Sequence[Code], model: Model) -> str:
+        processors = dict.fromkeys(code.target.processor for code in codes)
+        devices = ",".join(processor for processor in processors if processor != _SPIRV)
+        if model == "native":
+            return f"ocloc -device {devices}" if devices else "ocloc -spv_only"
+        option = "-fsycl-targets" if model == "sycl" else "-fopenmp-targets"
+        if not devices:
+            return f"{option}={_SPIRV}"
+        targets = f"spir64_gen,{_SPIRV}" if _SPIRV in processors else "spir64_gen"
+        return f"{option}={targets} -X{model}-target-backend=spir64_gen '-device {devices}'"
 
     def sycl_flag(self, gpu: Target) -> str:
         return f"spir64 in -fsycl-targets, or with {gpu.processor} in -device"

@@ -9,7 +9,7 @@ from kabi.abi.vendors.nvidia_drivers import CudaDriver
 from kabi.abi.vendors.nvidia_gpus import GPUS
 from kabi.abi.vendors.nvidia_limits import LIMITS, OPT_INS, REFUSALS, largest_block, parameter_space
 from kabi.abi.vendors.nvidia_system_calls import is_system_call
-from kabi.abi.vendors.vendor import Code, Description, Target, Vendor
+from kabi.abi.vendors.vendor import Code, Description, Model, Target, Vendor
 from kabi.model.binary import Image, ImageFormat, Resources
 
 _TARGET = re.compile(r"(?:sm|compute)[-_ ]?(?P<sm>\d{2,3})(?P<suffix>[af]?)")
@@ -114,6 +114,11 @@ class Nvidia(Vendor):
     def build_flag(self, gpu: Target) -> str:
         return f"-gencode arch=compute_{_sm(gpu)}{gpu.suffix},code={gpu}"
 
+    def build_list(self, codes: Sequence[Code], model: Model) -> str:
+        if model != "native":
+            return super().build_list(codes, model)
+        return " ".join(dict.fromkeys(map(_gencode, codes)))
+
     def describe(self, target: Target) -> Description | None:
         gpu = Target(self, target.processor)
         gpus = self.gpus()
@@ -137,6 +142,13 @@ class Nvidia(Vendor):
 
     def why_none_fits(self, gpu: Target, images: Sequence[Image]) -> str | None:
         return "By NVIDIA's rule, Tegra takes no other GPU's cubin." if _sm(gpu) in _TEGRA else None
+
+
+def _gencode(code: Code) -> str:
+    if code.format == "tile-ir":
+        return "--enable-tile"
+    virtual = f"compute_{_sm(code.target)}{code.target.suffix}"
+    return f"-gencode arch={virtual},code={virtual if code.is_compiled_later else code.target}"
 
 
 def _sm(target: Target) -> int:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple, Protocol, Self
+from typing import ClassVar, Literal, NamedTuple, Protocol, Self
 
 from kabi.abi.vendors.features import Shortfall, Workload
 from kabi.abi.vendors.limits import Limits, ParameterSpace
@@ -11,6 +11,8 @@ from kabi.model.binary import Image, ImageFormat, Kernel, Resources, in_order, t
 from kabi.model.terms import LimitKind
 
 Version = tuple[int, int]
+# How code was written, which decides its compiler. "native" is the vendor's own language.
+Model = Literal["native", "openmp", "sycl"]
 # How the SYCL runtime's error starts, on any vendor's GPU, if no image of a kernel is for that GPU.
 SYCL_ERROR = "No kernel named"
 
@@ -269,6 +271,13 @@ class Vendor(ABC):
     @abstractmethod
     def build_flag(self, gpu: Target) -> str:
         """The compiler's option that builds for the GPU."""
+
+    def build_list(self, codes: Sequence[Code], model: Model) -> str:
+        """The compiler's options that build exactly this code."""
+        if model == "sycl":
+            names = (f"{self.name.lower()}_gpu_{code.target.processor}{code.target.suffix}" for code in codes)
+            return f"-fsycl-targets={','.join(dict.fromkeys(names))}"
+        return " ".join(dict.fromkeys(f"--offload-arch={code.target}" for code in codes))
 
     def sycl_flag(self, gpu: Target) -> str:
         """The option of a SYCL compiler that builds for the GPU."""

@@ -147,7 +147,7 @@ def libraries_in(files: Sequence[Binary]) -> Iterable[Library]:
 
 def _library(path: str, members: list[Binary]) -> Library:
     is_damaged = any(member.problems for member in members)
-    units = [unit for member in members for unit in _units_of(member)]
+    units = [unit for member in members for unit in units_of(member)]
     with_kernels = [unit for unit in units if unit.may_have_kernels]
     linked = [unit for unit in with_kernels if not unit.awaits_link]
     if linked and len(members) == 1:
@@ -161,7 +161,8 @@ def _library(path: str, members: list[Binary]) -> Library:
     return Library(path, judged, objects, is_damaged, first.package, first.soname, first.host_processor)
 
 
-def _units_of(file: Binary) -> list[Unit]:
+def units_of(file: Binary) -> list[Unit]:
+    """Every unit of a file, with kernels or without. Code for the host is in none."""
     images_by_unit: dict[int, list[Image]] = {}
     sycl_images = []
     for image in file.images:

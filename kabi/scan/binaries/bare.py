@@ -28,8 +28,10 @@ def containers(node: Node, context: Context) -> Read:
 
 def _parts(node: Node, binary: Binary, label: Label, context: Context) -> Iterator[Item]:
     data = node.content.whole()
+    binary.device_bytes += len(data)
     yield Node(node.place, Setting.SEQUENCE, InMemory(data), len(data), label)
     for host in _host_modules(data):
+        binary.device_bytes -= len(host)
         with collected(binary.problems, "host", binary.path):
             yield from ir_module.read_host(host, node.place, binary, label, context)
 

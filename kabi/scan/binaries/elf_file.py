@@ -35,6 +35,7 @@ def read(node: Node, context: Context) -> Outcome:
     file = Elf(node.content.whole())
     if intel.is_for_gpu(file):
         binary, label = begin(node, "ELF file for an Intel GPU", Form.DEVICE)
+        binary.device_bytes = len(file.data)
         return Read(binary, intel.images(file, node.place, label))
     binary, label = begin(node, _kind(file))
     binary.host_processor = file.processor

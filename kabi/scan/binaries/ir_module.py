@@ -39,6 +39,7 @@ def read(node: Node, context: Context) -> Outcome:
         if entry.is_host:
             hosts.append(part)
         else:
+            binary.device_bytes += len(part)
             devices.append(payload(part, node.place.after(entry.offset), label, bundle.arch_of(entry.id)))
     if devices and not hosts:
         binary.kind = "bundle of LLVM IR"
@@ -85,6 +86,7 @@ def _host_parts(module: "Module", place: Place, binary: Binary, label: Label, co
         with collected(binary.problems, name, binary.path):
             value = variable.initializer()
             contents = memoryview(value.data if value.kind == "bytes" else b"")
+            binary.device_bytes += len(contents)
             its_label = label._replace(relocatable=sections[variable.section])
             yield Node(place.section(name), Setting.SEQUENCE, InMemory(contents), len(contents), its_label)
     with collected(binary.problems, path=binary.path):

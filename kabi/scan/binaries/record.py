@@ -15,4 +15,5 @@ def whole_file(node: Node, binary: Binary, format: ImageFormat) -> FoundImage:
     """The image that a file proved to be."""
     binary.form = Form.DEVICE
     data = node.content.whole()
+    binary.device_bytes = len(data)
     return FoundImage(node.place, Image(format, None), lambda: data, len(data), binary)

@@ -112,6 +112,7 @@ class Sections:
             arch = intel_gpus.processor_named(section.name.removeprefix(_ONE_INTEL_GPU).replace("_", "-"))
         if not section.name.startswith(BUNDLE_PREFIX + "host"):
             place = self._node.place.section(section.name).after(0)
+            self._binary.device_bytes += len(contents)
             yield payload(contents, place, label, arch)
 
     def _sycl_images(self, *, registers_sycl: bool) -> Iterator[Item]:
@@ -130,6 +131,7 @@ class Sections:
             self._note_absence("the section has been emptied")
             return
         label = self._label._replace(relocatable=relocatable)
+        self._binary.device_bytes += len(contents)
         yield Node(self._node.place.section(section.name), Setting.SEQUENCE, InMemory(contents), len(contents), label)
 
     def _data(self, usual: set[str]) -> Iterator[Item]:

@@ -35,6 +35,7 @@ class SyclHost:
             return
         yield from registered.images(label)
         self.extents = registered.extents
+        self._binary.device_bytes += sum(map(len, set(self.extents)))
         with collected(self._binary.problems, path=self._binary.path):
             if is_sure and not registered:
                 raise Unsupported(_NO_DESCRIPTOR)

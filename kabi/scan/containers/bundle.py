@@ -1,14 +1,18 @@
 """clang's offload bundle, plain and compressed."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from kabi.formats import bundle
 from kabi.formats.cursor import take
 from kabi.model.errors import KabiError
-from kabi.scan.containers.payload import check_apart, payload
+from kabi.scan.containers.payload import check_apart, payload, with_footprint
 from kabi.scan.kinds import Container, Context, without_offset
-from kabi.scan.node import Item, Label, Node
+from kabi.scan.node import Item, Node
 from kabi.scan.place import Place
+
+if TYPE_CHECKING:
+    from kabi.model.sizes import Footprint
 
 
 def _measure(data: memoryview) -> int:
@@ -24,24 +28,31 @@ COMPRESSED = Container(bundle.COMPRESSED_MAGIC, bundle.compressed_size, {".hip_f
 
 def entries(node: Node, context: Context) -> Iterator[Item]:
     with without_offset():
-        yield from _payloads(node.content.whole(), node.place, node.label, context)
+        yield from _payloads(node, node.content.whole(), node.place, context)
 
 
 def decompressed(node: Node, context: Context) -> Iterator[Item]:
     with without_offset():
         plain, _ = bundle.decompress(node.content.whole())
-    return _payloads(plain, node.place.inside("decompressed"), node.label, context)
+    return _payloads(node, plain, node.place.inside("decompressed"), context)
 
 
 def _for_devices(found: list[bundle.Entry]) -> list[bundle.Entry]:
     return [entry for entry in found if entry.size and not entry.is_host]
 
 
-def _payloads(data: memoryview, place: Place, label: Label, context: Context) -> Iterator[Item]:
+def _payloads(node: Node, data: memoryview, place: Place, context: Context) -> Iterator[Item]:
     found, size = bundle.entries(data)
     devices = _for_devices(found)
     check_apart((data[entry.offset :][: entry.size] for entry in devices), size, context.table)
-    for entry in devices:
+    label = node.label
+    weighed: dict[int, Footprint] = {}
+    if context.question.sizes:
+        from kabi.scan import footprints
+
+        packing, weighed = footprints.of_bundle(node.content.whole(), data, devices, label, context.question.picks)
+        label = label._replace(packing=packing)
+    for index, entry in enumerate(devices):
         here = place.after(entry.offset)
         try:
             with without_offset():
@@ -49,4 +60,4 @@ def _payloads(data: memoryview, place: Place, label: Label, context: Context) ->
         except KabiError as error:
             yield here.problem(error)
         else:
-            yield payload(contents, here, label, bundle.arch_of(entry.id))
+            yield with_footprint(payload(contents, here, label, bundle.arch_of(entry.id)), weighed.get(index))

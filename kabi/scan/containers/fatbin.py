@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from kabi.formats import fatbin
@@ -13,6 +14,10 @@ from kabi.scan.kinds import Container, Context, without_offset
 from kabi.scan.node import FoundImage, Item, Label, Node
 from kabi.scan.place import Place
 
+if TYPE_CHECKING:
+    from kabi.model.sizes import Footprint
+
+_Footprints = dict[tuple[int, int], "Footprint"]
 _FORMATS: dict[int, ImageFormat] = {
     fatbin.PTX: "ptx",
     fatbin.CUBIN: "cubin",
@@ -52,27 +57,33 @@ class _Stream:
 _latest: WeakKeyDictionary[_Stream, memoryview] = WeakKeyDictionary()
 
 
-def entries(node: Node, _: Context) -> Iterator[Item]:
+def entries(node: Node, context: Context) -> Iterator[Item]:
+    weighed: _Footprints = {}
+    if context.question.sizes:
+        from kabi.scan import footprints
+
+        weighed = footprints.of_fatbin(node.content.whole(), node.label, _FORMATS, context.question.picks)
     with without_offset():
         for entry in fatbin.entries(node.content.whole()):
             place = node.place.after(entry.offset)
             if entry.kind == fatbin.CONCATENATED:
-                yield from _members(entry, place, node.label)
+                yield from _members(entry, place, node.label, weighed)
             else:
                 size = max(len(entry.stored), min(entry.plain_size, _HEAVIEST))
-                yield _found(entry, place, node.label, entry.payload, size, entry.is_zstd)
+                footprint = weighed.get((entry.offset, 0))
+                yield _found(entry, place, node.label, entry.payload, size, entry.is_zstd, footprint)
 
 
-def _members(entry: fatbin.Entry, place: Place, label: Label) -> Iterator[Item]:
+def _members(entry: fatbin.Entry, place: Place, label: Label, weighed: _Footprints) -> Iterator[Item]:
     stream = _Stream(entry)
     inside = place.inside("concatenated")
     try:
         with without_offset():
             for member in fatbin.members(entry):
                 load = partial(stream.part, member)
-                yield _found(
-                    member, inside.after(member.offset), label, load, min(member.size, _HEAVIEST), entry.is_zstd
-                )
+                size = min(member.size, _HEAVIEST)
+                footprint = weighed.get((entry.offset, member.offset))
+                yield _found(member, inside.after(member.offset), label, load, size, entry.is_zstd, footprint)
     except KabiError as error:
         yield place.problem(error)
 
@@ -84,12 +95,14 @@ def _found(
     load: Callable[[], memoryview],
     size: int,
     is_zstd: bool,
+    footprint: "Footprint | None",
 ) -> Item:
     format = _FORMATS.get(entry.kind)
     if format is None:
         return place.problem(Unsupported(f"the {entry.arch} entry is of kind {entry.kind}, which kabi does not know"))
     image = described(format, entry.arch, place, label)
     image.is_zstd_entry = is_zstd
+    image.footprint = footprint
     if format == "ptx":
         image.isa_version = entry.version
     if entry.kind == fatbin.RELOCATABLE_PTX:

@@ -25,11 +25,17 @@ def members(node: Node, context: Context) -> Iterator[Item]:
     data = node.content.whole()
     with without_offset():
         found = list(ocloc.members(data))
+    weighed = {}
+    if context.question.sizes:
+        from kabi.scan import footprints
+
+        weighed = footprints.of_ocloc(data, found, node.label)
     for member in found:
         place = node.place.after(member.offset)
+        label = node.label._replace(footprint=weighed.get(member.offset))
         try:
             with without_offset():
-                yield from _images(member, member.contents(data), place, node.label, context)
+                yield from _images(member, member.contents(data), place, label, context)
         except KabiError as error:
             yield place.problem(error)
         if member.is_before_damage:
@@ -47,6 +53,7 @@ def _images(member: ocloc.Member, data: memoryview, place: Place, label: Label, 
         inner = label.inner(label.unit, intel_gpus.processor_named(member.target))
         # The driver looks for a member with the GPU's own IP version, or with its family's name.
         inner = inner._replace(excludes_relatives=member.target not in intel_gpus.FAMILY_TARGETS)
+        inner = inner._replace(footprint=label.footprint)
         yield Node(place, Setting.PAYLOAD, InMemory(data), len(data), inner)
 
 
@@ -54,7 +61,8 @@ def _generic_ir(data: memoryview, place: Place, label: Label, context: Context) 
     module = zebin.source(Elf(data)) if starts_with(data, elf.MAGIC) else data
     if module is None or not is_spirv(module):
         raise Unsupported(f"{ocloc.GENERIC_IR} holds no SPIR-V, so kabi cannot tell which other GPUs it serves")
-    for item in payload.image(payload.payload(module, place, label), context):
+    node = payload.with_footprint(payload.payload(module, place, label), label.footprint)
+    for item in payload.image(node, context):
         if isinstance(item, FoundImage):
             item.image.is_generic_ir = True
         yield item

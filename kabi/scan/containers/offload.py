@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from kabi.formats import offload_binary
 from kabi.model.errors import Damaged
-from kabi.scan.containers.payload import check_apart, payload
+from kabi.scan.containers.payload import check_apart, payload, with_footprint
 from kabi.scan.kinds import Container, Context, without_offset
 from kabi.scan.node import Item, Node
 
@@ -33,4 +33,10 @@ def members(node: Node, context: Context) -> Iterator[Item]:
             yield place.problem(Damaged("an entry of the offload container should have an image, but it is empty"))
             continue
         arch = member.strings.get("arch")
-        yield payload(member.payload, place, node.label, None if arch == _NO_ARCH else arch)
+        footprint = None
+        if context.question.sizes and len(found) == 1:
+            from kabi.scan import footprints
+
+            # The container goes with its only image.
+            footprint = footprints.packing_of(node.label).footprint(len(member.payload), size)
+        yield with_footprint(payload(member.payload, place, node.label, None if arch == _NO_ARCH else arch), footprint)

@@ -1,6 +1,7 @@
 """Bytes that should be one image, whatever their container calls them."""
 
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from kabi import images
 from kabi.formats import compression
@@ -14,10 +15,18 @@ from kabi.scan.kinds import Context, Table
 from kabi.scan.node import FoundImage, Item, Label, Node, Setting
 from kabi.scan.place import Place
 
+if TYPE_CHECKING:
+    from kabi.model.sizes import Footprint
+
 
 def payload(data: memoryview, place: Place, label: Label, arch: str | None = None) -> Node:
     """The node of a container's entry. `arch` is the target that the container states."""
     return Node(place, Setting.PAYLOAD, InMemory(data), len(data), label.inner(label.unit, arch or None))
+
+
+def with_footprint(node: Node, footprint: "Footprint | None") -> Node:
+    """The payload, with what its container knows of its bytes."""
+    return node._replace(label=node.label._replace(footprint=footprint)) if footprint else node
 
 
 def described(format: ImageFormat, arch: str | None, place: Place, label: Label) -> Image:
@@ -36,16 +45,20 @@ def check_apart(payloads: Iterable[memoryview], size: int, table: Table) -> None
         raise Damaged("the containers inside this one overlap")
 
 
-def image(node: Node, _: Context) -> Iterator[Item]:
+def image(node: Node, context: Context) -> Iterator[Item]:
     data = node.content.whole()
     format = images.identify(data)
     assert format
     described_image = described(format, node.label.arch, node.place, node.label)
+    if context.question.sizes:
+        from kabi.scan import footprints
+
+        described_image.footprint = footprints.of_payload(len(data), node.label)
     found = FoundImage(node.place, described_image, lambda: data, len(data), properties=node.label.properties)
     if format == "host-elf":
         file = Elf(data)
         if intel.is_for_gpu(file):
-            yield from intel.images(file, node.place, node.label)
+            yield from intel.images(file, node.place, node.label._replace(footprint=None))
             return
         if intel_cpu.is_for_cpu_runtime(file):
             found = intel_cpu.with_reader(found, file)
@@ -63,14 +76,20 @@ def is_compressed(data: memoryview) -> bool:
     return starts_with(data, compression.ZSTD_MAGIC)
 
 
-def frames(node: Node, _: Context) -> Iterator[Item]:
+def frames(node: Node, context: Context) -> Iterator[Item]:
     """zstd frames, one after another."""
     data = node.content.whole()
     offset = 0
     while offset < len(data):
         frame, _head = compression.zstd_frame(data[offset:], 1)
         place = node.place.after(offset).inside("decompressed").after(0)
-        yield payload(compression.whole_frame(frame), place, node.label, node.label.arch)
+        plain = compression.whole_frame(frame)
+        label = node.label
+        if context.question.sizes:
+            from kabi.scan import footprints
+
+            label = label._replace(packing=footprints.packing_of(label).around(len(frame), len(plain)))
+        yield payload(plain, place, label, node.label.arch)
         offset = skip_zeros(data, offset + len(frame))
 
 

@@ -14,6 +14,7 @@ from kabi.scan.containers import intel
 from kabi.scan.containers.link_inputs import is_link_input, was_device_linked
 from kabi.scan.containers.payload import payload
 from kabi.scan.content import InMemory
+from kabi.scan.events import Occupied
 from kabi.scan.kinds import Context, Reading
 from kabi.scan.node import FoundImage, Item, Label, Node, Setting
 from kabi.scan.place import Place
@@ -59,6 +60,8 @@ def candidates(node: Node, context: Context) -> Iterator[Item]:
             if found.setting is Setting.CONTAINER and is_linked():
                 found = _with_role(found)
             yield found
+            if context.question.sizes:
+                yield Occupied(len(found.content.whole()))
             node.content.release()
             end = offset + len(found.content.whole())
             unit = None

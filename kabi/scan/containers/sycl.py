@@ -34,6 +34,7 @@ class Registered:
         self._room = 2 * file_size
         # Where in the file the images lie, once they have been gone through.
         self.extents: list[range] = []
+        self._starts: set[int] = set()
 
     def __len__(self) -> int:
         return len(self._descriptors)
@@ -81,6 +82,12 @@ class Registered:
         properties = partial(sycl_properties.read, self._memory, descriptor, self._requirements)
         label = Label(unit, is_sycl=True, properties=properties)
         data = area.data[start : start + size]
+        if offset in self._starts:
+            from kabi.model.sizes import Packing
+
+            # The linker folded it into an equal image, so it takes no bytes.
+            return Node(place, Setting.PAYLOAD, InMemory(data), size, label._replace(packing=Packing(stored=0)))
+        self._starts.add(offset)
         # A library has thousands of these, which need not each go round the walk to be recognised.
         if is_spirv(data):
             image = described("spirv", None, place, label)

@@ -10,7 +10,7 @@ from dataclasses import replace
 from kabi.formats import compressed_file, oci, tar
 from kabi.model.errors import Elsewhere, KabiError, Problem, Unsupported, located
 from kabi.scan import placeholders
-from kabi.scan.events import Begun, Event, Listed, Unread
+from kabi.scan.events import Begun, Event, Listed, Sized, Unread
 from kabi.scan.node import HeldBack, Item, Node
 from kabi.scan.packages.listing import Leaf, Listing, Tree
 from kabi.scan.place import Place
@@ -97,7 +97,7 @@ class _Layer:
                 continue
             if isinstance(event, Unread) and self._is_settled_by_the_image(event):
                 continue
-            if isinstance(event, Begun | Unread):
+            if isinstance(event, Begun | Unread | Sized):
                 inner = event.place.members[depth:]
                 current = self.events_of.setdefault(inner[0].name, []) if inner else self.own_events
             current.append(event)

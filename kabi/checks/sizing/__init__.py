@@ -1,0 +1,1 @@
+"""Where the bytes go, and which of them some GPUs could do without."""
