@@ -63,17 +63,16 @@ def _collapsed(name: str, pair: str, keep: int) -> str:
 def clipped(names: Sequence[str], width: int) -> list[str]:
     """Cuts each name to the width: in the middle, or around its differences from those that would look the same.
 
-    Names that no cut tells apart stay whole.
+    A name stays whole where that would leave only scraps of it, or would not tell it apart.
     """
     half = max(width - len(_DOTS), _NARROWEST) // 2
-    names_of: dict[str, set[str]] = {}
+    line_of = {name: _without_middle(name, half) for name in names}
+    by_start: dict[str, set[str]] = {}
     for name in names:
-        names_of.setdefault(_without_middle(name, half), set()).add(name)
-    line_of = {}
-    for short, alike in names_of.items():
-        for name in alike:
-            others = alike - {name}
-            line_of[name] = _around_differences(name, others, 2 * half + len(_DOTS)) if others else short
+        by_start.setdefault(name[:half], set()).add(name)
+    for alike in by_start.values():
+        if len({line_of[name] for name in alike}) < len(alike):
+            line_of |= {name: _around_differences(name, alike - {name}, 2 * half + len(_DOTS)) for name in alike}
     uses = Counter(line_of.values())
     return [line_of[name] if uses[line_of[name]] == 1 else name for name in names]
 
@@ -86,10 +85,12 @@ def _without_middle(name: str, half: int) -> str:
 
 def _around_differences(name: str, others: set[str], width: int) -> str:
     """Keeps the start of the name, and a window on each place where it parts from one of the others."""
+    if len(name) <= width:
+        return name
     differences = sorted({_shared_length(name, other) for other in others})
-    for size in range(width // 2, 0, -1):
-        starts = [0, *(_word_start(name, place, size // 2) for place in differences)]
-        line = _windows(name, starts, size)
+    for size in range(width // 2, _NARROWEST, -1):
+        starts = [_word_start(name, place, size // 2) for place in differences]
+        line = _windows(name, width // 2, starts, size)
         if len(line) <= width:
             return line
     return name
@@ -103,16 +104,16 @@ def _word_start(name: str, place: int, most: int) -> int:
     return start
 
 
-def _windows(name: str, starts: list[int], size: int) -> str:
-    """Keeps `size` letters from each start, with dots for what lies between and after them."""
-    line = ""
-    end = 0
+def _windows(name: str, head: int, starts: list[int], size: int) -> str:
+    """Keeps the first `head` letters and `size` from each start, with dots for what lies between and after them."""
+    line = name[:head]
+    end = head
     for start in starts:
         if start - end > len(_DOTS):
             line += _DOTS
             end = start
         line += name[end : start + size]
-        end = start + size
+        end = max(end, start + size)
     return line + _DOTS if end < len(name) else line
 
 

@@ -1,6 +1,7 @@
 """Screens on a narrow terminal, and the words beside a count of one."""
 
 import re
+from itertools import product
 
 import pytest
 
@@ -10,6 +11,7 @@ from tests.support import DATA, FIELD, GPU
 from tests.writers import fatbin, ptx, zipped
 
 PTX_ENTRY = 1
+FILLER = "indexer, " * 9
 EIGHT_GPUS = "V100,T4,A100,RTX 3090,L4,H100,B200,RTX 5090"
 ONE_WITH_A_PLURAL = re.compile(
     r"(?<![\w,.-])(?<!x )1 (more |other |dynamic shared )?[a-z-]+[^su\W]s\b|of its 1 |1 of 1 "
@@ -92,13 +94,17 @@ def test_a_terminal_has_messages_wrapped_between_words(cli, monkeypatch, words):
     assert {word for word in whole.split() if "/" not in word} <= set(" ".join(lines).split())
 
 
-@pytest.mark.parametrize("width", [20, 40, 66])
-def test_names_that_differ_in_two_places_clip_to_different_lines(width):
-    filler = "indexer, " * 9
-    names = [f"gemm<{filler}{a}, {filler}{b}, {filler}>" for a in ("float", "long") for b in ("char", "bool")]
-    lines = clipped(names, width)
-    assert len(set(lines)) == len(names)
-    assert max(map(len, lines)) <= width
+@pytest.mark.parametrize("width", [24, 40, 66, 200])
+def test_names_that_differ_in_several_places_never_clip_to_one_line(width):
+    kinds = product(("float", "long"), ("char", "bool"), (1, 4))
+    names = [f"gemm<{FILLER}{a}, {FILLER}{b}, {FILLER}{count}>" for a, b, count in kinds]
+    assert len(set(clipped(names, width))) == len(names)
+
+
+def test_names_that_differ_in_one_place_are_clipped_around_it():
+    lines = clipped([f"gemm<{FILLER}{kind}, {FILLER}>" for kind in ("float", "long")], 66)
+    assert [re.search(r"\.\.\.(\w+)", line)[1] for line in lines] == ["float", "long"]
+    assert max(map(len, lines)) <= 66
 
 
 @pytest.mark.parametrize("command", ["inspect", "extract", "check", "diff", "trace", "upgrade", "selftest", "explain"])
