@@ -8,6 +8,7 @@ from kabi.images.names import tidy, unqualified
 
 _SHORT_ENOUGH = 60
 _NARROWEST = 14
+_SMALLEST_WINDOW = 10
 _DOTS = "..."
 _BRACKET = re.compile(r"[<>()]")
 
@@ -88,7 +89,7 @@ def _around_differences(name: str, others: set[str], width: int) -> str:
     if len(name) <= width:
         return name
     differences = sorted({_shared_length(name, other) for other in others})
-    for size in range(width // 2, _NARROWEST, -1):
+    for size in range(width // 2, _SMALLEST_WINDOW - 1, -1):
         starts = [_word_start(name, place, size // 2) for place in differences]
         line = _windows(name, width // 2, starts, size)
         if len(line) <= width:
