@@ -7,7 +7,7 @@ from math import prod
 from kabi.abi.device.hsa import COUNTERS
 from kabi.model.grid import Grid, LoopPlan, ThreadWork
 from kabi.model.wording import counted
-from kabi.render.page import Page, bad, bold, dim, good, warn
+from kabi.render.page import COLUMN_GAP, Page, bad, bold, dim, good, warn
 
 _AXES = "xyz"
 _AXIS_COLUMNS = (1, 2, 3)
@@ -16,6 +16,7 @@ _RUNS_SHOWN = 8
 _NUMBERS_SHOWN = 10
 _DRAWN_UP_TO = 48
 _RULER_STEP = 10
+_BEFORE_DRAWING = len("  block  thread  ")
 
 
 def show_grid(page: Page, grid: Grid) -> None:
@@ -76,23 +77,22 @@ def _show_loop(page: Page, loop: LoopPlan) -> None:
 def _show_threads(page: Page, loop: LoopPlan) -> None:
     """Lists each thread's iterations, and draws them if the loop is short."""
     span = max(loop.iterations, max(loop.beyond, default=-1) + 1)
-    is_drawn = 0 < span <= _DRAWN_UP_TO
-    header = ["block", "thread"]
+    shown = loop.threads[:_THREADS_SHOWN]
+    columns = {
+        "block": [str(work.block) for work in shown],
+        "thread": [str(work.thread) for work in shown],
+    }
+    lists = [_first_numbers(work.iterations) for work in shown]
+    room = page.width - _BEFORE_DRAWING
+    is_drawn = 0 < span <= min(_DRAWN_UP_TO, room)
     if is_drawn:
-        header.append(_ruler(span))
-    header.append("iterations")
-    rows = []
-    for work in loop.threads[:_THREADS_SHOWN]:
-        row = [str(work.block), str(work.thread)]
-        if is_drawn:
-            row.append("".join(_mark(loop, work, iteration) for iteration in range(span)))
-        row.append(_first_numbers(work.iterations))
-        rows.append(row)
-    page.table(header, rows, right=(0, 1))
-    if len(loop.threads) > _THREADS_SHOWN:
-        page.line(
-            dim(f"and {counted(len(loop.threads) - _THREADS_SHOWN, 'more thread')} (--json lists them)"), indent=2
-        )
+        columns[_ruler(span)] = ["".join(_mark(loop, work, number) for number in range(span)) for work in shown]
+    # A drawing cannot be wrapped, and says all that the lists do.
+    if not is_drawn or span + COLUMN_GAP + max(map(len, ["iterations", *lists])) <= room:
+        columns["iterations"] = lists
+    page.table(list(columns), zip(*columns.values(), strict=True), right=(0, 1))
+    if rest := len(loop.threads) - len(shown):
+        page.line(dim(f"and {counted(rest, 'more thread')} (--json lists them)"), indent=2)
 
 
 def _ruler(span: int) -> str:

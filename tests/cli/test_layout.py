@@ -141,3 +141,10 @@ def test_one_excused_kernel_is_no_they(cli, wheel):
 def test_each_verdict_is_explained(cli):
     rows = [line.split()[0] for line in cli("explain", "selective").out.splitlines() if line]
     assert set(VERDICTS) <= set(rows)
+
+
+@pytest.mark.parametrize(("width", "cells"), [(50, ["list"]), (80, ["drawing"]), (120, ["drawing", "list"])])
+def test_a_loops_drawing_is_never_wrapped(cli, monkeypatch, width, cells):
+    rows = screen(cli, monkeypatch, width, "grid", "--global", 6, "--local", 3, "--iterations", 48)
+    texts = {"drawing": "#....." * 8, "list": "0 6 12 18 24 30 36 42"}
+    assert ["0", "0", *map(texts.get, cells)] in rows
