@@ -5,6 +5,7 @@ from itertools import product
 
 import pytest
 
+from kabi.cli import _COMMANDS
 from kabi.model.findings import VERDICTS
 from kabi.render.names import clipped
 from tests.support import DATA, FIELD, GPU
@@ -107,7 +108,7 @@ def test_names_that_differ_in_one_place_are_clipped_around_it():
     assert max(map(len, lines)) <= 66
 
 
-@pytest.mark.parametrize("command", ["inspect", "extract", "check", "diff", "trace", "upgrade", "selftest", "explain"])
+@pytest.mark.parametrize("command", _COMMANDS)
 def test_help_fits_80_columns(cli, monkeypatch, command):
     monkeypatch.setenv("COLUMNS", "80")
     assert max(map(len, cli(command, "--help").out.splitlines())) < 80
