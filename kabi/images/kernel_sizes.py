@@ -90,17 +90,20 @@ def _without_pragmas(head: bytes) -> bytes:
 
 def _end_of_body(source: bytes, start: int, limit: int) -> int:
     """The offset after the brace that closes the one at `start`."""
-    # Compilers close a function at the start of a line, and mostly only a few blank lines follow.
+    # Compilers put both braces on lines of their own, which spares lexing hundreds of megabytes.
+    if not source.startswith(b"{\n", start):
+        return _end_by_lexing(source, start, limit)
     end = source.find(b"\n}", start, limit) + 2
-    if end > start and source.find(b"}", end, limit) < 0:
+    is_last_brace = end > start and source.find(b"}", end, limit) < 0
+    if is_last_brace and source.find(b".func", start, end) < 0:
         return end
     depth = 0
     position = start
-    while (end := source.find(b"\n}", position, limit) + 2) > position:
+    while not is_last_brace and (end := source.find(b"\n}", position, limit) + 2) > position + 1:
         depth += source.count(b"{", position, end) - source.count(b"}", position, end)
-        if depth == 0:
+        if depth == 0 and source.find(b".func", start, end) < 0:
             return end
-        if depth < 0:
+        if depth <= 0:
             break
         position = end
     return _end_by_lexing(source, start, limit)

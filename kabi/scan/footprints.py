@@ -8,8 +8,9 @@ from contextlib import suppress
 from itertools import compress, pairwise
 
 from kabi import images
+from kabi.abi.vendors import intel_gpus
 from kabi.formats import bundle, compression, fatbin, ocloc
-from kabi.formats.cursor import skip_zeros, take
+from kabi.formats.cursor import skip_zeros
 from kabi.model.binary import Image, ImageFormat
 from kabi.model.errors import KabiError
 from kabi.model.sizes import Footprint, Packing, apportioned
@@ -128,17 +129,30 @@ def _stand_in(entry: bundle.Entry, contents: memoryview) -> Image | None:
     return Image(format, bundle.arch_of(entry.id)) if format else None
 
 
-def of_ocloc(data: memoryview, members: list[ocloc.Member], label: Label) -> dict[int, Footprint]:
+def of_ocloc(
+    data: memoryview, members: list[ocloc.Member], label: Label, picks: Picker | None
+) -> dict[int, Footprint]:
     """By the offset of each member. The filler before one goes with it."""
-    footprints = {}
-    start = members[0].offset - _AR_HEADER_SIZE
-    for member in members:
-        if not member.is_filler:
-            with suppress(KabiError):
-                end = member.offset + len(take(data, member.offset, member.size, "a member"))
-                footprints[member.offset] = packing_of(label).footprint(member.size, end - start)
-                start = end
-    return footprints
+    packing = packing_of(label)
+    whole = [member for member in members if not member.is_filler and member.offset + member.size <= len(data)]
+    ends = [members[0].offset - _AR_HEADER_SIZE, *(member.offset + member.size for member in whole)]
+    spans = [data[start:end] for start, end in pairwise(ends)]
+    footprints = [packing.footprint(member.size, len(span)) for member, span in zip(whole, spans, strict=True)]
+    if picks and packing.stored != packing.plain:
+        are_kept = _are_kept(list(map(_zebin_stand_in, whole)), picks)
+        if sum(are_kept) > sum(member.name == ocloc.GENERIC_IR for member in whole) and not all(are_kept):
+            archive = data[: ends[-1]]
+            stored = packing.of(len(archive))
+            left = _recompressed(stored, archive, b"".join(compress(spans, are_kept)))
+            footprints = _with_saving(footprints, are_kept, stored - left)
+    return {member.offset: footprint for member, footprint in zip(whole, footprints, strict=True)}
+
+
+def _zebin_stand_in(member: ocloc.Member) -> Image | None:
+    if member.name == ocloc.GENERIC_IR:
+        return None
+    is_for_one = member.target not in intel_gpus.FAMILY_TARGETS
+    return Image("intel-elf", intel_gpus.processor_named(member.target), excludes_relatives=is_for_one)
 
 
 def _are_kept(stand_ins: Sequence[Image | None], picks: Picker | None) -> list[bool]:

@@ -2,11 +2,12 @@
 
 import sys
 
-from tests.benchmarks import debug, packages, peers, refusals, scaling, sycl, tracing
+from tests.benchmarks import debug, packages, peers, refusals, scaling, size, sycl, tracing
 
 PARTS = {
     "peers": peers,
     "sycl": sycl,
+    "size": size,
     "packages": packages,
     "debug": debug,
     "tracing": tracing,

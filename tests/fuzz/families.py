@@ -265,6 +265,21 @@ FAMILIES = {
         lambda: _files("nvidia/*.fatbin", "nvidia/*.tilebc"),
         [*INSPECT, CHECK, ("extract", FILE, "-o", FOLDER), ("diff", FILE, FILE)],
     ),
+    "size": Family(
+        lambda: [
+            *_containers(),
+            *_packages(),
+            *_files("nvidia/*.fatbin", "zebin/doubles*", "sycl/*zstd.so", "field/with-spirv.hipfb"),
+            *_extracted(".cubin", ".ptx", ".co", ".spv", ".so"),
+        ],
+        [
+            ("size", FILE),
+            ("size", FILE, "--by", "kernel"),
+            ("size", FILE, "--by", "file", "--deep", "--all"),
+            ("size", FILE, "--by", "template", "--keep", "H100,gfx90a,pvc", "--json"),
+            ("size", FILE, "--keep", "sm_86,gfx1100"),
+        ],
+    ),
     "ir": Family(
         lambda: [*_files("*/*.ll", "*/*.bc", "openmp/*-lto.o"), *_extracted(".bc")],
         [*INSPECT, CHECK, ("upgrade", FILE), ("check", DATA / "device/generation-b.ll", "--device-lib", FILE)],
@@ -328,6 +343,7 @@ FAMILIES = {
             ("inspect", CUBIN, "-k", WORD),
             ("inspect", CUBIN, "--arch", WORD),
             ("check", CUBIN, "--gpu", WORD),
+            ("size", CUBIN, "--keep", WORD),
             ("check", CUBIN, "--gpu", "A10", "--driver", WORD),
             ("check", CUBIN, "-k", "short_tail", "--call", WORD),
             ("check", CUBIN, "--gpu", "H100", "--ignore", WORD),

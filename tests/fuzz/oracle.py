@@ -21,6 +21,13 @@ def _text_of(stream):
     return stream.buffer.getvalue().decode(errors="replace")
 
 
+def _check_sums(size):
+    assert sum(row["stored"] for row in size["rows"]) == size["stored"], "rows that do not add up"
+    assert sum(row.get("saved", 0) for row in size["rows"]) == size.get("saved", 0), "savings that do not add up"
+    figures = (row.get(key) or 0 for row in size["rows"] for key in ("stored", "unpacked", "saved"))
+    assert min(figures, default=0) >= 0, "a negative size"
+
+
 def run_checked(*words):
     """Runs kabi with these arguments, asserts the rules, and returns the exit status."""
     with redirect_stdout(_stream()) as out, redirect_stderr(_stream()) as err:
@@ -39,6 +46,8 @@ def run_checked(*words):
         assert result["schema"] == 1
         problems = [problem for file in result.get("files", ()) for problem in file.get("problems", ())]
         assert all(problem["kind"] for problem in problems), "a problem of a file without its kind"
+        if "rows" in result:
+            _check_sums(result)
     elif words[0] != "upgrade":
         # Into a pipe, upgrade gives the user's own file back.
         assert not _CONTROL.search(shown), "a control character on the screen"

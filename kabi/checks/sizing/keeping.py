@@ -96,12 +96,9 @@ def _is_undecided(image: Image) -> bool:
 
 
 def _generic_ir_that_stays(file: Binary, staying: set[int]) -> set[int]:
-    """ocloc puts its SPIR-V into every archive, and makes one whenever it is given several GPUs."""
-    compiled: dict[int, int] = {}
-    for image in file.images:
-        if id(image) in staying and not image.is_generic_ir:
-            compiled[image.unit] = compiled.get(image.unit, 0) + 1
-    return {id(image) for image in file.images if image.is_generic_ir and compiled.get(image.unit, 0) > 1}
+    """ocloc keeps its SPIR-V whatever the list: in the archive or, for a single GPU, in the zebin."""
+    units = {image.unit for image in file.images if id(image) in staying}
+    return {id(image) for image in file.images if image.is_generic_ir and image.unit in units}
 
 
 def _model_of(image: Image) -> Model:

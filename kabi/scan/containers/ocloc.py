@@ -29,7 +29,7 @@ def members(node: Node, context: Context) -> Iterator[Item]:
     if context.question.sizes:
         from kabi.scan import footprints
 
-        weighed = footprints.of_ocloc(data, found, node.label)
+        weighed = footprints.of_ocloc(data, found, node.label, context.question.picks)
     for member in found:
         place = node.place.after(member.offset)
         label = node.label._replace(footprint=weighed.get(member.offset))
