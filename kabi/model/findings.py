@@ -191,4 +191,4 @@ def by_severity(findings: Iterable[Finding]) -> list[Finding]:
     """The distinct findings, gravest first, and otherwise in their order."""
     severities = get_args(Severity)
     distinct = dict.fromkeys(findings)
-    return sorted(distinct, key=lambda finding: severities.index(finding.severity))
+    return sorted(distinct, key=lambda each: (severities.index(each.severity), severities.index(each.was or "note")))

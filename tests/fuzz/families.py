@@ -1,6 +1,7 @@
 """Each family of readers: its seeds, all from `tests/data`, and the commands that reach it."""
 
 import gzip
+import json
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterable
@@ -22,6 +23,7 @@ from tests.formats.test_pe import big_object
 from tests.fuzz.oracle import run_checked
 from tests.images import spirv_samples
 from tests.scan import packages, size_samples, sycl_samples
+from tests.settings import samples as settings_samples
 from tests.support import ARGS, DATA, FIELD, GPU, MISMATCH, OPENMP, binaries_with_truth
 from tests.writers import EM_AARCH64, EM_X86_64, archived, elf, launching, ptx, zipped
 
@@ -30,6 +32,8 @@ FILE = object()
 WORD = object()
 FOLDER = object()
 CUBIN = FIELD / "by-hand-sm86.cubin"
+TINYOPS = FIELD / "tinyops-1.0-py3-none-linux_x86_64.whl"
+_BASELINE_GPUS = "sm_70,sm_110"
 
 
 class Family(NamedTuple):
@@ -195,6 +199,22 @@ def _traced_memory():
     yield traced.memory_after("program.launch(9)")
 
 
+def _configs():
+    yield settings_samples.PROJECT.encode()
+    yield b'gpus = "A10, sm_110"\ndriver = [12.4, "rocm-6.2"]\nignore = ["./lib/*", { code = "kernel-*" }]\n'
+    yield b'[tool.kabi]\nbaseline = "a.json"\n[[tool.kabi.ignore]]\npattern = "to_*"\ngpus = "gfx90a:xnack-"\n'
+
+
+def _baselines():
+    """Today's JSON, and the same without the keys that the first release lacked."""
+    result = kabi.to_json(kabi.check(TINYOPS, gpus=_BASELINE_GPUS))
+    yield json.dumps(result).encode()
+    del result["kernel_digests"]
+    for finding in result["findings"]:
+        del finding["covers"]
+    yield json.dumps(result).encode()
+
+
 def _words():
     words = "v3;0x320;to|from|member_of(1);sm_100f;RTX 5090;gfx90a:xnack-;12.8;575.57;19.1.7;*tail[0-9]?;4x4,0x10"
     yield from words.encode().split(b";")
@@ -336,6 +356,15 @@ FAMILIES = {
         [("trace", "--max", "4", "--keep", keep, "-o", FILE, "--", "program") for keep in ("first", "last")],
         is_traced=True,
     ),
+    "config": Family(
+        _configs,
+        [
+            ("check", TINYOPS, "--config", FILE),
+            ("check", CUBIN, "--config", FILE, "--gpu", "T4", "--json"),
+            ("diff", CUBIN, FIELD / "moved-v1.cubin", "--config", FILE),
+        ],
+    ),
+    "baseline": Family(_baselines, [("check", TINYOPS, "--gpu", _BASELINE_GPUS, "--baseline", FILE)]),
     "words": Family(
         _words,
         [
