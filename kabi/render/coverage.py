@@ -2,7 +2,7 @@
 
 from kabi.model.findings import Coverage
 from kabi.model.wording import counted
-from kabi.render.page import Page, bold
+from kabi.render.page import Page, Styled, bold, good
 from kabi.render.verdict_table import coloured, show_verdict_table, verdicts_by_path
 
 _FAILING = ("partial", "none")
@@ -12,17 +12,21 @@ def show_coverage(page: Page, coverage: list[Coverage], *, everything: bool) -> 
     """Shows a line for each GPU. Several GPUs and several libraries get a table before that."""
     if len(coverage) == 1:
         (sole,) = coverage
-        page.line(bold(_title(sole)), coloured(sole.verdict), _reason(sole))
+        page.line(bold(_title(sole)), coloured(sole.verdict), _reason(sole), _acceptance(sole))
     elif coverage:
         if len(verdicts_by_path(coverage)) > 1:
             show_verdict_table(page, coverage, everything=everything)
             page.gap()
-        rows = [(bold(_title(each)), coloured(each.verdict), _reason(each)) for each in coverage]
+        rows = [(bold(_title(each)), coloured(each.verdict), _reason(each), _acceptance(each)) for each in coverage]
         page.table((), rows, indent=0)
 
 
 def _title(coverage: Coverage) -> str:
     return coverage.arch if coverage.gpu == coverage.arch else f"{coverage.gpu} ({coverage.arch})"
+
+
+def _acceptance(coverage: Coverage) -> Styled:
+    return good("accepted" if coverage.accepted else "")
 
 
 def _reason(coverage: Coverage) -> str:

@@ -35,6 +35,7 @@ def test_the_file_is_the_whole_gate(cli, write):
     assert done.status == 0
     assert "pyproject.toml" in done.out
     assert "Accepted: loaded only from sm_90 on" in done.out
+    assert done.out.count("cannot run  accepted") == 2
     assert done.err.count("matches nothing") == 1
     assert "pyproject.toml: the ignore of '*.7z' matches nothing" in done.err
     result = cli("check", NAME, "--json").json
@@ -77,8 +78,14 @@ def test_every_part_of_an_entry_must_match(cli, project, entry, status):
 
 @pytest.mark.parametrize(
     ("more", "status"),
-    [("", 0), (', code = "unsupported"', 0), (', code = "damaged"', 3), (', code = "no-image"', 3)]
-    + [(', gpus = ["T4"]', 3), (', gpus = ["T4", "H100"]', 0)],
+    [
+        ("", 0),
+        (', code = "unsupported"', 0),
+        (', code = "damaged"', 3),
+        (', code = "no-image"', 3),
+        (', gpus = ["T4"]', 3),
+        (', gpus = ["T4", "H100"]', 0),
+    ],
 )
 def test_an_entry_accepts_a_problem(cli, project, more, status):
     contents = zipped({"_core.so": library(from_sm90=()), "data.7z": SEVEN_ZIP})
