@@ -72,3 +72,19 @@ def test_a_cut_keeps_the_members_before_it(write, after):
 def test_a_member_of_patch_tokens_is_unsupported(write):
     members = {"64.9.0.9": b"CTNI\x39\4\0\0", "64.12.60.7": zebin(small_info())}
     assert read(write(ocloc_archive(members))) == ([("pvc", 0)], ["unsupported"])
+
+
+def mismatches(path, call):
+    findings = kabi.check(path, kernel="doubles", call=call, gpus="mtl-h").findings
+    return [finding.message for finding in findings if finding.code == "call-mismatch"]
+
+
+def test_generic_ir_repeats_no_mismatch_and_hides_none(write):
+    # Compiled code records a typedef's name, which says nothing of its kind. SPIR-V records the type.
+    assert b"double;8" in SOUND
+    path = write(SOUND.replace(b"double;8", b"real_t;8"))
+    (of_size,) = mismatches(path, "double*, float, int")
+    assert "on bmg-g21 pvc: argument 1 (float) has 4 bytes" in of_size
+    (of_kind,) = mismatches(path, "double*, long, int")
+    assert "on SPIR-V: argument 1 (long) has the right size" in of_kind
+    assert mismatches(path, "double*, double, int") == []

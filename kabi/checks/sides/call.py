@@ -81,6 +81,7 @@ def _judge_binary(binary: Binary, types: Sequence[str], result: Check) -> None:
     compared: set[str] = set()
     # Targets on which a kernel has the same fault share a finding.
     targets_by_fault: dict[tuple[str, _Fault], list[str]] = defaultdict(list)
+    listed_faults: dict[str, set[_Fault]] = defaultdict(set)
     for image in binary.images:
         convention = _Convention(binary.is_windows, sets_by_index(image))
         for kernel in image.kernels or ():
@@ -90,6 +91,8 @@ def _judge_binary(binary: Binary, types: Sequence[str], result: Check) -> None:
             compared.add(kernel.symbol)
             if fault := _fault(types, kernel.params, kernel.dropped or (), convention):
                 targets_by_fault[kernel.symbol, fault].append(target_name(image))
+                if not image.is_generic_ir:
+                    listed_faults[kernel.symbol].add(fault)
             else:
                 result.caveats += _unseen(kernel.params, convention)
 
@@ -101,6 +104,9 @@ def _judge_binary(binary: Binary, types: Sequence[str], result: Check) -> None:
             cause = f"no image records the parameters of {name}"
             result.problems.append(Problem(binary.path, None, cause, "unsupported"))
     for (symbol, fault), targets in targets_by_fault.items():
+        # ocloc's SPIR-V is what its compiled code was made from, so this is their fault again, in other words.
+        if symbol in listed_faults and fault not in listed_faults[symbol]:
+            continue
         message = f"{names[symbol]}, on {' '.join(in_order(targets))}: {fault.words}"
         result.findings.append(Finding("call-mismatch", fault.severity, message, binary.path, symbol))
 
