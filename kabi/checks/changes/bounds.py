@@ -7,8 +7,8 @@ from typing import NamedTuple, get_args
 
 from kabi.abi.openmp import kernel_names
 from kabi.abi.vendors import registry
-from kabi.checks.changes.copies import Match, bounds_of
-from kabi.model.binary import Image, Kernel, in_order, sets_by_index, target_name
+from kabi.checks.changes.copies import Match, bounds_of, compared_target
+from kabi.model.binary import Image, Kernel, in_order, sets_by_index
 from kabi.model.findings import Finding
 from kabi.model.shape import spelled
 from kabi.model.terms import Severity
@@ -33,10 +33,10 @@ def bounds_finding(match: Match, path: str, symbol: str) -> Finding | None:
             continue
         if _record_bounds_alike(old_image, new_image):
             for change in _changes(was, now, old_image):
-                targets_by_change[change].add(target_name(new_image))
+                targets_by_change[change].add(compared_target(new_image))
     if not targets_by_change:
         return None
-    every_target = {target_name(image) for _, (_, image) in match.pairs}
+    every_target = {compared_target(image) for _, (_, image) in match.pairs}
     changes = sorted(targets_by_change, key=lambda change: get_args(Severity).index(change.severity))
     sentences = []
     for change in changes:

@@ -41,11 +41,17 @@ class Match:
     added: list[Copy] = field(default_factory=list)
 
 
+def compared_target(image: Image) -> str:
+    """The name of an image's target. An object's bitcode for spir64 has that of the SPIR-V which the link makes."""
+    is_for_spirv = image.format == "llvm-ir" and image.arch == "spir64"
+    return "SPIR-V" if is_for_spirv else target_name(image)
+
+
 def kernels_by_symbol(binary: Binary) -> dict[str, Copies]:
     """Every kernel of a binary."""
     found: dict[str, Copies] = {}
     for image in binary.images:
-        target = target_name(image)
+        target = compared_target(image)
         for kernel in image.kernels or ():
             copies = found.get(kernel.symbol)
             if copies is None:

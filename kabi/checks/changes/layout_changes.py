@@ -1,11 +1,11 @@
 """How one kernel's layout differs between two releases, in words."""
 
 from kabi.abi.c import caller_types
-from kabi.checks.changes.copies import Copy, Match
+from kabi.checks.changes.copies import Copy, Match, compared_target
 from kabi.checks.changes.described import Described, changed_description, described, reordered
 from kabi.checks.changes.parameters import Likeness, changed_count, spelled
 from kabi.checks.changes.spelling import has_signature, stable
-from kabi.model.binary import Image, Kernel, in_order, sets_by_index, target_name
+from kabi.model.binary import Image, Kernel, in_order, sets_by_index
 from kabi.model.wording import PLACE_WORDS, counted, listed, numbered
 
 _CHANGES_NAMED = 12
@@ -38,14 +38,14 @@ def layout_change(match: Match, caveats: list[str]) -> str | None:
         if identity not in known or old_image.debug or was.dyn_ptr or was.takes_one_pointer:
             known[identity] = _differences(old, new, caveats, same_target=match.is_same_target)
         if found := known[identity] + _changed_dropped(was, now):
-            _, changes = accounts.setdefault(target_name(new_image), (_typed_count(now), []))
+            _, changes = accounts.setdefault(compared_target(new_image), (_typed_count(now), []))
             changes += found
     if not accounts:
         return None
     # The image that knows most types tells it best.
     _, changes = max(accounts.values())
     sentence = _sentence(list(dict.fromkeys(changes)))
-    if accounts.keys() == {target_name(image) for _, (_, image) in match.pairs}:
+    if accounts.keys() == {compared_target(image) for _, (_, image) in match.pairs}:
         return sentence
     return f"{sentence} (seen on {listed(in_order(accounts))})"
 
@@ -124,7 +124,7 @@ def _why_not_compared(old: Image, new: Image) -> str:
     for release, image in (("old", old), ("new", new)):
         if image.debug and image.debug.unread:
             return (
-                f"the debug information of the {release} release's {target_name(image)} image could not be read "
+                f"the debug information of the {release} release's {compared_target(image)} image could not be read "
                 f"({image.debug.unread}), so some structs' fields were not compared"
             )
     return _NO_TYPES

@@ -5,8 +5,8 @@ from math import prod
 from typing import NamedTuple
 
 from kabi.abi.vendors import registry
-from kabi.checks.changes.copies import Match
-from kabi.model.binary import Image, Kernel, Resources, in_order, target_name
+from kabi.checks.changes.copies import Match, compared_target
+from kabi.model.binary import Image, Kernel, Resources, in_order
 from kabi.model.findings import Finding
 from kabi.model.wording import counted, listed
 
@@ -58,7 +58,7 @@ def _changes(match: Match) -> Iterator[tuple[str, _Change]]:
         # Until the link, the figures leave out what the kernel calls.
         if old_image.relocatable == new_image.relocatable:
             change = _Change(_words(was.resources, now.resources), _shrunk_block(was, now, new_image))
-            yield target_name(new_image), change
+            yield compared_target(new_image), change
 
 
 def _words(was: Resources, now: Resources) -> str:

@@ -1,8 +1,8 @@
 """The targets that a library, or one kernel of it, lost or gained."""
 
-from kabi.checks.changes.copies import Copies
+from kabi.checks.changes.copies import Copies, compared_target
 from kabi.checks.changes.unread import undecided
-from kabi.model.binary import Binary, in_order, target_name
+from kabi.model.binary import Binary, in_order
 from kabi.model.findings import Diff, Finding
 from kabi.model.wording import listed
 
@@ -50,7 +50,7 @@ def compare_generic_ir(old: Binary, new: Binary, result: Diff) -> None:
 
 def _targets(binary: Binary) -> dict[str, str | None]:
     """The architecture of each target, by the target's name."""
-    return {target_name(image): image.arch for image in binary.images}
+    return {compared_target(image): image.arch for image in binary.images}
 
 
 def dropped_finding(was: Copies, now: Copies, new_targets: set[str], path: str, symbol: str) -> Finding | None:

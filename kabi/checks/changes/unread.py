@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 
-from kabi.model.binary import Binary, Image, in_order, target_name
+from kabi.checks.changes.copies import compared_target
+from kabi.model.binary import Binary, Image, in_order
 from kabi.model.errors import Problem
 from kabi.model.findings import Diff
 from kabi.model.wording import listed
@@ -17,10 +18,10 @@ def note_unread_images(binary: Binary, result: Diff) -> None:
         return
     for image in binary.images:
         if image.kernels is None and image.format not in _OPAQUE_FORMATS:
-            message = f"the kernels of its {target_name(image)} image are not known, so they were not compared"
+            message = f"the kernels of its {compared_target(image)} image are not known, so they were not compared"
             result.problems.append(Problem(binary.path, image.where, message, "unsupported"))
     images = [image for unit in _unread_units(binary) for image in unit]
-    if targets := in_order(target_name(image) for image in images if image.format in _OPAQUE_FORMATS):
+    if targets := in_order(compared_target(image) for image in images if image.format in _OPAQUE_FORMATS):
         result.caveats.append(f"{binary.path}: kernels that are only in {listed(targets)} cannot be read or compared")
 
 
@@ -31,8 +32,8 @@ def may_hide_kernels(binary: Binary, other: Binary) -> bool:
 
 def read_targets(binary: Binary) -> set[str]:
     """The targets for which every image's kernels are known."""
-    unread = {target_name(image) for image in binary.images if image.kernels is None}
-    return {target_name(image) for image in binary.images} - unread
+    unread = {compared_target(image) for image in binary.images if image.kernels is None}
+    return {compared_target(image) for image in binary.images} - unread
 
 
 def undecided(binary: Binary, what: str) -> Problem:

@@ -1,12 +1,16 @@
 """What `diff` says of SYCL libraries, whose arguments are set by index."""
 
+from itertools import permutations
+
 import pytest
 
+import kabi
 from kabi.checks.changes.diff import compare
 from kabi.checks.changes.files import libraries_by_name, paired_libraries
 from kabi.model.binary import Param, Resources
 from kabi.model.findings import Diff
 from tests.checks.records import binary, image, kernel
+from tests.support import DATA
 
 POINTER = Param(None, 8, "global ptr")
 FLOAT = Param(None, 4, "f32")
@@ -126,3 +130,22 @@ def test_lambdas_that_keep_their_numbers_pair_by_them():
     old = [spirv(lambda_in("3runv", "", FLOAT), lambda_in("3runv", 0, LONG))]
     new = [spirv(lambda_in("3runv", "", LONG), lambda_in("3runv", 0, FLOAT))]
     assert [code for code, _, _ in heads(old, new)] == ["layout-changed"] * 2
+
+
+@pytest.mark.parametrize("linked", ["needs-linked.o", "libneeds-new-driver.so"])
+def test_an_objects_bitcode_for_spir64_is_the_spirv_that_the_link_makes(linked):
+    for old, new in permutations([DATA / "sycl" / "needs.o", DATA / "sycl" / linked]):
+        result = kabi.diff(old, new)
+        assert (result.findings, result.compared) == ([], 4)
+
+
+def test_bitcode_for_spir64_is_still_dropped_by_a_build_for_one_gpu():
+    bitcode = image("spir64", axpy(), format="llvm-ir", is_sycl=True)
+    changes = [(each.code, each.arch) for each in findings([bitcode], [compiled("pvc", axpy())])]
+    assert changes == [("target-dropped", "spir64"), ("target-added", "pvc")]
+
+
+def test_a_kernel_that_the_link_left_out_of_the_spirv_has_lost_a_target():
+    native = compiled("pvc", axpy(), OTHER)
+    bitcode = image("spir64", axpy(), OTHER, format="llvm-ir", is_sycl=True)
+    assert heads([native, bitcode], [native, spirv(OTHER)]) == [("target-dropped", "error", AXPY)]
