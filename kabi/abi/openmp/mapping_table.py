@@ -112,17 +112,18 @@ class Table:
             is_last = _release(entry, mapping, is_exempt=self._is_exempt(entry))
             if not entry.map_type & bits.FROM or not entry.size:
                 continue
-            copy = Copy(entry, mapping, entry.size)
             if is_last or entry.map_type & bits.ALWAYS:
-                effects.from_device.append(copy)
+                effects.from_device.append(Copy(entry, mapping, entry.size))
             else:
-                waiting.append((copy, mapping))
+                waiting.append((entry, mapping))
         for _, mapping in effects.found:
             if not mapping.dynamic and not mapping.hold and mapping.start in self.mappings.by_start:
                 self.mappings.remove(mapping)
                 effects.removed.append(mapping)
         if self.release >= _WHOLE_CALL_FROM:
-            effects.from_device += [copy for copy, mapping in waiting if mapping.start not in self.mappings.by_start]
+            for entry, mapping in waiting:
+                if mapping.start not in self.mappings.by_start:
+                    effects.from_device.append(Copy(entry, mapping, entry.size))
             effects.from_device = _without_repeats(effects.from_device)
         return effects
 

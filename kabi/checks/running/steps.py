@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import chain
 from operator import attrgetter
 
@@ -12,8 +13,9 @@ from kabi.model.launch import Arg, Launch
 from kabi.model.run import DataCall, MemoryCall, Run
 
 Call = Launch | DataCall | MemoryCall
-# By a range's start and size.
-Hashes = dict[tuple[int, int], int | None]
+# A range's start and size.
+_Place = tuple[int, int]
+Hashes = dict[_Place, int | None]
 # Up to this size a range is a scalar or nearly so, and sending it again is no finding.
 LARGEST_SCALAR = 64
 _NOWAIT = 0x1
@@ -53,8 +55,9 @@ class Steps:
 
     def __init__(self, run: Run) -> None:
         self._whole = range(run.cut.whole_from, run.cut.whole_until) if run.cut else None
-        self._lasting = Ranges(_lasting_spans(run))
-        self._is_lasting: dict[tuple[int, int], bool] = {}
+        lasting = Ranges(_lasting_spans(run))
+        # A range's one tuple for all its hashes, and whether it stays mapped between calls.
+        self._place = cache(lambda start, size: ((start, size), lasting.meets(start, size)))
         calls: list[Launch | DataCall] = [*run.launches, *run.data_calls]
         all_contents = chain.from_iterable(filter(None, map(attrgetter("contents"), calls)))
         self._times_seen = Counter(map(attrgetter("before"), all_contents))
@@ -94,12 +97,12 @@ class Steps:
         key = (listed, hashes, facts)
         step = self._steps.get(key)
         if step is None:
-            step = self._steps[key] = Step(call, listed.entries, listed.entries_at_end, is_in_whole_part=is_whole)
-            # A nowait copy may still be under way when its call returns.
-            is_done = not step.is_nowait
-            for start, size, before, after in hashes:
-                step.before[start, size] = before
-                step.after[start, size] = after if is_done else None
+            step = self._steps[key] = Step(call, listed.entries, listed.entries_at_end, {}, {}, is_whole)
+            for place, before, after in hashes:
+                step.before[place] = before
+                # A nowait copy may still be under way when its call returns.
+                if after is not None and not step.is_nowait:
+                    step.after[place] = after
         return step
 
     def _list(self, args: Sequence[Arg] | None) -> "_List":
@@ -116,16 +119,13 @@ class Steps:
         """The hashes of ranges that stay mapped between calls, and those that may show a repeated copy."""
         hashes: list[_Hash] = []
         for each in call.contents or ():
-            place = (each.ptr, each.size)
-            is_lasting = self._is_lasting.get(place)
-            if is_lasting is None:
-                is_lasting = self._is_lasting[place] = self._lasting.meets(*place)
+            place, is_lasting = self._place(each.ptr, each.size)
             if is_lasting or (each.size > LARGEST_SCALAR and each.before and self._times_seen[each.before] > 1):
-                hashes.append((each.ptr, each.size, each.before, each.after))
+                hashes.append((place, each.before, each.after))
         return tuple(hashes)
 
 
-_Hash = tuple[int, int, int | None, int | None]
+_Hash = tuple[_Place, int | None, int | None]
 
 
 @dataclass(slots=True, eq=False)
