@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import Any, NoReturn
 
 import click
@@ -130,7 +130,7 @@ def run(words: list[str]) -> int:
         return Status.INTERRUPTED
     # If even this cannot be written, the status is all that is left.
     with suppress(OSError):
-        fail(problem, as_json=_asks_for_json(words))
+        _report_failure(problem, _format_asked(words))
     return Status.UNUSABLE
 
 
@@ -145,7 +145,20 @@ def _usage_problem(error: click.UsageError) -> Problem:
     return Problem(None, None, f"{one_line} (see {command} --help)")
 
 
-def _asks_for_json(words: list[str]) -> bool:
-    """Looks for --json without click, which may have refused the command line."""
-    options = takewhile(lambda word: word != "--", words)
-    return "--json" in options
+def _report_failure(problem: Problem, form: str) -> None:
+    fail(problem, as_json=form == "json")
+    if form in ("sarif", "github"):
+        from kabi.cli.verdict import print_failure
+
+        print_failure(problem, form)
+
+
+def _format_asked(words: list[str]) -> str:
+    """Looks for --format and --json without click, which may have refused the command line."""
+    options = list(takewhile(lambda word: word != "--", words))
+    form = "json" if "--json" in options else "text"
+    for word, following in pairwise([*options, ""]):
+        name, _, value = word.partition("=")
+        if name == "--format" and options[0] in ("check", "diff"):
+            form = (value or following).lower()
+    return form

@@ -8,6 +8,7 @@ from kabi.cli.options import (
     PACKAGES_HELP,
     deep_option,
     device_lib_option,
+    format_option,
     gpu_names,
     ignore_option,
     json_option,
@@ -15,9 +16,10 @@ from kabi.cli.options import (
     offering,
     strict_option,
 )
-from kabi.cli.output import Status, present, tell
+from kabi.cli.output import Status
 from kabi.cli.progress import progress_bar
 from kabi.cli.settings import chosen_config, config_option, no_config_option
+from kabi.cli.verdict import chosen_format, conclude
 
 
 @click.command(short_help="Judge whether a binary will load and get the right arguments.", epilog=PACKAGES_HELP)
@@ -64,6 +66,7 @@ from kabi.cli.settings import chosen_config, config_option, no_config_option
 @click.option("--no-baseline", is_flag=True, help="Set aside the configuration's baseline.")
 @click.option("--all", "everything", is_flag=True, help="Show every finding.")
 @deep_option
+@format_option
 @json_option
 def check(
     paths: tuple[str, ...],
@@ -85,6 +88,7 @@ def check(
     no_baseline: bool,
     everything: bool,
     deep: bool,
+    form: str | None,
     as_json: bool,
 ) -> Status:
     """Judge whether it will load, and get the right arguments, without running it.
@@ -112,6 +116,7 @@ def check(
     from kabi.api.check import check
     from kabi.render.findings import show_check
 
+    form = chosen_format(form, as_json)
     config = chosen_config(config_file, no_config, strict)
     if no_baseline and baseline is not None:
         raise click.UsageError("give either --baseline or --no-baseline", click.get_current_context())
@@ -135,11 +140,4 @@ def check(
             config=config,
             baseline=baseline,
         )
-    present(result, as_json, lambda page: show_check(page, result, everything=everything))
-    tell(result.problems)
-    tell(result.caveats, "caveat: ")
-    if result.fails(config.strict):
-        return Status.FAULT
-    if result.error:
-        return Status.UNUSABLE
-    return Status.DONE if result.is_complete else Status.INCOMPLETE
+    return conclude(result, form, lambda page: show_check(page, result, everything=everything), strict=config.strict)

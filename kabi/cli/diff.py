@@ -2,10 +2,11 @@
 
 import click
 
-from kabi.cli.options import PACKAGES_HELP, deep_option, ignore_option, json_option, strict_option
-from kabi.cli.output import Status, present, tell
+from kabi.cli.options import PACKAGES_HELP, deep_option, format_option, ignore_option, json_option, strict_option
+from kabi.cli.output import Status
 from kabi.cli.progress import progress_bar
 from kabi.cli.settings import chosen_config, config_option, no_config_option
+from kabi.cli.verdict import chosen_format, conclude
 
 
 @click.command(short_help="Tell whether a release changed a launch ABI.", epilog=PACKAGES_HELP)
@@ -17,6 +18,7 @@ from kabi.cli.settings import chosen_config, config_option, no_config_option
 @no_config_option
 @click.option("--all", "everything", is_flag=True, help="Show every change, and every kernel of each.")
 @deep_option
+@format_option
 @json_option
 def diff(
     old: str,
@@ -27,6 +29,7 @@ def diff(
     no_config: bool,
     everything: bool,
     deep: bool,
+    form: str | None,
     as_json: bool,
 ) -> Status:
     """Compare the kernels and targets of two files, packages or directories.
@@ -45,12 +48,8 @@ def diff(
     from kabi.api.diff import diff
     from kabi.render.changes import show_diff
 
+    form = chosen_format(form, as_json)
     config = chosen_config(config_file, no_config, strict)
     with progress_bar():
         result = diff(old, new, ignore=ignore, deep=deep, config=config)
-    present(result, as_json, lambda page: show_diff(page, result, everything=everything))
-    tell(result.problems)
-    tell(result.caveats, "caveat: ")
-    if result.fails(config.strict):
-        return Status.FAULT
-    return Status.DONE if result.is_complete else Status.INCOMPLETE
+    return conclude(result, form, lambda page: show_diff(page, result, everything=everything), strict=config.strict)

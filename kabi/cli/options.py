@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 import click
 
+FORMATS = ("text", "json", "sarif", "github")
 PACKAGES_HELP = (
     "A package is a wheel or zip, a static library, a tar (plain, gzip, bzip2, xz or zstd), one compressed file, "
     "a conda package, a .deb, an .rpm, or a saved Docker or OCI container image. Packages may nest."
@@ -34,6 +35,12 @@ def target_names() -> list[str]:
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object, with nothing folded.")
+format_option = click.option(
+    "--format",
+    "form",
+    type=click.Choice(FORMATS, case_sensitive=False),
+    help="Print text, JSON, SARIF for code scanning, or annotations and a job summary for GitHub Actions.",
+)
 kernel_option = click.option(
     "-k", "--kernel", metavar="PATTERN", help="Only kernels whose symbol or name matches this substring or glob."
 )

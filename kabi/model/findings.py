@@ -44,6 +44,9 @@ class Finding:
     # Every symbol that it is about, where that can be thousands.
     kernels: tuple[str, ...] = field(default=(), metadata=PRIVATE, repr=False)
     limit: Limit | None = field(default=None, metadata=OPTIONAL)
+    # Where its OpenMP construct is, as `file:line` if that is known, and the variable concerned.
+    source: str | None = field(default=None, metadata=PRIVATE, repr=False, compare=False)
+    variable: str | None = field(default=None, metadata=PRIVATE, repr=False, compare=False)
     # Of a note that the user accepted: by what means, the severity that it had, and why.
     accepted_by: AcceptedBy | None = field(default=None, metadata=OPTIONAL, compare=False)
     was: Severity | None = field(default=None, metadata=OPTIONAL, compare=False)

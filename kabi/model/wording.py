@@ -44,6 +44,8 @@ def offer(word: str, known: Iterable[str], most: int = 1) -> str:
 
 def printable(text: str) -> str:
     """The text with its control characters as visible escapes, so that a name cannot drive the terminal."""
+    # GitHub's runner obeys "##[command]" anywhere in a line of a job's output.
+    text = text.replace("##[", "##\\x5b")
     if text.isprintable():
         return text
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)

@@ -53,6 +53,17 @@ def show_diff(page: Page, result: Diff, *, everything: bool) -> None:
         page.paragraph(dim(f"and {tally(rest)} (--all shows them)"))
 
 
+def verdict_words(result: Diff) -> str:
+    """The verdict and the count of each code, as one plain phrase."""
+    changes = tally(Counter(finding.code for finding in sorted(result.findings, key=_rank)))
+    return "; ".join(filter(None, (_verdict(result).text, changes)))
+
+
+def alike_changes(result: Diff) -> list[list[Finding]]:
+    """The findings in the screen's groups and order."""
+    return _grouped(sorted(result.findings, key=_rank))
+
+
 def _short_paths(paths: set[str]) -> dict[str, str]:
     """Each path without the package that all of them are in. A sole file outside a package needs no name."""
     packages = {path.partition("!")[0] for path in paths}

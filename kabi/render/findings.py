@@ -63,6 +63,12 @@ def tally(counts: Counter[str]) -> str:
     return ", ".join(f"{count:,} {code}" for code, count in counts.items())
 
 
+def verdict_words(result: Check) -> str:
+    """The verdict and what was judged, as one plain phrase."""
+    verdict = ", ".join(part.text for part in _verdict(result))
+    return "; ".join(filter(None, (verdict, _scope(result))))
+
+
 def severity_label(finding: Finding) -> Styled:
     """Returns the finding's severity, in its colour."""
     return _STYLES[finding.severity](finding.severity)

@@ -25,9 +25,13 @@ class Use(NamedTuple):
         return self.step.call.kernel if isinstance(self.step.call, Launch) else None
 
     @property
+    def source(self) -> str | None:
+        return getattr(self.step.call, "where", None)
+
+    @property
     def site(self) -> Hashable:
         """What its repeats have in common: the construct and the variable, as far as the program names them."""
-        construct = self.kernel or getattr(self.step.call, "where", None)
+        construct = self.kernel or self.source
         return construct, self.entry.name or self.entry.place, None if construct else self.entry.size
 
 

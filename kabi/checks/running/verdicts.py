@@ -14,6 +14,7 @@ from kabi.model.errors import Problem
 from kabi.model.findings import Check, Finding
 from kabi.model.launch import Launch
 from kabi.model.run import Cut, DataCall, Moved, Run
+from kabi.model.terms import Severity
 from kabi.model.wording import counted, listed
 
 CODES = codes.CODES
@@ -114,8 +115,10 @@ def _faults(tally: Tally) -> Iterator[tuple[Fault, int]]:
 
 def _finding(fault: Fault, times: int, path: str) -> Finding:
     code = _CODE_OF[fault.kind]
-    is_abort = code == "mapping-conflict"
-    return Finding(code, "error" if is_abort else "warning", messages.message(fault, times), path, fault.use.kernel)
+    severity: Severity = "error" if code == "mapping-conflict" else "warning"
+    use = fault.use
+    message = messages.message(fault, times)
+    return Finding(code, severity, message, path, use.kernel, source=use.source, variable=use.entry.name)
 
 
 def _cut_words(cut: Cut) -> str:

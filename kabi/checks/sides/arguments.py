@@ -41,7 +41,7 @@ def judge_arguments(
     for finding, targets in by_message.values():
         message = f"{name}, on {listed(targets)}: {finding.message}"
         arch = targets[0] if len(targets) == 1 else None
-        result.findings.append(replace(finding, message=message, arch=arch))
+        result.findings.append(replace(finding, message=message, arch=arch, source=launch.source or launch.where))
 
 
 def _disagreement(path: str, launch: Launch, kernel: Kernel, *, is_given: bool) -> Finding | None:

@@ -85,9 +85,10 @@ def _findings(binary: Binary, launches: Sequence[Launch], gaps: _Gaps) -> Iterat
     # Targets and launches with the same fault share a finding.
     targets_by_fault: dict[Finding, set[str]] = defaultdict(set)
     for launch in launches:
+        source = launch.source or launch.where
         for image, kernel in copies[launch.kernel]:
             for fault in _faults(binary, launch, image, kernel, gaps):
-                targets_by_fault[fault].add(target_of(image))
+                targets_by_fault[replace(fault, source=source)].add(target_of(image))
     for fault, targets in targets_by_fault.items():
         message = f"{readable_name(fault.kernel or '')}, on {listed(sorted(targets))}: {fault.message} {_SAME_MACROS}"
         yield replace(fault, message=message, arch=min(targets) if len(targets) == 1 else None)
@@ -128,7 +129,7 @@ def _faults(binary: Binary, launch: Launch, image: Image, kernel: Kernel, gaps: 
         if sizes := next((each for each in stated if each.differ), None):
             severity, consequence = one.consequence()
             message = f"{difference(capture, sizes)}. {consequence}"
-            yield Finding("host-device-size", severity, message, binary.path, kernel.symbol)
+            yield Finding("host-device-size", severity, message, binary.path, kernel.symbol, variable=capture.name)
 
 
 def _passed(launch: Launch, kernel: Kernel, captures: Sequence[Capture]) -> list[Passed] | None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from kabi.abi.openmp import kernel_names
 from kabi.checks.request import Codes, Request
@@ -74,8 +75,9 @@ def _judge_binary(binary: Binary, launches: Sequence[Launch], result: Check, *, 
             message = "the kernel of this launch is unknown"
             result.problems.append(Problem(binary.path, launch.where, message, "unsupported"))
             continue
+        source = launch.source or launch.where
         if finding := _unregistered(binary, symbol, entry_sections[symbol]):
-            result.findings.append(finding)
+            result.findings.append(replace(finding, source=source))
         if not binary.images:
             # If the file has a problem already, its images may be there but unread.
             kind: ProblemKind = "nothing" if binary.problems else "elsewhere"
@@ -85,7 +87,7 @@ def _judge_binary(binary: Binary, launches: Sequence[Launch], result: Check, *, 
         copies = copies_of(symbol, targets)
         is_missing = not copies or len(copies) < len(targets)
         if is_missing and is_fully_read:
-            result.findings.append(missing_kernel(binary.path, symbol, targets))
+            result.findings.append(replace(missing_kernel(binary.path, symbol, targets), source=source))
         judge_arguments(binary.path, launch, readable_name(symbol), copies, result, is_given=are_given)
 
 
