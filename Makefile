@@ -7,7 +7,7 @@ READY := .venv/.installed
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 DEMO := tests/data/openmp/basic-clang19-O2-gfx90a-sm80
 
-.PHONY: demo test coverage compatibility bench fuzz mutate lint format schemas examples clean
+.PHONY: demo test coverage compatibility platforms bench fuzz mutate lint format schemas examples clean
 
 demo: $(READY)
 	$(BIN)/kabi inspect $(DEMO) -k axpy
@@ -48,6 +48,10 @@ mutate: $(READY)
 
 compatibility: $(READY)
 	$(BIN)/python ../shared/tools/compatibility --kabi $(BIN)/kabi
+
+platforms: $(READY)
+	.ci/install-platforms
+	$(BIN)/python -m tests.platforms $(MACHINES)
 
 lint: $(READY)
 	$(BIN)/ruff check .
