@@ -1,6 +1,5 @@
 """`check`: will it load, and will it get the right arguments?"""
 
-import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -20,6 +19,7 @@ from kabi.images.runtime_functions import runtime_functions
 from kabi.model.binary import Binary, Form, RuntimeFunction
 from kabi.model.errors import KabiError, Problem, located
 from kabi.model.findings import Check, Followed, by_severity
+from kabi.model.paths import with_slashes
 from kabi.model.settings import Config
 from kabi.model.shape import TypedExtents, shape_of
 from kabi.model.wording import listed
@@ -90,7 +90,7 @@ def check(
         host_strings=bool(named_gpus),
         code_for=tuple(named_gpus.values()),
     )
-    paths = [os.fspath(each) for each in (path, *more)]
+    paths = [with_slashes(each) for each in (path, *more)]
     needed = list(dependencies.with_kernels(paths))
     inspection = inspect_all([*paths, *(each.path for each in needed if each.path)], question)
     result = Check(problems=inspection.problems, error=inspection.error, config=config.path)
@@ -105,7 +105,7 @@ def check(
     files = ignoring.without_accepted(inspection.files)
     _note_followed(needed, result)
     loaders = _loading_programs(needed, inspection.files)
-    args_file = None if args is None else _args_file(os.fspath(args), result)
+    args_file = None if args is None else _args_file(with_slashes(args), result)
     pattern = None if kernel is None else KernelPattern(kernel)
     wanted = scope.matching(inspection.files, pattern)
     request = Request(
@@ -160,7 +160,7 @@ def _baseline_at(path: StrPath | None) -> "Baseline | None":
         return None
     from kabi.settings.baseline import read_baseline
 
-    return read_baseline(os.fspath(path))
+    return read_baseline(with_slashes(path))
 
 
 def _is_beside_the_point(files: list[Binary], *, asks_otherwise: bool) -> bool:

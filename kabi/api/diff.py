@@ -1,6 +1,5 @@
 """`diff`: did this release change a launch ABI?"""
 
-import os
 from collections.abc import Iterable
 
 from kabi.api import settings
@@ -11,6 +10,7 @@ from kabi.checks.changes.files import libraries_by_name, paired_libraries
 from kabi.checks.ignoring import Ignoring
 from kabi.model.errors import Problem
 from kabi.model.findings import Diff, by_severity
+from kabi.model.paths import with_slashes
 from kabi.model.settings import Config
 from kabi.scan.question import Question
 
@@ -30,8 +30,8 @@ def diff(
     `config` is a TOML file whose `[tool.kabi]` gives `ignore` and `strict`; none is looked for.
     """
     config = settings.config_at(config)
-    old = os.fspath(old)
-    new = os.fspath(new)
+    old = with_slashes(old)
+    new = with_slashes(new)
     question = Question(deep=deep, follows_loaders=True, generic_ir=True)
     before, after = inspect_releases(old, new, question)
 

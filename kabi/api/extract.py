@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +14,7 @@ from kabi.images import FORMATS
 from kabi.images.names import bare_names
 from kabi.model.binary import Image
 from kabi.model.errors import located, nested
+from kabi.model.paths import with_slashes
 from kabi.model.results import ExtractedFile, Extraction
 from kabi.model.wording import counted
 from kabi.scan.results import Scan, input_at
@@ -20,6 +22,8 @@ from kabi.system.files import replace_file
 
 _LONGEST_STEM = 100
 _LONGEST_KERNEL_NAME = 48
+# Windows takes these for devices, whatever suffix follows.
+_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
 
 
 def extract(
@@ -48,7 +52,7 @@ def extract(
                     target.parent.mkdir(parents=True, exist_ok=True)
                     replace_file(target, contents, durable=False)
                 source = nested(binary.path, image.where) or binary.path
-                result.files.append(ExtractedFile(str(target), source, image.format, image.arch))
+                result.files.append(ExtractedFile(with_slashes(target), source, image.format, image.arch))
         result.problems += binary.problems
     if not result.problems:
         scan.check_matched()
@@ -74,6 +78,8 @@ def _name(source: str, number: int, image: Image, contents: bytes) -> str:
     """A file name that the number makes distinct. Nothing from the input can make it a path or an option."""
     last_part = re.split(r"[!/\\]", source)[-1]
     stem = _safe(last_part).lstrip(".-") or "image"
+    if sys.platform == "win32" and _DEVICE.match(stem):
+        stem = f"_{stem}"
     kernel = bare_names(image.kernels[0].name)[-1][:_LONGEST_KERNEL_NAME] if image.kernels else ""
     parts = (stem, str(number), _safe(kernel).replace(".", "_"), _safe(image.arch or ""), _suffix(image, contents))
     return ".".join(part for part in parts if part)

@@ -11,6 +11,7 @@ from kabi.formats import elf, ir
 from kabi.formats.cursor import starts_with
 from kabi.formats.ir.module import Module
 from kabi.model.errors import Unsupported, located
+from kabi.model.paths import with_slashes
 from kabi.scan.source import open_bytes
 
 Paths = StrPath | Iterable[StrPath]
@@ -20,8 +21,8 @@ _RELEASE = re.compile(r"(?:(?:llvm|libomptarget)[- ]?)?(?P<major>\d{1,3})(?:\.\d
 def as_list(paths: Paths) -> list[str]:
     """One path or several, as a list."""
     if isinstance(paths, str | os.PathLike):
-        return [os.fspath(paths)]
-    return [os.fspath(path) for path in paths]
+        return [with_slashes(paths)]
+    return [with_slashes(path) for path in paths]
 
 
 def read_device_library(path: str) -> Module:
@@ -48,7 +49,7 @@ def read_shared_library(path: str) -> elf.Elf:
 
 def read_runtime(choice: StrPath | int) -> Runtime:
     """A libomptarget, identified without being loaded, or a release such as 19 or 19.1.7."""
-    path = str(choice) if isinstance(choice, int) else os.fspath(choice)
+    path = str(choice) if isinstance(choice, int) else with_slashes(choice)
     named = _RELEASE.fullmatch(path.strip())
     if named and not os.path.isfile(path):
         return Runtime(int(named["major"]))

@@ -18,6 +18,7 @@ from kabi.model.binary import Form
 from kabi.model.drafts import changed
 from kabi.model.errors import Damaged, KabiError, Problem, error_of, located
 from kabi.model.launch import Launch
+from kabi.model.paths import with_slashes
 from kabi.model.results import Upgrade
 from kabi.model.wording import counted
 from kabi.scan.question import Question
@@ -73,6 +74,7 @@ def upgrade_file(path: str, to: int | None, from_version: int | None, *, verify:
     """Converts every launch of a file. The result has a `text` only if that is wanted."""
     if to is not None:
         passes.check_target(to)
+    path = with_slashes(path)
     with located(path=path):
         source = _read(path)
         result = _converted(source, to, from_version, verify=verify)

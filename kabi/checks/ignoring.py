@@ -13,6 +13,7 @@ from kabi.images.names import bare_names, readable_name
 from kabi.model.binary import Binary
 from kabi.model.errors import Problem
 from kabi.model.findings import Finding
+from kabi.model.paths import with_slashes
 from kabi.model.settings import Ignore
 from kabi.model.wording import listed
 from kabi.scan.selection import glob
@@ -101,17 +102,19 @@ def _matches_file(entry: Ignore, path: str) -> bool:
     """Whether the glob matches the path or the file's name or, if it has a slash, the path from any folder on."""
     if entry.pattern is None:
         return True
+    # A pattern that was written on Windows serves on every system.
+    pattern, path = (text.replace("\\", "/") for text in (entry.pattern, path))
     tails = [path[separator.end() :] for separator in re.finditer("[!/]", path)]
-    if "/" not in entry.pattern:
-        return _matches(entry.pattern, [path, *tails[-1:]])
+    if "/" not in pattern:
+        return _matches(pattern, [path, *tails[-1:]])
     # */_c.so also means one that lies in no folder.
     names = [path, *tails, *(f"./{name}" for name in (path, *tails))]
     if entry.file:
         # On Windows, no path leads to another drive.
         with suppress(ValueError):
-            from_file = os.path.relpath(path, os.path.dirname(entry.file) or ".").replace(os.sep, "/")  # noqa: PTH120
+            from_file = with_slashes(os.path.relpath(path, os.path.dirname(entry.file) or "."))  # noqa: PTH120
             names += [from_file, f"./{from_file}"]
-    return _matches(entry.pattern, names)
+    return _matches(pattern, names)
 
 
 def _naming(symbol: str, entries: list[Ignore]) -> list[Ignore]:

@@ -17,6 +17,7 @@ from kabi import __version__
 from kabi.cli.output import Status, fail
 from kabi.cli.stdout import WriteFailed, watched
 from kabi.model.errors import NO_MEMORY, KabiError, Problem
+from kabi.model.missing import missing_library
 from kabi.model.wording import offer
 
 _COMMANDS = ("inspect", "extract", "check", "diff", "size", "trace", "upgrade", "selftest", "grid", "explain")
@@ -34,6 +35,10 @@ class _Commands(click.Group):
         if cmd_name in _COMMANDS:
             module = import_module(f"{__name__}.{cmd_name}")
             command: click.Command = getattr(module, cmd_name)
+            if sys.platform == "win32":
+                from kabi.cli.wildcards import expand_paths
+
+                expand_paths(command)
             return command
         if ctx.resilient_parsing:
             return None
@@ -89,6 +94,11 @@ def _prepare_streams() -> None:
     for name, mode in {"stdin": "r", "stdout": "w", "stderr": "w"}.items():
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+    if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ:
+        # A console takes UTF-8 already. A pipe would get the code page, which lacks most letters.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
         # A stream that a caller has put there stays the caller's.
@@ -126,6 +136,10 @@ def run(words: list[str]) -> int:
         problem = _system_problem(error)
     except MemoryError:
         problem = Problem(None, None, NO_MEMORY, "unreadable")
+    except ImportError as error:
+        if not (message := missing_library(error)):
+            raise
+        problem = Problem(None, None, message, "unsupported")
     except click.Abort:
         return Status.INTERRUPTED
     # If even this cannot be written, the status is all that is left.

@@ -1,6 +1,8 @@
 """A standard output whose failures can be told from every other error of the system."""
 
+import errno
 import io
+import sys
 from typing import Any
 
 
@@ -28,6 +30,9 @@ class _Watched(io.RawIOBase):
         except BrokenPipeError:
             raise
         except OSError as error:
+            # That is how Windows reports a pipe that nobody reads.
+            if sys.platform == "win32" and error.errno == errno.EINVAL:
+                raise BrokenPipeError(errno.EPIPE, error.strerror) from None
             raise WriteFailed(error.errno, error.strerror) from None
         return written
 
@@ -37,4 +42,4 @@ def watched(stream: io.TextIOWrapper) -> io.TextIOWrapper:
     stream.flush()
     buffer = io.BufferedWriter(_Watched(stream))
     is_eager = stream.line_buffering or stream.write_through
-    return io.TextIOWrapper(buffer, stream.encoding, stream.errors, line_buffering=is_eager)
+    return io.TextIOWrapper(buffer, stream.encoding, stream.errors, newline="\n", line_buffering=is_eager)

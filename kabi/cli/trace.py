@@ -57,7 +57,9 @@ def trace(
     from kabi.render.page import Page
     from kabi.render.trace import show_trace
     from kabi.system.files import is_writable
+    from kabi.system.platforms import require_linux_x86_64
 
+    require_linux_x86_64("trace")
     # Found out now, and not after a long run.
     if output and not is_writable(_named(output, os.getpid())):
         raise Unreadable(

@@ -1,6 +1,7 @@
 """Whole files in gzip, bzip2, xz or zstd, decompressed as they are read."""
 
 import re
+import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -73,6 +74,8 @@ class Decompressed(Stream):
         try:
             self._decoder = method.open(source)
         except ImportError as error:
+            if error.name not in sys.stdlib_module_names:
+                raise
             raise Unsupported(f"this Python was built without {error.name}, so it cannot read {method.name}") from None
         self._method = method
         super().__init__(self._decoder.file)

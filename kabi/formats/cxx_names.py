@@ -11,10 +11,10 @@ import sys
 import threading
 import time
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import Any
-
-import pycxxfilt
 
 _LONGEST_NAME = 1 << 18
 _LONGEST_HARMLESS_SYMBOL = 4096
@@ -34,12 +34,21 @@ _CHILD = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import _serve
 
 def demangled(symbol: str) -> str | None:
     """The name that a C++ symbol stands for. None if the symbol is not valid, or the name too long to be of use."""
+    # Asked for first, since a child that died of its absence would look like an invalid symbol.
+    _demangler()
     return _directly(symbol) if _is_harmless(symbol) else _child.ask(symbol)
+
+
+@cache
+def _demangler() -> Callable[[str], str | None]:
+    import pycxxfilt
+
+    return pycxxfilt.demangle
 
 
 def _directly(symbol: str) -> str | None:
     try:
-        name = pycxxfilt.demangle(symbol)
+        name = _demangler()(symbol)
     except ValueError:
         return None
     return name if name and len(name) <= _LONGEST_NAME else None
@@ -129,7 +138,7 @@ class _Child:
     def _stop(self) -> None:
         if process := self._process:
             self._process = None
-            with suppress(BrokenPipeError), process:
+            with suppress(OSError), process:
                 process.kill()
 
 

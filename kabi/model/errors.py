@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import ClassVar, Literal
 
 from kabi.model.codec import OPTIONAL, PRIVATE
+from kabi.model.missing import missing_library
 
 NO_MEMORY = "there is not enough memory"
 ProblemKind = Literal["damaged", "unsupported", "elsewhere", "placeholder", "unreadable", "limit", "nothing"]
@@ -149,4 +150,6 @@ def _problem_of(error: BaseException, where: str | None, path: str | None) -> Pr
         return Unreadable(error.strerror or str(error), where, path).problem
     if isinstance(error, MemoryError):
         return Unreadable(NO_MEMORY, where, path).problem
+    if isinstance(error, ImportError) and (message := missing_library(error)):
+        return Unsupported(message, where, path).problem
     return None

@@ -129,9 +129,7 @@ def _stand_in(entry: bundle.Entry, contents: memoryview) -> Image | None:
     return Image(format, bundle.arch_of(entry.id)) if format else None
 
 
-def of_ocloc(
-    data: memoryview, members: list[ocloc.Member], label: Label, picks: Picker | None
-) -> dict[int, Footprint]:
+def of_ocloc(data: memoryview, members: list[ocloc.Member], label: Label, picks: Picker | None) -> dict[int, Footprint]:
     """By the offset of each member. The filler before one goes with it."""
     packing = packing_of(label)
     whole = [member for member in members if not member.is_filler and member.offset + member.size <= len(data)]

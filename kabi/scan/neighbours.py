@@ -25,7 +25,7 @@ def neighbours(
     place: Place, paths_for: Callable[[PurePosixPath], Sequence[PurePosixPath]], *, in_tar: bool = True
 ) -> Found:
     """The files that exist of those that `paths_for` names. It is given the binary's absolute path in each tree."""
-    on_disk = PurePosixPath(Path(place.file).resolve())
+    on_disk = PurePosixPath(Path(place.file).resolve().as_posix())
     if len(place.members) == 1 and _is_file(on_disk):
         paths = paths_for(PurePosixPath("/", place.members[0].name))
         wanted = {clean(str(path)): path for path in paths}

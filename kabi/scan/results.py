@@ -10,6 +10,7 @@ from typing import Generic, NamedTuple
 
 from kabi.model.binary import Binary
 from kabi.model.errors import Problem, error_of, located
+from kabi.model.paths import with_slashes
 from kabi.scan.content import Deferred, InMemory
 from kabi.scan.events import Begun, Digest, Digested, Event, Occupied, Sized, Unread
 from kabi.scan.kinds import Context
@@ -37,6 +38,7 @@ def is_binary_input(data: memoryview) -> bool:
 
 
 def input_at(path: str) -> Node:
+    path = with_slashes(path)
     if path != STANDARD_INPUT and os.path.isdir(path):
         return folder_at(path)
     return Node(Place(path), Setting.INPUT, Deferred(partial(open_bytes, path, is_binary_input)), 0)
@@ -44,7 +46,7 @@ def input_at(path: str) -> Node:
 
 def input_of(path: str, data: memoryview) -> Node:
     """Bytes that have already been read from the path."""
-    return Node(Place(path), Setting.INPUT, InMemory(data), len(data))
+    return Node(Place(with_slashes(path)), Setting.INPUT, InMemory(data), len(data))
 
 
 class Scan(Generic[Digest]):

@@ -8,7 +8,7 @@ from typing import Any
 from kabi.formats.elf import Elf
 from kabi.formats.ir.module import Module
 from kabi.isolate import Crash, Unrunnable, run_each
-from kabi.model.errors import KabiError
+from kabi.model.errors import KabiError, Problem, error_of, located
 from kabi.model.results import Case
 
 TIME_LIMIT = 30.0
@@ -32,6 +32,11 @@ class Planned:
     expected: object
 
 
+@dataclass(frozen=True)
+class _NotImported:
+    problem: Problem
+
+
 def refused(name: str, error: KabiError, expected: object) -> Planned:
     """A case that fails, because the pass refused a launch that it should convert."""
     return Planned(name, "builtins:str", f"the pass refused: {error}", expected)
@@ -39,7 +44,7 @@ def refused(name: str, error: KabiError, expected: object) -> Planned:
 
 def results(plans: Sequence[Planned], environment: Mapping[str, str] | None = None) -> list[object]:
     """What each plan's function returns in a child process, or how it crashed."""
-    return list(run_each(_call, [(plan.function, plan.argument) for plan in plans], TIME_LIMIT, environment))
+    return _in_child([(plan.function, plan.argument) for plan in plans], environment)
 
 
 def run(suite: str, plans: Sequence[Planned], judge: str = "model") -> list[Case]:
@@ -62,17 +67,31 @@ def skipped_library(suite: str, path: str, reason: str) -> Case:
 
 def rehosted(suite: str, path: str, functions: Sequence[str]) -> str | Case:
     """The functions of a device library as IR for this processor, or a skipped case that says why not."""
-    (result,) = run_each(_call, [("kabi.jit.rehost:rehost", (path, functions))], TIME_LIMIT)
+    (result,) = _in_child([("kabi.jit.rehost:rehost", (path, functions))])
     if isinstance(result, str):
         return result
     reason = f"llvmlite crashed on it: {result.reason}" if isinstance(result, Crash) else str(result)
     return skipped_library(suite, path, reason)
 
 
+def _in_child(work: list[tuple[str, Any]], environment: Mapping[str, str] | None = None) -> list[object]:
+    answers: list[object] = list(run_each(_call, work, TIME_LIMIT, environment))
+    for answer in answers:
+        # A library that is missing says nothing about a case.
+        if isinstance(answer, _NotImported):
+            raise error_of(answer.problem)
+    return answers
+
+
 def _call(work: tuple[str, Any]) -> object:
     function, argument = work
     module, _, name = function.partition(":")
     try:
-        return getattr(import_module(module), name)(argument)
+        with located():
+            imported = import_module(module)
+    except KabiError as error:
+        return _NotImported(error.problem)
+    try:
+        return getattr(imported, name)(argument)
     except Unrunnable as reason:
         return reason

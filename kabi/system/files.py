@@ -32,7 +32,7 @@ def write_atomically(path: str, data: Bytes) -> None:
 
 def _write(path: str, data: Bytes) -> None:
     # Resolving the path would drop the slash, and write a file of the folder's name.
-    if path.endswith("/"):
+    if path.endswith(("/", os.sep)):
         raise Unreadable("this names a folder; give the name of a file", path=path)
     descriptor = descriptors.named_by(path)
     if descriptor is None:
@@ -60,7 +60,7 @@ def is_writable(path: str) -> bool:
         return descriptors.is_open_for_writing(descriptor.number)
     if os.access(path, os.F_OK):
         return os.access(path, os.W_OK)
-    if path.endswith("/"):
+    if path.endswith(("/", os.sep)):
         return False
     folder = Path(os.path.realpath(path)).parent
     return os.access(folder, os.W_OK) and folder.is_dir()

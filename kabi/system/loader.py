@@ -3,8 +3,11 @@
 import os
 import re
 import subprocess
+import sys
 from collections.abc import Iterator, Sequence
 from functools import cache
+
+from kabi.model.paths import with_slashes
 
 # Where an ELF header has e_machine.
 _MACHINE = slice(18, 20)
@@ -27,7 +30,7 @@ def find_library(
         return None
     for path in _candidates(name, program, rpath, runpath, inherited):
         if _machine(path) == machine:
-            return path
+            return with_slashes(path)
     return None
 
 
@@ -57,6 +60,9 @@ def _candidates(
 
 
 def _system_candidates(name: str) -> Iterator[str]:
+    # No other system has ld.so's cache and folders.
+    if sys.platform != "linux":
+        return
     for cached_name, path in _cached_libraries():
         if cached_name == name:
             yield path

@@ -225,7 +225,11 @@ def test_an_open_mode_keeps_the_code_for_both():
     ("binary", "gpus", "options"),
     [
         (AXPY_V3, "A100,MI210", ["--offload-arch=sm_80", "--offload-arch=gfx90a"]),
-        (DATA / "sycl/captures-pvc-bmg-jit", "pvc", ["-fsycl-targets=spir64_gen -Xsycl-target-backend=spir64_gen '-device pvc'"]),
+        (
+            DATA / "sycl/captures-pvc-bmg-jit",
+            "pvc",
+            ["-fsycl-targets=spir64_gen -Xsycl-target-backend=spir64_gen '-device pvc'"],
+        ),
         (DATA / "sycl/captures-jit", "pvc", ["-fsycl-targets=spir64"]),
     ],
 )

@@ -11,6 +11,7 @@ from functools import partial
 
 from kabi.formats.entries import Entry, EntryType
 from kabi.model.errors import Unreadable
+from kabi.model.paths import with_slashes
 from kabi.scan import placeholders
 from kabi.scan.content import Content, Deferred, InMemory
 from kabi.scan.events import Unread
@@ -66,7 +67,7 @@ def image_files(node: Node, _: Context) -> Iterator[Item]:
 
 
 def _name_in(root: str, path: str) -> str:
-    return os.path.relpath(path, root).replace(os.sep, "/")
+    return with_slashes(os.path.relpath(path, root))
 
 
 def _file(path: str, size: int) -> Node:
@@ -85,7 +86,7 @@ class _Files:
         self.images: list[str] = []
         self.unread: list[Unread] = []
         self._root = root
-        self._first_names: dict[tuple[int, int], str] = {}
+        self._first_names: dict[tuple[int, int | str], str] = {}
         self._links = deque([root])
         while self._links:
             self._add_tree(self._links.popleft())
@@ -103,7 +104,9 @@ class _Files:
     def _add(self, path: str) -> list[str]:
         """Takes note of one path, and returns those inside it that are no links."""
         status = os.stat(path)
-        first_name = self._first_names.setdefault((status.st_dev, status.st_ino), path)
+        # Some of Windows' network and cloud drives give every file the number 0.
+        identity = (status.st_dev, status.st_ino or os.path.realpath(path))
+        first_name = self._first_names.setdefault(identity, path)
         if stat.S_ISREG(status.st_mode):
             if first_name == path:
                 self.sizes[path] = status.st_size
@@ -117,8 +120,8 @@ class _Files:
         if has_mark and path != self._root and not os.path.islink(path) and _is_image(path):
             self.images.append(path)
             return []
-        self._links += (entry.path for entry in entries if entry.is_symlink())
-        return [entry.path for entry in entries if not entry.is_symlink()]
+        self._links += (with_slashes(entry.path) for entry in entries if entry.is_symlink())
+        return [with_slashes(entry.path) for entry in entries if not entry.is_symlink()]
 
     def _note(self, path: str, error: OSError) -> None:
         leads_nowhere = os.path.islink(path) and not isinstance(error, PermissionError)
