@@ -121,6 +121,13 @@ def test_a_name_is_no_link_and_no_placeholder(check, tmp_path, name):
     assert unquote(uri) == name.lstrip("./").replace("//", "/")
 
 
+def test_a_name_that_is_no_utf8_still_gives_a_uri():
+    finding = Finding("stale-copy", "warning", "", "a\udce9.so", source="//host/\ud800.c:3")
+    (result,) = sarif.log_of(Check([finding]), 0)["runs"][0]["results"]
+    uris = [place(each)[0] for each in result["locations"] + result["relatedLocations"]]
+    assert uris == ["file:///host/%5Cud800.c", "a%5Cudce9.so"]
+
+
 def test_a_finding_keeps_its_fingerprint_in_the_next_version(check, tmp_path):
     old = wheel(tmp_path / "old", {"fx/_a.so": library(80, "a"), "fx/libq.so.1": library(80, "q")})
     members = {"fx/libq.so.2": library(80, "q"), "fx/_a.so": library(80, "a", "b"), "fx/_n.so": library(80, "n")}

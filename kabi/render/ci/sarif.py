@@ -1,6 +1,5 @@
 """Findings as a SARIF 2.1.0 log, in the part of it that GitHub's code scanning reads."""
 
-import os
 import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -82,13 +81,19 @@ class _Artifacts:
 
 def _file_uri(file: str) -> str:
     path = in_repository(file)
-    return path.as_uri() if path.is_absolute() else quote(os.fsencode(path.as_posix()))
+    uri = _quoted(path.as_posix())
+    return f"file:///{uri.lstrip('/')}" if path.is_absolute() else uri
 
 
 def _member_uri(name: str) -> str:
     """A relative path whatever the name, which could otherwise be read as a host or lead out of the repository."""
     inside = posixpath.normpath(f"/{name}").lstrip("/")
-    return quote(os.fsencode(inside or "."))
+    return _quoted(inside or ".")
+
+
+def _quoted(path: str) -> str:
+    """A URI stands for UTF-8, which not every name is."""
+    return quote(path, errors="backslashreplace")
 
 
 def _result(finding: Finding, fingerprint: str, files: _Artifacts) -> Json:
