@@ -109,7 +109,7 @@ def test_a_name_stays_text(check, summary, write, tmp_path, name):
 
 def test_many_changes_of_one_kind_hide_no_other(cli, summary, tmp_path):
     old = wheel(tmp_path, {"a.so": library(80, *(f"k{n}" for n in range(30))), "b.so": library(80, "b")})
-    new = wheel(tmp_path, {"a.so": library(80, "k0"), "b.so": library(90, "b")}, "2.0")
+    new = wheel(tmp_path, {"a.so": library(80, "k0"), "b.so": library(89, "b") + library(90, "b")}, "2.0")
     found = annotations(cli("diff", old, new, "--format", "github"))
     assert [each.level for each in found] == ["error"] * 10 + ["notice"]
     assert found[1].properties["title"] == "kabi target-dropped"

@@ -24,8 +24,10 @@ class _Item(NamedTuple):
 
 def annotations(result: Check | Diff) -> Iterator[str]:
     """One line for each annotation. Where a level has too many, its last one counts the rest."""
+    # The targets that a library gained share one message.
+    findings = {(each.severity, each.path, each.kernel, each.message): each for each in result.findings}.values()
     for severity, level in _LEVELS.items():
-        items = [_Item(each.code, each) for each in result.findings if each.severity == severity]
+        items = [_Item(each.code, each) for each in findings if each.severity == severity]
         items += [_Item(each.kind or "usage", each) for each in result.problems if _severity(each) == severity]
         if len(items) <= _MOST_OF_A_LEVEL:
             yield from (_annotation(level, item) for item in items)
