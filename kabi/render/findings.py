@@ -10,6 +10,7 @@ from kabi.render.acceptance import folded, show_alike, show_launch_verdicts
 from kabi.render.coverage import show_coverage
 from kabi.render.page import Cell, Page, Styled, bad, bold, dim, good, warn
 from kabi.render.settings import show_reasons, show_settings
+from kabi.render.turns import in_turns
 
 _FINDINGS_SHOWN = 5
 # A long list of values keeps this many at its start, and as many at its end.
@@ -47,15 +48,11 @@ def show_check(page: Page, result: Check, *, everything: bool) -> None:
 
 
 def _most_varied(groups: list[list[Finding]]) -> list[list[Finding]]:
-    """Picks the groups that fit a screen, the gravest first. One library's fault on many GPUs crowds out no other."""
-    seen: Counter[tuple[str, ...]] = Counter()
-    ranks = []
-    for finding, *_ in groups:
-        kind = (finding.severity, finding.code, finding.path)
-        ranks.append((list(_STYLES).index(finding.severity), seen[kind]))
-        seen[kind] += 1
-    picked = sorted(range(len(groups)), key=ranks.__getitem__)[:_FINDINGS_SHOWN]
-    return [groups[index] for index in sorted(picked)]
+    """Picks the groups that fit a screen: the gravest, and among those the least alike."""
+    firsts = [group[0] for group in groups]
+    order = in_turns(((first.severity, first.code), first.path) for first in firsts)
+    order.sort(key=lambda index: list(_STYLES).index(firsts[index].severity))
+    return [groups[index] for index in sorted(order[:_FINDINGS_SHOWN])]
 
 
 def tally(counts: Counter[str]) -> str:

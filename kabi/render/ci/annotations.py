@@ -9,6 +9,8 @@ from kabi.model.findings import Check, Diff, Finding
 from kabi.model.wording import counted, printable
 from kabi.render.ci.places import file_and_members, in_repository, source_line
 from kabi.render.ci.wording import problem_words, sentence
+from kabi.render.findings import tally
+from kabi.render.turns import in_turns
 
 _LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
 # GitHub shows this many of each level for a step, and drops the others without a word.
@@ -42,19 +44,11 @@ def _severity(problem: Problem) -> str:
 
 
 def _most_varied_first(items: Sequence[_Item]) -> list[_Item]:
-    """Takes turns among the kinds and then the files, so that a thousand removed kernels hide no dropped target."""
-    of_kind: Counter[str] = Counter()
-    of_file: Counter[tuple[str, str | None]] = Counter()
-    turns = []
-    for kind, about in items:
-        turns.append((of_file[kind, about.path], of_kind[kind]))
-        of_file[kind, about.path] += 1
-        of_kind[kind] += 1
-    return [items[index] for index in sorted(range(len(items)), key=turns.__getitem__)]
+    return [items[index] for index in in_turns((kind, about.path) for kind, about in items)]
 
 
 def _tally(items: Sequence[_Item], severity: str) -> str:
-    kinds = ", ".join(f"{count:,} {kind}" for kind, count in Counter(item.kind for item in items).items())
+    kinds = tally(Counter(item.kind for item in items))
     return f"and {counted(len(items), f'more {severity}')}: {kinds}. See the job's summary, or run with --json."
 
 
