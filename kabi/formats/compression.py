@@ -18,7 +18,6 @@ _ZSTD_FIRST_BLOCK = 256 << 10
 _LZ4_RATIO = 255
 # The widest window that zstd writes. Its decoder refuses one over 128 MiB unless it is told otherwise.
 _ZSTD_WINDOW_LOG = 31
-_CLANG_ZSTD_LEVEL = 3
 _LARGEST_KEPT = 32 << 20
 
 # Holds each thread's latest buffer.
@@ -121,11 +120,12 @@ def stream(method: Literal["zstd", "zlib"], data: memoryview, size: int) -> tupl
     return _exactly(plain, size, method), used
 
 
-def zstd_length(data: memoryview) -> int:
-    """How long the data is once it is compressed as clang compresses a bundle."""
+def zstd_length(data: memoryview | bytes, level: int, *, matches_far: bool) -> int:
+    """How long the data is once it is compressed."""
     codec = zstd()
-    parameter = codec.CompressionParameter
-    options = {parameter.compression_level: _CLANG_ZSTD_LEVEL, parameter.enable_long_distance_matching: 1}
+    options = {codec.CompressionParameter.compression_level: level}
+    if matches_far:
+        options[codec.CompressionParameter.enable_long_distance_matching] = 1
     compressor = codec.ZstdCompressor(options=options)
     return len(compressor.compress(data, compressor.FLUSH_FRAME))
 

@@ -20,6 +20,9 @@ from kabi.scan.question import Picker
 # HIP aligns its bundles to this, and the images in them unless it compresses them.
 _BUNDLE_ALIGNMENT = 4096
 _AR_HEADER_SIZE = 60
+# The level of clang, nvcc and icpx, each stronger than the last, and whether it looks for distant matches.
+_ZSTD_SETTINGS = ((3, True), (5, False), (10, False))
+_NEAR_ENOUGH = 1.005
 
 
 def packing_of(label: Label) -> Packing:
@@ -164,10 +167,16 @@ def _are_kept(stand_ins: Sequence[Image | None], picks: Picker | None) -> list[b
 def _recompressed(stored: int, plain: memoryview, rest: bytes) -> int:
     """How long a stream would be if it held only the rest.
 
-    Targets repeat each other, so the first costs far more than its share. The whole is compressed too, to make up
-    for a level or a method other than that used here.
+    Targets repeat each other, so the first costs far more than its share. The whole is compressed too, to find
+    the nearest compiler's setting, and to make up for what differs from it.
     """
-    return stored * compression.zstd_length(memoryview(rest)) // compression.zstd_length(plain)
+    lengths = {}
+    for level, matches_far in _ZSTD_SETTINGS:
+        length = lengths[level, matches_far] = compression.zstd_length(plain, level, matches_far=matches_far)
+        if length <= stored * _NEAR_ENOUGH:
+            break
+    level, matches_far = min(lengths, key=lambda setting: abs(lengths[setting] - stored))
+    return stored * compression.zstd_length(rest, level, matches_far=matches_far) // lengths[level, matches_far]
 
 
 def _with_saving(footprints: list[Footprint], are_kept: list[bool], saved: int) -> list[Footprint]:

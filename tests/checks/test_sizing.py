@@ -126,6 +126,7 @@ def test_a_share_of_a_stream_says_so():
         return {row.apportioned for row in kabi.size(GPU / name, by=by).rows if not row.rest}
 
     assert marks("layouts-ccob1.hipfb", "target") == {True}
+    assert marks("layouts-ccob1.hipfb", "file") == {False}
     assert marks("layouts-zstd.fatbin", "target") == {False}
     assert marks("layouts-zstd.fatbin", "kernel") == {True}
 
@@ -249,6 +250,12 @@ def test_a_gpu_that_is_not_served_is_warned_of(cli, write):
     )
     with_hole = write(ptx_fatbin(70) + fatbin((PTX, 80, ptx("other()"), 0, 0), (PTX, 90, ptx("other()"), 0, 0)), "hole")
     assert "T4 (sm_75) has no code for kernels of hole" in cli("size", with_hole, "--keep", "T4").err
+
+
+def test_a_library_that_would_lose_all_of_its_code_is_named(write):
+    wheel = write(zipped({"new.so": elf(nv_fatbin=ptx_fatbin(90)), "old.so": elf(nv_fatbin=ptx_fatbin(70))}))
+    assert any("all the GPU code of new.so" in caveat for caveat in kabi.size(wheel, keep="T4").caveats)
+    assert kabi.size(wheel, keep="H100").caveats == []
 
 
 def test_bad_usage_names_its_cause(cli, write):

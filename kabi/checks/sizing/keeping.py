@@ -77,6 +77,13 @@ class Keeping:
                 yield f"{title} has no code for kernels of {_named(failing)}; kabi check --gpu says which"
 
     def caveats(self, files: Sequence[Binary]) -> Iterator[str]:
+        """What the saving takes in, or leaves out, that a user may not expect."""
+        if any(file.problems for file in files):
+            yield "saved counts only what was read"
+        libraries = [library for library in libraries_in(files) if any(unit.loadable for unit in library.units)]
+        unused = [each for each in libraries if not any(_may_serve(each, gpu) for gpu in self._gpus.values())]
+        if 0 < len(unused) < len(libraries):
+            yield f"saved takes in all the GPU code of {_named(unused)}, of which these GPUs would pick none"
         unjudged = sum(
             len(unit.images) if unit.is_only_lto else sum(map(_is_undecided, unit.images))
             for file in files

@@ -92,7 +92,8 @@ class Ledger:
         if self._by == "target":
             self._sum(_target_of(weighed.image)).add(footprint, saved, weighed.symbols)
         elif self._by == "file":
-            self._sum(file.path).add(footprint, saved, weighed.symbols)
+            # No stream runs from one file into another.
+            self._sum(file.path).add(footprint._replace(is_apportioned=False), saved, weighed.symbols)
         elif weighed.sizes is None:
             self._rests[UNSPLIT].add(footprint, saved, weighed.symbols)
         else:
