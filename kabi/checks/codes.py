@@ -3,5 +3,4 @@
 from kabi.checks.changes import diff
 from kabi.checks.registry import CHECKS
 
-CHECK_CODES = {code: text for check in CHECKS for code, text in check.CODES.items()}
-CODES = CHECK_CODES | diff.CODES
+CODES = {code: text for check in CHECKS for code, text in check.CODES.items()} | diff.CODES

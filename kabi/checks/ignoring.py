@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -26,18 +26,18 @@ class Ignoring:
         self._gpus_of = {entry: [registry.gpu_named(name) for name in entry.gpus] for entry in entries}
         self._arches = [str(gpu) for gpu in gpus]
         self._used: set[Ignore] = set()
+        self._findings: list[Finding] = []
 
     def applied(self, finding: Finding) -> Finding:
         """The finding as a note if it is accepted; otherwise as it is."""
-        candidates = [entry for entry in self._gpus_of if _matches(entry.code or "*", [finding.code])]
+        candidates = [entry for entry in self._gpus_of if _allows(entry, finding.code)]
         if not candidates:
             return finding
+        self._findings.append(finding)
         whole = [each for each in candidates if _matches_file(each, finding.path) or _matches_code(each, finding.code)]
-        by_kernel = [each for each in candidates if each not in whole]
-        # A finding about several kernels is accepted once all of them are.
-        symbols = finding.kernels or filter(None, [finding.kernel])
-        parts = [whole + _naming(symbol, by_kernel) for symbol in symbols] if by_kernel else []
-        entries = self._accepting(parts or [whole], finding.arch)
+        entries = self._accepting([whole], finding.arch)
+        if not entries:
+            entries = self._accepting(_for_each_kernel(finding, whole, candidates), finding.arch)
         return finding.accepted("ignore", _reason(entries)) if entries else finding
 
     def marked(self, problems: Iterable[Problem]) -> list[Problem]:
@@ -53,15 +53,18 @@ class Ignoring:
 
     def unused(self, own_codes: Collection[str]) -> list[str]:
         """A sentence for each entry that matched nothing, but for those about the findings of the other command."""
-        idle = [entry for entry in self._gpus_of if entry not in self._used]
-        return [f"{_described(entry)} matches nothing" for entry in idle if not _is_for_another(entry, own_codes)]
+        idle = [entry for entry in self._gpus_of if entry not in self._used and not _is_for_another(entry, own_codes)]
+        return [f"{_described(entry)} matches nothing" for entry in idle if not self._names_a_kernel(entry)]
+
+    def _names_a_kernel(self, entry: Ignore) -> bool:
+        """Whether the entry matches any kernel of a finding. `applied` stops at the first that nothing matches."""
+        findings = [each for each in self._findings if _allows(entry, each.code)]
+        held = [each for each in findings if any(self._holds_on(entry, arch) for arch in self._arches_of(each.arch))]
+        return any(_naming(symbol, [entry]) for symbol in {symbol for each in held for symbol in _symbols(each)})
 
     def _marked(self, problem: Problem) -> Problem:
-        kind = problem.kind or ""
-        path = problem.path
-        entries = [each for each in self._gpus_of if path is not None and _matches_file(each, path)]
-        entries = [each for each in entries if each.code is None or _matches(each.code, [kind])]
-        accepting = self._accepting([entries], problem.arch)
+        entries = [each for each in self._gpus_of if _allows(each, problem.kind or "")]
+        accepting = self._accepting([[each for each in entries if _matches_file(each, problem.path)]], problem.arch)
         return replace(problem, ignored=True, reason=_reason(accepting)) if accepting else problem
 
     def _is_set_aside(self, file: Binary) -> bool:
@@ -71,13 +74,17 @@ class Ignoring:
         return not file.images or file.archive is not None
 
     def _accepting(self, parts: list[list[Ignore]], arch: str | None) -> list[Ignore]:
-        """The entries that hold, if each part has one on each GPU. What is about no GPU is about all of the run's."""
-        arches: list[str | None] = [arch] if arch or not self._arches else [*self._arches]
+        """The entries that hold, if each part has one on each GPU."""
+        arches = self._arches_of(arch)
         distinct = dict.fromkeys(map(tuple, parts))
         holding = [[entry for entry in part if self._holds_on(entry, each)] for part in distinct for each in arches]
         entries = list(dict.fromkeys(entry for part in holding for entry in part))
         self._used.update(entries)
         return entries if all(holding) else []
+
+    def _arches_of(self, arch: str | None) -> Sequence[str | None]:
+        """What is about no GPU in particular is about all of the run's."""
+        return [arch] if arch or not self._arches else self._arches
 
     def _holds_on(self, entry: Ignore, arch: str | None) -> bool:
         if not entry.gpus:
@@ -94,14 +101,35 @@ def _reason(entries: list[Ignore]) -> str | None:
     return "; ".join(dict.fromkeys(entry.reason for entry in entries if entry.reason)) or None
 
 
+def _allows(entry: Ignore, code: str) -> bool:
+    return entry.code is None or _matches(entry.code, [code])
+
+
+def _symbols(finding: Finding) -> Sequence[str]:
+    return finding.kernels or ([finding.kernel] if finding.kernel else [])
+
+
+def _for_each_kernel(finding: Finding, whole: list[Ignore], candidates: list[Ignore]) -> list[list[Ignore]]:
+    """The entries that match each kernel, up to the first with none. A finding is accepted once all of them are."""
+    parts = []
+    for symbol in _symbols(finding):
+        naming = _naming(symbol, candidates)
+        parts.append(whole + naming)
+        if not naming:
+            break
+    return parts
+
+
 def _matches_code(entry: Ignore, code: str) -> bool:
     return entry.pattern is not None and _matches(entry.pattern, [code])
 
 
-def _matches_file(entry: Ignore, path: str) -> bool:
+def _matches_file(entry: Ignore, path: str | None) -> bool:
     """Whether the glob matches the path or the file's name or, if it has a slash, the path from any folder on."""
     if entry.pattern is None:
         return True
+    if path is None:
+        return False
     # A pattern that was written on Windows serves on every system.
     pattern, path = (text.replace("\\", "/") for text in (entry.pattern, path))
     tails = [path[separator.end() :] for separator in re.finditer("[!/]", path)]

@@ -33,4 +33,4 @@ def read_bytes(path: str, limit: int) -> bytes:
 
 def as_ascii(data: bytes) -> bytes:
     """Enough of a text to search it for a word. A file in UTF-16 must get its error, and not be passed over."""
-    return data.translate(None, b"\0\xef\xbb\xbf\xfe\xff")
+    return data.translate(None, b"\0\xef\xbb\xbf\xfe\xff").replace(b"\r", b"\n")

@@ -48,7 +48,7 @@ def test_what_the_baseline_had_is_a_note(gate, cli):
 def test_another_gpu_library_or_code_is_new(gate):
     release = wheel(_core=library())
     assert new_ones(gate(release, release, "--gpu", "A100")) == ["the library had no no-image on sm_80."]
-    assert new_ones(gate(release, wheel(_core=library(), _more=library()))) == ["that has no finding for this library."]
+    assert new_ones(gate(release, wheel(_core=library(), _more=library()))) == ["it has no finding for this library."]
     assert new_ones(gate(release, release, "--driver", "11.8")) == ["the library had no driver-too-old on sm_75."]
 
 
@@ -184,6 +184,7 @@ def test_a_wrong_or_damaged_baseline_gets_one_line(cli, write):
         (["a/cu12/k.so"], ["a/cu13/k.so", "a/cu12/k.so"], {1: 0}),
         (["fx-1.0-py3-none-any.whl!k.so"], ["other-1.0-py3-none-any.whl!k.so"], {}),
         (["fx-1.0.zip!k.so"], ["fx-1.0.zip!k.so", "fx-1.1.zip!k.so"], {0: 0, 1: 0}),
+        (["fx-1+cu126.zip!k", "fx-1+cu130.zip!k"], ["fx-2+cu130.zip!k", "fx-2+cu126.zip!k"], {0: 1, 1: 0}),
         (["fx-1.0.zip!k_sm80.so"], ["fx-1.0.zip!k_sm90.so"], {}),
         (
             ["fx-1-py3-none-manylinux_2_27_x86_64.whl!k.so"],
@@ -193,7 +194,7 @@ def test_a_wrong_or_damaged_baseline_gets_one_line(cli, write):
     ],
 )
 def test_which_library_is_which(old, new, pairs):
-    assert earlier_paths(old, new) == {new[now]: [old[was]] for now, was in pairs.items()}
+    assert earlier_paths(old, new) == {new[now]: old[was] for now, was in pairs.items()}
 
 
 def test_a_digest_outlasts_a_build_and_a_release_of_kabi():

@@ -115,6 +115,8 @@ def test_flags_win(cli, project):
 def test_the_flag_adds_to_the_ignores(cli, project):
     project('gpus = "T4"\nstrict = true\nignore = "_hopper.so"', wheel(_core=library(), _hopper=HOPPER))
     assert cli("check", NAME, "--ignore", "fp8_*").status == 0
+    in_part = cli("check", NAME, "--ignore", "fp8_b")
+    assert (in_part.status, "matches nothing" in in_part.err) == (1, False)
     assert "--ignore 'fp4_*' matches nothing" in cli("check", NAME, "--ignore", "fp4_*").err
 
 
@@ -211,6 +213,7 @@ def test_python_reads_only_the_file_that_it_is_given(project):
         ("[tool.Kabi]", "and not [tool.Kabi]"),
         ("[tools.kabi]", "and not [tools.kabi]"),
         ("[project\n[tool.kabi]", "(at line 1, column 9)"),
+        ("# gate\r[tool.kabi]\rstrict = true", "this is not TOML"),
         ("[tool.kabi]".encode("utf-16"), "must be UTF-8"),
         ("[tool.kabi]\na = " + "[" * 5000, "nest"),
     ],

@@ -21,13 +21,17 @@ _BYTES = 6
 _CHARACTERS = 8
 _DIGESTS = re.compile(r"[A-Za-z0-9+/]*")
 # What changes in a name when the kernel does not: a region's line, and the release and targets in CUB's and Thrust's.
-_PASSING = re.compile(r", line \d+|(?:CUB|THRUST|_V)_\d{6}\w*::")
+# An expression that starts with fixed text is found many times faster than a choice of them.
+_PASSING = [re.compile(text) for text in (r", line \d+", r"CUB_\d{6}\w*::", r"THRUST_\d{6}\w*::", r"_V_\d{6}\w*::")]
 
 
 def digest_of(name: str) -> str:
     """Stands for a kernel's readable name. A symbol would not do, since it may hold a hash of the build's folder."""
-    lasting = _PASSING.sub("", stable(name)).encode(errors="backslashreplace")
-    return b64encode(blake2b(lasting, digest_size=_BYTES).digest()).decode()
+    lasting = stable(name)
+    for part in _PASSING:
+        lasting = part.sub("", lasting)
+    digest = blake2b(lasting.encode(errors="backslashreplace"), digest_size=_BYTES).digest()
+    return b64encode(digest).decode()
 
 
 def split_digests(text: str) -> list[str]:

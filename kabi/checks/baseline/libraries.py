@@ -24,8 +24,8 @@ class _Place(NamedTuple):
     bare_steps: list[str]
 
 
-def earlier_paths(old_paths: Iterable[str], new_paths: Iterable[str]) -> dict[str, list[str]]:
-    """For each of today's paths, those that the library had in the baseline.
+def earlier_paths(old_paths: Iterable[str], new_paths: Iterable[str]) -> dict[str, str]:
+    """For each of today's paths, the one that the library had in the baseline.
 
     Among libraries of one name the most alike pair first, so a further copy in another folder or wheel is new.
     """
@@ -45,8 +45,12 @@ def earlier_paths(old_paths: Iterable[str], new_paths: Iterable[str]) -> dict[st
         for was, path in free:
             earlier.setdefault(path, []).append(was)
             taken.add(was)
-    # Two releases of a package, side by side in both runs, each keep to their own.
-    return {path: [path] if path in were else were for path, were in earlier.items()}
+    return {path: _nearest(path, were) for path, were in earlier.items()}
+
+
+def _nearest(path: str, were: list[str]) -> str:
+    """Of packages that differ only in their versions, such as 1.0+cu126 and 1.0+cu130, the one most like the path."""
+    return max(were, key=lambda was: (was == path, len(_words([was]) & _words([path]))))
 
 
 def _place(path: str) -> _Place:
@@ -60,7 +64,7 @@ def _place(path: str) -> _Place:
 
 def _likeness(old: _Place, new: _Place) -> tuple[int, int, int]:
     """How far the paths agree from the file's name outwards, and then in how many words."""
-    shared_words = _words(old) & _words(new)
+    shared_words = _words(old.steps) & _words(new.steps)
     return _agreeing(old.bare_steps, new.bare_steps), _agreeing(old.steps, new.steps), len(shared_words)
 
 
@@ -68,5 +72,5 @@ def _agreeing(old: list[str], new: list[str]) -> int:
     return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False))))
 
 
-def _words(place: _Place) -> set[str]:
-    return {word for step in place.steps for word in re.split(r"[-_.]", step)}
+def _words(steps: list[str]) -> set[str]:
+    return {word for step in steps for word in re.split(r"[-_.+/!]", step)}

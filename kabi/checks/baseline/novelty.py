@@ -32,8 +32,8 @@ def apply_baseline(result: Check, baseline: Baseline, paths: Iterable[str]) -> N
     digests = {each.path: split_digests(each.digests) for each in result.kernel_digests or ()}
     judged: dict[int, Finding] = {}
     for topic, findings in by_topic(result.findings).items():
-        old_topics = [topic._replace(path=path) for path in earlier.get(topic.path, ())]
-        had = next((each for each in old_topics if each in baseline.topics), None)
+        old_topic = topic._replace(path=earlier[topic.path]) if topic.path in earlier else None
+        had = old_topic if old_topic in baseline.topics else None
         own = digests.get(topic.path, [])
         change = _change(findings, own, baseline, had) if had else None
         for finding in findings:
@@ -42,7 +42,7 @@ def apply_baseline(result: Check, baseline: Baseline, paths: Iterable[str]) -> N
             if had and change:
                 judged[id(finding)] = _judged(finding, own, change, baseline.severities(had))
             else:
-                judged[id(finding)] = _as_new(finding, _why_unknown(topic, is_known_library=bool(old_topics)))
+                judged[id(finding)] = _as_new(finding, _why_unknown(topic, is_known_library=bool(old_topic)))
         if had and baseline.counted(had):
             result.caveats.append(
                 f"{baseline.path} is from a release of kabi that only counted a finding's kernels, so only their "
@@ -89,7 +89,7 @@ def _names_among(finding: Finding, digests: set[str]) -> list[str]:
 
 def _why_unknown(topic: Topic, *, is_known_library: bool) -> str:
     if not is_known_library:
-        return "that has no finding for this library"
+        return "it has no finding for this library"
     return f"the library had no {topic.code}" + (f" on {topic.arch}" if topic.arch else "")
 
 

@@ -12,7 +12,9 @@ _LOCAL_MARK = re.compile(
 
 def stable(name: str) -> str:
     """The name without what only says that it, or a type in it, is local."""
-    return _LOCAL_MARK.sub("", name)
+    # The expression is slow on a template's long name, and most have no mark.
+    may_have_mark = "(anonymous" in name or "_INTERNAL_" in name or "." in name
+    return _LOCAL_MARK.sub("", name) if may_have_mark else name
 
 
 def is_local(name: str) -> bool:
