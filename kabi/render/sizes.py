@@ -16,6 +16,7 @@ _UNITS = ("kB", "MB", "GB", "TB")
 _EIGHTHS = " ▏▎▍▌▋▊▉█"
 _NARROWEST_BAR = 8
 _WIDEST_BAR = 24
+_NARROWEST_NAME = 38
 _WIDEST_NAME = 100
 _INDENT = 2
 _GAP = 2
@@ -124,9 +125,15 @@ def _show_table(page: Page, result: Size, rows: list[SizeRow], *, everything: bo
     if result.saved:
         columns["saved"] = [in_units(row.saved) if row.saved else "" for row in rows]
     columns["share"] = [_percent(row.stored, result.stored) for row in rows]
-    taken = sum(max(len(title), *map(len, cells)) + _GAP for title, cells in columns.items())
-    room = page.width - _INDENT - taken - _GAP
-    names = _names(result, rows, min(room - _NARROWEST_BAR, _WIDEST_NAME), everything=everything)
+    room = _room_beside(columns, page.width)
+    # On a narrow screen the names matter more than these.
+    wanted = _NARROWEST_BAR + min(max(map(cell_len, _names(result, rows, None))), _NARROWEST_NAME)
+    for title in ("kernels", "unpacked"):
+        if room < wanted and not everything:
+            columns.pop(title, None)
+            room = _room_beside(columns, page.width)
+    name_width = min(max(room - _NARROWEST_BAR, _SHORTEST_ARGUMENTS), _WIDEST_NAME)
+    names = _names(result, rows, None if everything else name_width)
     bar_width = min(max(room - max(map(cell_len, names)), _NARROWEST_BAR), _WIDEST_BAR)
     # The rows for the rest can dwarf every other, and are cut to the width.
     longest = max([row.stored for row in rows if not row.rest] or [result.stored])
@@ -142,18 +149,25 @@ def _show_table(page: Page, result: Size, rows: list[SizeRow], *, everything: bo
     page.table([result.by, *columns, ""], body, right=range(1, len(columns) + 1), indent=_INDENT)
 
 
+def _room_beside(columns: dict[str, list[str]], width: int) -> int:
+    """What the figures leave for a name and its bar."""
+    taken = sum(max(len(title), *map(len, cells)) + _GAP for title, cells in columns.items())
+    return width - _INDENT - taken - _GAP
+
+
 def _kernels(row: SizeRow) -> str:
     if row.rest and not row.kernels:
         return ""
     return "?" if row.kernels is None else f"{row.kernels:,}"
 
 
-def _names(result: Size, rows: list[SizeRow], width: int, *, everything: bool) -> list[str]:
+def _names(result: Size, rows: list[SizeRow], width: int | None) -> list[str]:
+    """The rows' names, shortened to the width if there is one."""
     names = [printable(row.name) for row in rows if not row.rest]
     if result.by == "file":
         folder = shared_folder(names)
         names = [name.removeprefix(folder) for name in names]
-    if not everything:
+    if width is not None:
         names = _FITTERS[result.by](names, width)
     return names + [row.name for row in rows if row.rest]
 
@@ -165,13 +179,13 @@ def _fitted_kernels(names: list[str], width: int) -> list[str]:
     fitted = []
     for function, bracket, arguments in parts:
         if not bracket or len(function) + len(arguments) < width:
-            fitted += clipped([function + bracket + arguments], width)
+            fitted.append(function + bracket + arguments)
             continue
         room = max(width - _SHORTEST_ARGUMENTS - 1, _SHORTEST_ARGUMENTS)
         (head,) = clipped([function], room)
         siblings = [others for name, _, others in parts if name == function]
         fitted.append(f"{head}<{_distinctive(arguments, siblings, width - len(head) - 1)}")
-    return fitted
+    return _cut(fitted, width)
 
 
 def _distinctive(arguments: str, siblings: list[str], width: int) -> str:
@@ -199,12 +213,20 @@ def _fitted_templates(names: list[str], width: int) -> list[str]:
                 break
             short = inner
         fitted.append(short)
-    return clipped(fitted, width)
+    return _cut(fitted, width)
+
+
+def _cut(names: list[str], width: int) -> list[str]:
+    """Each name on one line. Where a cut in the middle would make two alike, their ends are shown."""
+    cut = [name if len(name) <= width else short for name, short in zip(names, clipped(names, width), strict=True)]
+    if all(len(each) <= width for each in cut):
+        return cut
+    return [name if len(name) <= width else _DOTS + name[len(_DOTS) - width :] for name in names]
 
 
 _FITTERS: dict[Grouping, Callable[[list[str], int], list[str]]] = {
-    "target": clipped,
-    "file": clipped,
+    "target": _cut,
+    "file": _cut,
     "kernel": _fitted_kernels,
     "template": _fitted_templates,
 }

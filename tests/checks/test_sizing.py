@@ -231,6 +231,7 @@ def test_an_open_mode_keeps_the_code_for_both():
             "pvc",
             ["-fsycl-targets=spir64_gen -Xsycl-target-backend=spir64_gen '-device pvc'"],
         ),
+        (DATA / "sycl/libplain-four-targets.so", "A100,pvc", ["-fsycl-targets=nvidia_gpu_sm_80,spir64"]),
         (DATA / "sycl/captures-jit", "pvc", ["-fsycl-targets=spir64"]),
     ],
 )
@@ -280,6 +281,15 @@ def test_many_rows_fold_to_a_screen(by, cli, write, monkeypatch):
     assert max(map(len, lines)) <= 80
     monkeypatch.delenv("COLUMNS")
     assert by == "target" or cli("size", path, "--by", by, "--all").out.count("x" * 90) == len(names)
+
+
+@pytest.mark.parametrize("by", ["kernel", "template"])
+def test_names_that_are_nearly_alike_stay_apart_on_one_line_each(by, cli, write, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    ends = [f"{step}_{type}_with_profile" for step in ("sum", "avg") for type in ("f16", "f32")]
+    path = write(ptx(*(f"{'collective_' * 6}{end}()" for end in ends)))
+    lines = cli("size", path, "--by", by, "--keep", "T4").out.splitlines()
+    assert len({line.split()[0] for line in lines[-5:-1] if "%" in line}) == len(ends)
 
 
 def test_bars_show_the_shares_in_any_terminal(cli, write, monkeypatch):

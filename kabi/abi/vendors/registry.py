@@ -1,6 +1,6 @@
 """Every vendor, and the search for the one that owns a name, an image or a driver."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from kabi.abi.vendors import listings, machines
@@ -8,7 +8,7 @@ from kabi.abi.vendors.amd import Amd
 from kabi.abi.vendors.intel import Intel
 from kabi.abi.vendors.nvidia import Nvidia
 from kabi.abi.vendors.products import Products
-from kabi.abi.vendors.vendor import Driver, Target, Vendor
+from kabi.abi.vendors.vendor import SYCL_TARGETS, Code, Driver, Model, Target, Vendor
 from kabi.model.binary import Image
 from kabi.model.errors import KabiError
 from kabi.model.wording import listed, offer
@@ -138,6 +138,17 @@ def drivers_named(texts: Iterable[str]) -> list[Driver]:
             if earlier != driver:
                 raise KabiError(f"--driver names both {earlier} and {driver}; give one for each vendor")
     return list(by_type.values())
+
+
+def build_lists(codes: Sequence[Code], model: Model) -> list[str]:
+    """The options that build the code: a line for each vendor, or one in all for SYCL, which takes a single list."""
+    by_vendor = {vendor: [code for code in codes if code.target.vendor is vendor] for vendor in VENDORS}
+    lines = [vendor.build_list(own, model) for vendor, own in by_vendor.items() if own]
+    if model != "sycl":
+        return lines
+    parts = [line.removeprefix(SYCL_TARGETS).partition(" ") for line in lines]
+    targets = ",".join(targets for targets, _, _ in parts)
+    return [" ".join([SYCL_TARGETS + targets, *(others for _, _, others in parts if others)])]
 
 
 def launch_errors() -> str:

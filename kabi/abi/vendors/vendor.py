@@ -15,6 +15,7 @@ Version = tuple[int, int]
 Model = Literal["native", "openmp", "sycl"]
 # How the SYCL runtime's error starts, on any vendor's GPU, if no image of a kernel is for that GPU.
 SYCL_ERROR = "No kernel named"
+SYCL_TARGETS = "-fsycl-targets="
 
 
 def version_of(text: str) -> Version:
@@ -276,7 +277,7 @@ class Vendor(ABC):
         """The compiler's options that build exactly this code."""
         if model == "sycl":
             names = (f"{self.name.lower()}_gpu_{code.target.processor}{code.target.suffix}" for code in codes)
-            return f"-fsycl-targets={','.join(dict.fromkeys(names))}"
+            return SYCL_TARGETS + ",".join(dict.fromkeys(names))
         return " ".join(dict.fromkeys(f"--offload-arch={code.target}" for code in codes))
 
     def sycl_flag(self, gpu: Target) -> str:

@@ -46,7 +46,7 @@ class Keeping:
         return [image for image in unit.images if _likeness(image) in wanted or _is_undecided(image)]
 
     def build_lists(self, files: Sequence[Binary]) -> list[str]:
-        """The compilers' options for the code that stays: a line for each vendor and programming model."""
+        """The compilers' options for the code that stays."""
         codes: dict[Model, set[Code]] = {}
         for library in libraries_in(files):
             for unit in [*library.units, *library.relocatable]:
@@ -54,11 +54,7 @@ class Keeping:
                 for code, image in unit.loadable.items():
                     if id(image) in picked:
                         codes.setdefault(_model_of(image), set()).add(code)
-        lines = []
-        for vendor in registry.VENDORS:
-            for model, found in codes.items():
-                if own := [code for code in found if code.target.vendor is vendor]:
-                    lines.append(vendor.build_list(_in_order(own), model))
+        lines = (line for model, found in codes.items() for line in registry.build_lists(_in_order(found), model))
         return list(dict.fromkeys(lines))
 
     def warnings(self, files: Sequence[Binary]) -> Iterator[str]:
@@ -115,7 +111,7 @@ def _model_of(image: Image) -> Model:
     return "openmp" if is_openmp else "native"
 
 
-def _in_order(codes: list[Code]) -> list[Code]:
+def _in_order(codes: set[Code]) -> list[Code]:
     """Compiled code first, and then by target."""
     targets = in_order(str(code.target) for code in codes)
     return sorted(codes, key=lambda code: (code.is_compiled_later, targets.index(str(code.target)), code.format))
