@@ -57,12 +57,17 @@ class Entry(NamedTuple):
     def is_zstd(self) -> bool:
         return bool(self.flags & _ZSTD)
 
+    @property
+    def is_compressed(self) -> bool:
+        """Whether it is, in a way that kabi knows or not."""
+        return bool(self.flags & (_LZ4 | _ZSTD) or (self.compressed_size and self.plain_size))
+
     def payload(self) -> memoryview:
         """The entry's bytes, decompressed if need be."""
         if self.is_obfuscated:
             raise Unsupported("the image is obfuscated, so that only NVIDIA's tools can read it")
         if not self.flags & (_LZ4 | _ZSTD):
-            if self.compressed_size and self.plain_size:
+            if self.is_compressed:
                 raise Unsupported(f"the image is compressed in a way that kabi does not know (flags {self.flags:#x})")
             return self.stored
         # Both decoders refuse the padding that follows.

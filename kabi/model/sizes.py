@@ -39,7 +39,7 @@ class Packing(NamedTuple):
 
     def footprint(self, size: int, freed: int | None = None) -> Footprint:
         """That of an image which lies here as it is."""
-        is_shared = self.stored != self.plain and size != self.plain
+        is_shared = self.stored not in (0, self.plain) and size != self.plain
         return Footprint(self.of(size), size, self.of(size if freed is None else freed), is_shared)
 
 

@@ -198,7 +198,7 @@ def _distinctive(arguments: str, siblings: list[str], width: int) -> str:
             shown.append(argument)
         elif shown[-1:] != [_SHARED]:
             shown.append(_SHARED)
-    text = ",".join(shown)
+    text = ",".join(shown) + (">" if shown[-1] == _SHARED else "")
     return text if len(text) <= width else text[: max(width - len(_DOTS), 1)] + _DOTS
 
 

@@ -64,12 +64,12 @@ def of_fatbin(
 
 
 def _stored_size(entry: fatbin.Entry) -> int:
-    return min(entry.compressed_size or len(entry.stored), len(entry.stored))
+    return min(entry.compressed_size, len(entry.stored)) if entry.is_compressed else len(entry.stored)
 
 
 def _of_entry(entry: fatbin.Entry, packing: Packing) -> Footprint:
     footprint = packing.footprint(_stored_size(entry), entry.header_size + len(entry.stored))
-    return footprint._replace(unpacked=entry.plain_size or None) if entry.compressed_size else footprint
+    return footprint._replace(unpacked=entry.plain_size or None) if entry.is_compressed else footprint
 
 
 def _of_members(
@@ -78,7 +78,7 @@ def _of_members(
     stored = _stored_size(entry)
     sizes = [member.size for member in members]
     shares = apportioned(packing.of(stored), sizes)
-    is_shared = bool(entry.compressed_size) and len(members) > 1
+    is_shared = entry.is_compressed and len(members) > 1
     footprints = [Footprint(share, size, share, is_shared) for share, size in zip(shares, sizes, strict=True)]
     if all(are_kept):
         return footprints
@@ -87,7 +87,7 @@ def _of_members(
         if any(are_kept):
             plain = entry.payload()
             rest = b"".join(plain[member.offset :][: member.size] for member in compress(members, are_kept))
-            left = _recompressed(stored, plain, rest) if entry.compressed_size else len(rest)
+            left = _recompressed(stored, plain, rest) if entry.is_compressed else len(rest)
             saved = stored - left + len(entry.table or b"") * are_kept.count(False) // len(members)
         return _with_saving(footprints, are_kept, packing.of(saved))
     return footprints

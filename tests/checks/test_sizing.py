@@ -131,6 +131,11 @@ def test_a_share_of_a_stream_says_so():
     assert marks("layouts-zstd.fatbin", "kernel") == {True}
 
 
+def test_an_entry_is_compressed_only_if_its_header_says_so(write):
+    (kernel, _) = kabi.size(write(ptx_fatbin(80)), by="kernel").rows
+    assert (kernel.stored, kernel.unpacked, kernel.apportioned) == (19, 19, False)
+
+
 def test_what_is_not_known_is_null():
     assert {row.kernels for row in kabi.size(LIBRARY).rows if not row.rest} == {None}
     rows = kabi.size(OPENMP / "basic-clang23-O2-gfx90a-device.bc", by="kernel").rows
