@@ -134,6 +134,8 @@ def check(
             reason += f" on the GPUs of {config.path}; --no-config judges its launches alone"
         result.problems += ignoring.marked(Problem(each, None, reason, "nothing") for each in paths)
     _accept(result, ignoring, earlier, inspection.files)
+    codes = {code for checker in CHECKS for code in checker.CODES}
+    result.caveats += ignoring.unused(codes, judges_the_files_gpus=bool(named_gpus) and not typed_gpus)
     result.strict = config.strict
     result.caveats = list(dict.fromkeys(result.caveats))
     return result
@@ -144,7 +146,6 @@ def _accept(result: Check, ignoring: Ignoring, baseline: "Baseline | None", file
     if result.error and ignoring.accepts(result.error):
         result.error = None
     result.findings = [ignoring.applied(finding) for finding in dict.fromkeys(result.findings)]
-    result.caveats += ignoring.unused({code for checker in CHECKS for code in checker.CODES})
     record_kernels(result, files)
     if baseline:
         from kabi.checks.baseline.novelty import apply_baseline

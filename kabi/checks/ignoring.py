@@ -51,9 +51,11 @@ class Ignoring:
         """Leaves out the unread files that the user accepts, so that what lies around them still gets a verdict."""
         return [file for file in files if not self._is_set_aside(file)]
 
-    def unused(self, own_codes: Collection[str]) -> list[str]:
-        """A sentence for each entry that matched nothing, but for those about the findings of the other command."""
+    def unused(self, own_codes: Collection[str], *, judges_the_files_gpus: bool = False) -> list[str]:
+        """A sentence for each entry that matched nothing, but for those that are there for another run."""
         idle = [entry for entry in self._gpus_of if entry not in self._used and not _is_for_another(entry, own_codes)]
+        if not judges_the_files_gpus:
+            idle = [entry for entry in idle if any(self._holds_on(entry, arch) for arch in self._arches_of(None))]
         return [f"{_described(entry)} matches nothing" for entry in idle if not self._names_a_kernel(entry)]
 
     def _names_a_kernel(self, entry: Ignore) -> bool:

@@ -5,8 +5,8 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from kabi.model.errors import KabiError, located
-from kabi.model.limits import MAX_CONFIG
+from kabi.model.errors import KabiError, PastLimit, located
+from kabi.model.limits import MAX_CONFIG, MAX_CONFIG_DOTS
 from kabi.model.settings import Config
 from kabi.settings.files import PROJECT_FILE, as_ascii, read_bytes
 
@@ -38,6 +38,10 @@ def read_config(path: str, *, was_named: bool) -> Config:
 
 
 def _parsed(data: bytes) -> dict[str, Any]:
+    # tomllib takes minutes over a key of very many parts.
+    for number, text in enumerate(data.split(b"\n"), 1):
+        if text.count(b".") > MAX_CONFIG_DOTS:
+            raise PastLimit(f"the limit is {MAX_CONFIG_DOTS:,} dots in a line", f"line {number}")
     try:
         # As a float, the driver 12.10 would be 12.1.
         return tomllib.loads(data.decode("utf-8-sig"), parse_float=str)

@@ -17,6 +17,7 @@ from pydantic import (
 
 from kabi.abi.vendors import listings, registry
 from kabi.model.errors import KabiError, ProblemKind
+from kabi.model.limits import MAX_CONFIG_TEXT
 from kabi.model.settings import Config, Ignore
 from kabi.model.wording import listed, offer
 from kabi.scan.selection import glob
@@ -27,6 +28,7 @@ _WORDS = {
     "model_type": "it must be a table",
     "string_type": "it must be text, in quotes",
     "string_too_short": "it is empty",
+    "string_too_long": f"the limit is {MAX_CONFIG_TEXT:,} characters",
     "too_short": "the list is empty; name a GPU, or leave the key out",
 }
 
@@ -68,8 +70,8 @@ def _file_name(name: str) -> str:
     return name
 
 
-_Text = Annotated[str, Field(min_length=1)]
-_Gpus = Annotated[list[str], Field(min_length=1), BeforeValidator(_as_list), AfterValidator(_known_gpus)]
+_Text = Annotated[str, Field(min_length=1, max_length=MAX_CONFIG_TEXT)]
+_Gpus = Annotated[list[_Text], Field(min_length=1), BeforeValidator(_as_list), AfterValidator(_known_gpus)]
 
 
 class _Table(BaseModel):
@@ -78,7 +80,7 @@ class _Table(BaseModel):
 
 class _Entry(_Table):
     pattern: _Text | None = None
-    code: Annotated[str, AfterValidator(_known_code)] | None = None
+    code: Annotated[_Text, AfterValidator(_known_code)] | None = None
     gpus: _Gpus = []
     reason: str | None = None
 
@@ -96,7 +98,7 @@ class _Entry(_Table):
 
 class _Settings(_Table):
     gpus: _Gpus = []
-    driver: Annotated[list[str], BeforeValidator(_as_list), AfterValidator(_known_drivers)] = []
+    driver: Annotated[list[_Text], BeforeValidator(_as_list), AfterValidator(_known_drivers)] = []
     strict: StrictBool = False
     ignore: Annotated[list[_Entry], BeforeValidator(_as_list)] = []
     baseline: Annotated[_Text, AfterValidator(_file_name)] | None = None

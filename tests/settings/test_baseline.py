@@ -61,7 +61,20 @@ def test_a_kernel_that_loaded_before_is_new_even_if_as_many_are_lost(gate):
 def test_a_kernel_that_did_not_exist_is_not_new_but_is_told(gate):
     done = gate(wheel(_core=library()), wheel(_core=library(from_sm90=["fp8_a", "fp8_b", "fp8_c"])))
     assert done.status == 0
-    assert "but for 1 kernel that the library did not have" in done.json["findings"][0]["reason"]
+    assert "also covers 1 kernel that the library did not have" in done.json["findings"][0]["reason"]
+
+
+def empty_kernel(targets):
+    """Its symbol in a file that was built for these targets."""
+    namespace = f"CUB_200700_SM_{targets}"
+    return f"_ZN3cub{len(namespace)}{namespace}11EmptyKernelEv"
+
+
+def test_copies_of_one_name_are_counted(gate):
+    old = wheel(_core=library(["add", empty_kernel("700_800")], ["fp8", empty_kernel("900")]))
+    one_more = library(["add", empty_kernel("700_800")], ["fp8", empty_kernel("900"), empty_kernel("1000")])
+    one_fallen = library(["add"], ["fp8", empty_kernel("900"), empty_kernel("1000")])
+    assert (gate(old, wheel(_core=one_more)).status, gate(old, wheel(_core=one_fallen)).status) == (0, 1)
 
 
 def test_kernels_that_the_baseline_did_not_select_count_as_loading(gate):

@@ -56,6 +56,7 @@ def test_an_ignore_with_gpus_excuses_only_those(cli, project):
     assert (done.status, severities(done.json)) == (1, {"sm_75": "note", "sm_80": "error"})
     assert [each.get("accepted") for each in done.json["coverage"]] == [True, None]
     assert cli("check", NAME, "--gpu", "T4").status == 0
+    assert "matches nothing" not in cli("check", NAME, "--gpu", "H100").err
 
 
 @pytest.mark.parametrize(
@@ -214,8 +215,10 @@ def test_python_reads_only_the_file_that_it_is_given(project):
         ("[tools.kabi]", "and not [tools.kabi]"),
         ("[project\n[tool.kabi]", "(at line 1, column 9)"),
         ("# gate\r[tool.kabi]\rstrict = true", "this is not TOML"),
+        pytest.param("[tool.kabi" + ".a" * 2000 + "]", "line 1: the limit is 1,000 dots", id="long key"),
+        pytest.param(f"[tool.kabi]\ngpus = '{'gfx90a:' * 999}'", "gpus[0]: the limit is 4,096", id="long name"),
         ("[tool.kabi]".encode("utf-16"), "must be UTF-8"),
-        ("[tool.kabi]\na = " + "[" * 5000, "nest"),
+        pytest.param("[tool.kabi]\na = " + "[" * 5000, "nest", id="deep"),
     ],
 )
 def test_a_fault_gets_one_line(cli, write, text, message):

@@ -64,8 +64,9 @@ def _change(findings: list[Finding], digests: list[str], baseline: Baseline, had
     if old_digests is None or alone:
         # A finding about one kernel is another finding for another kernel.
         return _Change(further, set())
-    spared = Counter(old_digests) - covered
-    return _Change(further & spared.keys(), further - spared.keys())
+    # A further copy of a name, as each new source file has of CUB's EmptyKernel, takes nothing from those that load.
+    no_longer_spared = (Counter(old_digests) - covered) - (Counter(digests) - now)
+    return _Change(further & no_longer_spared.keys(), further - set(old_digests))
 
 
 def _judged(finding: Finding, digests: list[str], change: _Change, severities: set[str]) -> Finding:
@@ -78,7 +79,7 @@ def _judged(finding: Finding, digests: list[str], change: _Change, severities: s
         return _as_new(finding, f"it was only a {'warning' if 'warning' in severities else 'note'}")
     reason = "the baseline has it"
     if added := sum(digests[place] in change.added for place in places_of([finding])):
-        reason += f", but for {counted(added, 'kernel')} that the library did not have then"
+        reason += f"; it now also covers {counted(added, 'kernel')} that the library did not have then"
     return finding.accepted("baseline", reason)
 
 
