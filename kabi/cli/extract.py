@@ -5,6 +5,7 @@ import click
 from kabi.cli.options import PACKAGES_HELP, arch_option, deep_option, json_option, kernel_option
 from kabi.cli.output import Status, present, tell
 from kabi.cli.progress import progress_bar
+from kabi.model.paths import with_slashes
 
 
 @click.command(short_help="Write a binary's device images as files.", epilog=PACKAGES_HELP)
@@ -31,7 +32,7 @@ def extract(path: str, output: str, kernel: str | None, arch: tuple[str, ...], d
 
     with progress_bar():
         result = extract(path, output, kernel=kernel, arch=arch, deep=deep)
-    present(result, as_json, lambda page: show_extraction(page, result, output))
+    present(result, as_json, lambda page: show_extraction(page, result, with_slashes(output)))
     tell(result.problems)
     tell(result.notes, "note: ")
     return Status.INCOMPLETE if result.problems else Status.DONE

@@ -5,6 +5,7 @@ import click
 from kabi.cli.options import PACKAGES_HELP, deep_option, gpu_names, json_option, offering
 from kabi.cli.output import Status, present, tell
 from kabi.cli.progress import progress_bar
+from kabi.model.paths import with_slashes
 from kabi.model.sizes import GROUPINGS, Grouping
 
 
@@ -44,6 +45,7 @@ def size(
     from kabi.api.size import size
     from kabi.render.sizes import show_size
 
+    paths = tuple(map(with_slashes, paths))
     with progress_bar():
         result = size(*paths, by=by, keep=keep, deep=deep)
     present(result, as_json, lambda page: show_size(page, result, paths, everything=everything))

@@ -7,6 +7,7 @@ from typing import Any
 
 from kabi.model.errors import KabiError, PastLimit, located
 from kabi.model.limits import MAX_CONFIG, MAX_CONFIG_DOTS
+from kabi.model.paths import with_slashes
 from kabi.model.settings import Config
 from kabi.settings.files import PROJECT_FILE, as_ascii, read_bytes
 
@@ -18,6 +19,7 @@ _OUR_HEADER = re.compile(rb"""^[ \t\[]*["']?tool["']?[ \t]*\.[ \t]*["']?kabi(?![
 
 def read_config(path: str, *, was_named: bool) -> Config:
     """The file's settings. A file that was only found may have none, and may then be broken."""
+    path = with_slashes(path)
     data = read_bytes(path, MAX_CONFIG)
     with located(path=path):
         try:

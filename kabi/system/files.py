@@ -5,6 +5,7 @@ import os
 import secrets
 import shutil
 import stat
+import sys
 from io import FileIO
 from pathlib import Path
 
@@ -78,6 +79,9 @@ def replace_file(target: Path, data: Bytes, durable: bool = True) -> None:
         _append(target, data)
     elif old.st_nlink > 1:
         _overwrite(target, data, durable)
+    elif sys.platform == "win32" and not old.st_mode & stat.S_IWUSR:
+        # Windows would neither replace it nor remove the new file, which is read-only too.
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
     else:
         try:
             _swap(target, data, old, durable)

@@ -1,6 +1,5 @@
 """python -m tests.platforms [MACHINE...]"""
 
-import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -15,19 +14,15 @@ def main(names):
     if unknown := set(names) - set(OTHERS):
         sys.exit(f"there is no machine {unknown.pop()}; choose from {', '.join(OTHERS)}")
     with tempfile.TemporaryDirectory() as scratch:
-        inputs = Path(scratch, "inputs")
-        write_inputs(inputs)
         # Each machine works at the same path, since some results name it.
-        folder = Path(scratch, "work")
-        shutil.copytree(inputs, folder)
+        folder = Path(scratch)
+        write_inputs(folder)
         wanted = [run(job, HERE, folder) for job in JOBS]
         failures = 0
         for job, outcome in zip(JOBS, wanted, strict=True):
             if outcome.status != job.status or b"Traceback" in outcome.stderr:
                 failures += _failed(HERE, job.line, [f"status {outcome.status}", outcome.stderr.decode()])
         for name in names or OTHERS:
-            shutil.rmtree(folder)
-            shutil.copytree(inputs, folder)
             failures += _failures_on(OTHERS[name], wanted, folder)
     return 1 if failures else 0
 

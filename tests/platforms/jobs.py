@@ -1,12 +1,15 @@
 """The commands that every machine runs, and the files that they read."""
 
 import gzip
+import json
 import shlex
 import shutil
 import tarfile
 import zipfile
+from contextlib import chdir
 from dataclasses import dataclass
 
+import kabi
 from tests.support import ARGS, AXPY_V3, DATA, FIELD, GPU, OPENMP
 
 # One of each reader, and so of each library that kabi depends on.
@@ -26,6 +29,7 @@ _MIXED = (
     "openmp/libvec-clang22-O2.a",
 )
 _LAUNCH = "# Größe\r\nkernel: axpy\r\nversion: 3\r\nargs:\r\n  - {map_type: 0x320, size: 4}\r\n"
+_PROJECT = "[tool.kabi]\r\ngpus = ['V100']\r\nignore = [{ pattern = 'fx\\lib\\*', reason = 'Größe' }]\r\n"
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,7 @@ class Job:
     on_windows: str | None = None
     # Whether the reader of its output is gone before the first byte.
     closes_pipe: bool = False
+    folder: str = "."
 
     def words(self, machine):
         is_windows = machine.system == "win32"
@@ -65,10 +70,16 @@ JOBS = (
     Job("check dist --gpu V100 --ignore 'dist/*'", on_windows=r"check 'dist' --gpu V100 --ignore 'dist\*'"),
     Job("check axpy --runtime 23", status=1),
     Job("check split/caller --runtime 22 --json", status=1),
+    Job("check dist --gpu V100 --format sarif", status=1),
+    Job("check 'données [1]' --gpu V100 --format github", status=1),
+    Job("check ../../dist --json", folder="project/src", on_windows=r"check '..\..\dist' --json"),
+    Job("check dist --gpu V100 --baseline before/check.json", on_windows=r"check dist --gpu V100 --baseline 'bef*\*'"),
     Job("diff dist/fx-1.0.whl dist/fx-2.0.whl", status=1, on_windows=r"diff 'dist\fx-1*' 'dist\fx-2.?.whl'"),
     Job("diff tree/old tree/new --json", status=1, on_windows=r"diff 'tree\old' 'tree\new' --json"),
     Job("extract packed -o out/images --json", on_windows=r"extract packed -o 'out\images' --json"),
-    Job("extract packed -o out/images"),
+    Job("extract axpy -o out/images", on_windows=r"extract axpy -o 'out\images'"),
+    Job("size mixed/gpu --keep H100", on_windows=r"size 'mixed\gpu' --keep H100"),
+    Job("size dist/fx-1.0.whl --by kernel --json", on_windows=r"size 'dist\*1.0.whl' --by kernel --json"),
     Job("upgrade launch.yaml"),
     Job("upgrade - --json", stdin="gdb.txt"),
     Job("upgrade axpy -o out/axpy.yaml", on_windows=r"upgrade axpy -o 'out\axpy.yaml'"),
@@ -100,12 +111,16 @@ def write_inputs(folder):
     for name, source in copies.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(source, folder / name)
-    for name in ("dist", "out"):
-        (folder / name).mkdir()
-    for name in ("launch.yaml", "out/launch.yaml"):
-        (folder / name).write_bytes(_LAUNCH.encode())
+    for name in ("dist", "before", "project/src"):
+        (folder / name).mkdir(parents=True)
+    (folder / "launch.yaml").write_bytes(_LAUNCH.encode())
+    (folder / "project/pyproject.toml").write_bytes(_PROJECT.encode())
     (folder / "cut.fatbin").write_bytes((GPU / "layouts-zstd.fatbin").read_bytes()[:-100])
     _write_packages(folder)
+    with chdir(folder):
+        before = kabi.to_json(kabi.check("dist", gpus=["V100"]))
+    # As Windows PowerShell redirects it.
+    (folder / "before/check.json").write_bytes(json.dumps(before).encode("utf-16"))
 
 
 def _write_packages(folder):

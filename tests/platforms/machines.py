@@ -67,8 +67,8 @@ WINDOWS = Machine(
         "WINEPATH": _in_wine(FOLDER / "windows/Library/bin"),
         "WINEPREFIX": f"{FOLDER}/wine/prefix",
         "WINEDEBUG": "-all",
-        # Wine would offer to download .NET and a browser, and add entries to the user's menus.
-        "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe=",
+        # Wine would offer to download .NET and a browser, add to the user's menus, and miss a display.
+        "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe,winewayland.drv=",
     },
 )
 OTHERS = {machine.name: machine for machine in (NEWEST, WINDOWS, AARCH64)}

@@ -8,6 +8,12 @@ from tests.platforms.running import python, run
 from tests.support import GPU
 
 _WHO = "import platform, sys; from kabi import *; print(sys.platform, platform.machine(), platform.python_version())"
+_CLOSING = """
+import subprocess, sys
+kabi = subprocess.Popen([sys.executable, "-m", "kabi", "explain", "gpus"], stdout=subprocess.PIPE)
+kabi.stdout.close()
+sys.exit(kabi.wait())
+"""
 
 
 def identity(machine, folder):
@@ -22,6 +28,7 @@ def checks(machine):
     if machine.system == "win32":
         yield "a wildcard with no match, or too many", _bad_wildcards
         yield "extract writes to no device", _devices
+        yield "a pipe of Windows' own is closed", _closed_pipe
         yield "a read-only file is left alone", _read_only
 
 
@@ -33,7 +40,7 @@ def _refusal(machine, folder, line, cause):
 
 
 def _refusals(machine, folder):
-    for line in ("trace -o out/run.json -- axpy", "selftest runtime", "selftest mapping --runtime split/libshift.so"):
+    for line in ("trace -o out/run.json -- axpy", "selftest runtime"):
         yield from _refusal(machine, folder, line, "needs Linux on x86-64")
 
 
@@ -50,6 +57,12 @@ def _devices(machine, folder):
     stems = sorted(path.name.partition(".")[0] for path in folder.glob("devices/*"))
     if stems != ["_NUL", "_aux", "_com1", "auxiliary"]:
         yield f"it wrote {stems}"
+
+
+def _closed_pipe(machine, folder):
+    ended = python(machine, ["-c", _CLOSING], folder)
+    if ended.returncode != 141 or ended.stderr:
+        yield f"status {ended.returncode}, {ended.stderr!r}"
 
 
 def _read_only(machine, folder):

@@ -3,6 +3,7 @@
 import difflib
 import hashlib
 import os
+import shutil
 import subprocess
 from typing import NamedTuple
 
@@ -36,17 +37,26 @@ def python(machine, words, folder, stdin=b"", stdout=subprocess.PIPE):
 
 
 def run(job, machine, folder):
+    _reset(folder / "out")
     words = ["-m", "kabi", *job.words(machine)]
     if job.closes_pipe:
         reading, writing = os.pipe()
         os.close(reading)
         with os.fdopen(writing, "wb") as pipe:
-            ended = python(machine, words, folder, stdout=pipe)
+            ended = python(machine, words, folder / job.folder, stdout=pipe)
     else:
-        ended = python(machine, words, folder, (folder / job.stdin).read_bytes() if job.stdin else b"")
+        stdin = (folder / job.stdin).read_bytes() if job.stdin else b""
+        ended = python(machine, words, folder / job.folder, stdin)
     # Wine gives this machine's files the drive Z.
     stdout, stderr = (text.replace(b"Z:/", b"/") for text in (ended.stdout or b"", ended.stderr))
     return Outcome(ended.returncode, stdout, stderr, _listing(folder / "out"))
+
+
+def _reset(out):
+    """Leaves one file to replace, so that no job depends on another."""
+    shutil.rmtree(out, ignore_errors=True)
+    out.mkdir()
+    shutil.copy(out.with_name("launch.yaml"), out)
 
 
 def _listing(folder):
