@@ -18,6 +18,8 @@ from kabi.model.settings import Ignore
 from kabi.model.wording import listed
 from kabi.scan.selection import glob
 
+_ANY_FOLDER = re.compile(r"^(?:\.|\*+)/")
+
 
 class Ignoring:
     """The entries of one run, which remembers those that matched."""
@@ -134,17 +136,22 @@ def _matches_file(entry: Ignore, path: str | None) -> bool:
         return False
     # A pattern that was written on Windows serves on every system.
     pattern, path = (text.replace("\\", "/") for text in (entry.pattern, path))
-    tails = [path[separator.end() :] for separator in re.finditer("[!/]", path)]
     if "/" not in pattern:
-        return _matches(pattern, [path, *tails[-1:]])
+        name_start = max(path.rfind("/"), path.rfind("!")) + 1
+        return _matches(pattern, [path, path[name_start:]])
     # */_c.so also means one that lies in no folder.
-    names = [path, *tails, *(f"./{name}" for name in (path, *tails))]
+    from_any_folder = "*[/!]" + _ANY_FOLDER.sub("", pattern)
+    return _matches(from_any_folder, [f"/{path}"]) or _matches(pattern, _from_the_file(entry, path))
+
+
+def _from_the_file(entry: Ignore, path: str) -> list[str]:
+    """The ways to write a path from the folder of the entry's configuration."""
     if entry.file:
         # On Windows, no path leads to another drive.
         with suppress(ValueError):
-            from_file = with_slashes(os.path.relpath(path, os.path.dirname(entry.file) or "."))  # noqa: PTH120
-            names += [from_file, f"./{from_file}"]
-    return _matches(pattern, names)
+            relative = with_slashes(os.path.relpath(path, os.path.dirname(entry.file) or "."))  # noqa: PTH120
+            return [relative, f"./{relative}"]
+    return []
 
 
 def _naming(symbol: str, entries: list[Ignore]) -> list[Ignore]:

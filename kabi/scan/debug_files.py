@@ -17,6 +17,8 @@ from kabi.scan.place import Place
 _DEBUG_ROOT = "usr/lib/debug"
 # The digits of a build id that name its folder.
 _FOLDER_DIGITS = 2
+# A package's member can claim any number of folders, and each would cost a path as long as its own.
+_DEEPEST_ROOT = 64
 
 
 def debug_file(place: Place, file: Elf) -> memoryview | None:
@@ -52,7 +54,7 @@ def _paths(identity: str | None, link: DebugLink | None, home: PurePosixPath) ->
     """Any folder above the file may be the root of an unpacked package, with a /usr/lib/debug of its own."""
     name = PurePosixPath(link.name).name if link else None
     paths = [home.parent / name, home.parent / ".debug" / name] if name else []
-    for root in home.parents:
+    for root in home.parents[-_DEEPEST_ROOT:]:
         debug = root / _DEBUG_ROOT
         if identity:
             paths.append(debug / ".build-id" / identity[:_FOLDER_DIGITS] / f"{identity[_FOLDER_DIGITS:]}.debug")

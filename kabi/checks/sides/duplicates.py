@@ -63,7 +63,7 @@ def judge(request: Request, result: Check) -> None:
         if clash:
             result.findings.append(_finding(symbol, clash))
         if clash or Binding.SHARED in bindings:
-            result.judged["shared kernel"] += 1
+            result.judged["repeated kernel"] += 1
 
 
 def _repeated_kernels(request: Request) -> dict[str, list[_Copy]]:

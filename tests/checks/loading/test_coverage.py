@@ -1,3 +1,5 @@
+import tracemalloc
+
 import pytest
 
 import kabi
@@ -101,3 +103,14 @@ def test_a_check_without_a_question_says_what_to_ask(write, cli):
 @pytest.mark.parametrize("line", ["NVIDIA H100 80GB HBM3, 81559 MiB, 535.104.05", "H100, GPU-4f2c, 700.00 W", "H100,"])
 def test_a_line_of_nvidia_smi_is_one_gpu(line):
     assert [each.arch for each in kabi.check(FIELD / "by-hand-sm86.cubin", gpus=line).coverage] == ["sm_90"]
+
+
+def test_a_member_that_claims_many_folders_takes_little_memory(write):
+    library = (FIELD / "by-hand-sm86.cubin").read_bytes()
+    wheel = write("deep.whl", zipped({"d/" * 30_000 + "k.cubin": library}))
+    tracemalloc.start()
+    result = kabi.check(wheel, gpus="T4", ignore=["d/k.cubin"])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert [finding.severity for finding in result.findings] == ["note"]
+    assert peak < 100 << 20

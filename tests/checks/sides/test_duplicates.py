@@ -60,7 +60,7 @@ def test_members_of_a_package(write, pack, names):
 def test_one_header_is_a_pass(write):
     result = kabi.check(write(sample("hip/libold.so"), "libold.so"), write(sample("others/libsame.so"), "libsame.so"))
     assert remarks(result) == []
-    assert result.judged["shared kernel"] == 3
+    assert result.judged["repeated kernel"] == 3
 
 
 def test_it_is_no_answer_to_a_question_about_openmp(write):
