@@ -107,7 +107,7 @@ def test_a_line_of_nvidia_smi_is_one_gpu(line):
 
 def test_a_member_that_claims_many_folders_takes_little_memory(write):
     library = (FIELD / "by-hand-sm86.cubin").read_bytes()
-    wheel = write("deep.whl", zipped({"d/" * 30_000 + "k.cubin": library}))
+    wheel = write(zipped({"d/" * 30_000 + "k.cubin": library}), "deep.whl")
     tracemalloc.start()
     result = kabi.check(wheel, gpus="T4", ignore=["d/k.cubin"])
     peak = tracemalloc.get_traced_memory()[1]
