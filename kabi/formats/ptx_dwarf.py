@@ -4,7 +4,7 @@ import re
 
 from kabi.formats.dwarf.sections import USED, Sections
 
-_SECTION = re.compile(rb"^\s*\.section\s+\.debug_(?P<name>\w+)\s*\{(?P<body>[^}]*+)\}", re.M)
+_SECTION = re.compile(rb"^[ \t]*+\.section\s++\.debug_(?P<name>\w++)\s*+\{(?P<body>[^{}]*+)\}", re.M)
 _COMMENT = re.compile(rb"//[^\n]*+")
 _DIRECTIVE = re.compile(rb"\.b(8|16|32|64)[ \t]+([^\n]*+)")
 # A number, or an offset into a section.

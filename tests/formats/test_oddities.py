@@ -8,6 +8,7 @@ import pytest
 import kabi
 from kabi.formats import ar, ir, pe
 from kabi.formats.elf import SHN_XINDEX
+from kabi.formats.ptx_dwarf import sections_of_ptx
 from tests.support import FIELD, GPU, OPENMP
 from tests.writers import archived, elf, ptx
 
@@ -113,3 +114,15 @@ def test_a_bug_in_the_dwarf_walk_is_not_called_damage(monkeypatch):
     monkeypatch.setattr("kabi.formats.dwarf.search.parameters_of", lambda entry: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         kabi.diff(FIELD / "moved-v1.cubin", FIELD / "moved-v2.cubin")
+
+
+def test_a_gpu_name_longer_than_any_tool_prints():
+    with pytest.raises(kabi.KabiError, match="is no GPU that kabi knows"):
+        kabi.check(FIELD / "by-hand-sm86.cubin", gpus="v3" * 200_000)
+
+
+@pytest.mark.parametrize("filler", [b" \n", b".section .debug_info {\n"])
+def test_ptx_debug_sections_behind_many_lines(filler):
+    source = b".section .debug_abbrev {.b8 7}\n" + filler * 100_000 + b"x\n.section .debug_info {\n.b8 1, 2\n}"
+    plain = b".section .debug_abbrev {.b8 7}\n.section .debug_info {\n.b8 1, 2\n}"
+    assert sections_of_ptx(source) == sections_of_ptx(plain)

@@ -2,6 +2,8 @@
 
 import re
 
+# No tool prints more of one GPU, and the patterns below take time by the square of a line.
+LONGEST_NAME = 1024
 # A bracket and all that it holds, a comma that is part of a company's name, or any other part of a name.
 _LIST_ITEM = re.compile(r"(?:\((?:[^()]|\([^()]*\))*\)|\[[^][]*\]|,\s*(?:inc|ltd)\b|[^,;\n])+", re.IGNORECASE)
 # The other columns of `nvidia-smi --format=csv`, and what people put after a comma.
@@ -59,6 +61,8 @@ _WRAPPING = (
 
 def names_in(text: str) -> list[str]:
     """The GPUs' names in a list, or in lines of `nvidia-smi -L` or `--format=csv`, sycl-ls or `clinfo -l`."""
+    if any(len(item) > LONGEST_NAME for item in re.split("[,;\n]", text)):
+        return [text.strip()]
     lines = _NO_GPU.sub("", _with_sycl_devices_alone(text))
     items = [item.strip() for item in _LIST_ITEM.findall(_INDEX.sub("", lines))]
     names = [item for item in items if item and not _OTHER_COLUMN.fullmatch(item) and not _MIG_DEVICE.fullmatch(item)]

@@ -71,6 +71,8 @@ def may_run(image: Image, gpu: Target) -> bool:
 
 def target_named(name: str) -> Target | None:
     """The target that a name spells, or that of the product which it names."""
+    if len(name.strip()) > listings.LONGEST_NAME:
+        return None
     text = listings.unwrapped(name)
     if target := parse(text):
         return target
