@@ -38,7 +38,7 @@ def _as_list(value: object) -> object:
 
 
 def _known_gpus(texts: list[str]) -> list[str]:
-    names = [name for text in texts for name in listings.names_in(text)]
+    names = list(dict.fromkeys(name for text in texts for name in listings.names_in(text)))
     try:
         for name in names:
             registry.gpu_named(name)
