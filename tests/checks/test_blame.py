@@ -115,6 +115,13 @@ ELSEWHERE = {
     # These two are about a program and a module, and name no kernel.
     "runtime-mismatch": Elsewhere("loading/test_runtime.py", "test_clang_18_on_runtime_19"),
     "device-runtime-signature": Elsewhere("sides/test_loop_signatures.py", "test_a_caller_on_another_generation"),
+    # These come from a run.
+    "ran-on-host": Elsewhere("running/test_rules.py", "test_launches_on_the_host_are_one_finding"),
+    "mapping-conflict": Elsewhere("running/test_rules.py", "test_a_mapping_that_grows"),
+    "unmapped-pointer": Elsewhere("running/test_rules.py", "test_an_unmapped_pointer_is_told_once"),
+    "stale-copy": Elsewhere("running/test_rules.py", "test_a_change_that_the_kernel_misses"),
+    "leaked-mapping": Elsewhere("running/test_rules.py", "test_a_leak"),
+    "repeated-transfer": Elsewhere("running/test_rules.py", "test_repeated_transfers_need_ten_repeats_and_a_mebibyte"),
 }
 
 

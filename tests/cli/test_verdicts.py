@@ -13,6 +13,8 @@ from tests.support import DATA, ROOT
 RUNS = DATA / "runs"
 HEAT = RUNS / "heat"
 EXAMPLE = re.compile(r"^    (\S+=\S+ )?kabi trace (-- \./heat.*)\n\n((?:    .*\n|\n(?=    ))+)", re.M)
+# The guide shows the table of kernels only once.
+LEFT_OUT = "...\n"
 
 
 def traced(*words, settings=()):
@@ -56,4 +58,9 @@ def test_the_replay_gives_the_bytes_that_the_runtime_does_not_report():
 @pytest.mark.parametrize("index", range(6))
 def test_the_guide_shows_real_output(index):
     setting, words, shown = EXAMPLE.findall((ROOT / "docs" / "debugging.md").read_text())[index]
-    assert traced(*words.split(), settings=setting.split()) == textwrap.dedent(shown)
+    summary = traced(*words.split(), settings=setting.split())
+    shown = textwrap.dedent(shown)
+    if shown.startswith(LEFT_OUT):
+        shown = shown.removeprefix(LEFT_OUT)
+        summary = summary[-len(shown) :]
+    assert summary == shown

@@ -35,6 +35,7 @@ def test_launches_on_the_host_are_one_finding():
     calls = [begin(arg("to")), launch(pointer(B), ran_on="host"), launch(kernel=SCALE, ran_on="host")]
     text = message(*calls, processes=[replace(PROCESS, devices=0)])
     assert text.startswith("axpy, line 17; scale, line 30: 2 launches ran on the host.")
+    assert codes(*calls, processes=[replace(PROCESS, devices=0)]) == ["ran-on-host"]
 
 
 def test_asking_for_the_host_is_sound():
@@ -44,6 +45,9 @@ def test_asking_for_the_host_is_sound():
 def test_a_mapping_that_grows():
     text = message(ENTER, launch(arg("to", size=SIZE + 4, name="a[0:n]"), ran_on=None), processes=KILLED)
     assert "'a[0:n]' (262,148 bytes) lies partly outside the 262,144 bytes that were mapped as 'a' at app.c:10" in text
+    assert codes(ENTER, launch(arg("to", size=SIZE + 4, name="a[0:n]"), ran_on=None), processes=KILLED) == [
+        "mapping-conflict"
+    ]
 
 
 @pytest.mark.parametrize("call", [begin, update, end])
