@@ -47,10 +47,14 @@ def record_kernels(result: Check, files: Sequence[Binary]) -> None:
     for finding in result.findings:
         if finding.kernels:
             findings_by_path[finding.path].append(finding)
+    members: dict[str | None, list[Binary]] = defaultdict(list)
+    for file in files:
+        for owner in {file.path, file.archive}:
+            members[owner].append(file)
     result.kernel_digests = []
     places: dict[str, dict[str, int]] = {}
     for path, findings in findings_by_path.items():
-        ordered = _in_order(_symbols_in(path, files), findings)
+        ordered = _in_order(_symbols_in(members[path]), findings)
         places[path] = {symbol: place for place, (_, symbol) in enumerate(ordered)}
         result.kernel_digests.append(KernelDigests(path, "".join(digest for digest, _ in ordered)))
     result.findings = [
@@ -59,9 +63,8 @@ def record_kernels(result: Check, files: Sequence[Binary]) -> None:
     ]
 
 
-def _symbols_in(path: str, files: Sequence[Binary]) -> dict[str, str]:
+def _symbols_in(members: Sequence[Binary]) -> dict[str, str]:
     """The name of each symbol."""
-    members = [file for file in files if path in (file.path, file.archive)]
     return {kernel.symbol: kernel.name for file in members for image in file.images for kernel in image.kernels or ()}
 
 
