@@ -72,13 +72,10 @@ def size(
 def _keeping(texts: list[str]) -> tuple[list[str], "Keeping | None"]:
     if not texts:
         return [], None
-    from kabi.abi.vendors import listings, registry
+    from kabi.api.settings import gpus_by_name
     from kabi.checks.sizing.keeping import Keeping
 
-    names = [name for text in texts for name in listings.names_in(text)]
-    if not names:
-        raise KabiError("--keep names no GPU")
-    gpus = {name: registry.gpu_named(name) for name in names}
+    gpus = gpus_by_name(texts)
     return list(gpus), Keeping(gpus)
 
 

@@ -42,6 +42,12 @@ def offer(word: str, known: Iterable[str], most: int = 1) -> str:
     return f"; did you mean {listed(map(repr, words), 'or')}?"
 
 
+def listed_at_most(names: Sequence[str], most: int) -> str:
+    """Lists the first few names, and counts the others."""
+    others = [f"{len(names) - most:,} more"] if len(names) > most else []
+    return listed([*names[:most], *others])
+
+
 def printable(text: str) -> str:
     """The text with its control characters as visible escapes, so that a name cannot drive the terminal."""
     # GitHub's runner obeys "##[command]" anywhere in a line of a job's output.

@@ -7,7 +7,7 @@ from kabi.images.names import unqualified
 from kabi.model.sizes import Grouping, Size, SizeRow
 from kabi.model.wording import counted, listed, printable
 from kabi.render.names import clipped, shared_folder, shortened
-from kabi.render.page import Cell, Page, Styled, bold, cell_len, dim, good
+from kabi.render.page import COLUMN_GAP, Cell, Page, Styled, bold, cell_len, dim, good
 
 _ROWS_SHOWN = 15
 # A list of targets is seldom much longer, and is of little use in part.
@@ -19,7 +19,6 @@ _WIDEST_BAR = 24
 _NARROWEST_NAME = 38
 _WIDEST_NAME = 100
 _INDENT = 2
-_GAP = 2
 _APPORTIONED = "~"
 _DOTS = "..."
 _SHARED = "_"
@@ -151,8 +150,8 @@ def _show_table(page: Page, result: Size, rows: list[SizeRow], *, everything: bo
 
 def _room_beside(columns: dict[str, list[str]], width: int) -> int:
     """What the figures leave for a name and its bar."""
-    taken = sum(max(len(title), *map(len, cells)) + _GAP for title, cells in columns.items())
-    return width - _INDENT - taken - _GAP
+    taken = sum(max(len(title), *map(len, cells)) + COLUMN_GAP for title, cells in columns.items())
+    return width - _INDENT - taken - COLUMN_GAP
 
 
 def _kernels(row: SizeRow) -> str:

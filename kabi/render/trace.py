@@ -10,7 +10,7 @@ from kabi.images.names import readable_name
 from kabi.model.launch import Launch
 from kabi.model.results import Trace
 from kabi.model.run import DataCall
-from kabi.model.wording import counted, listed
+from kabi.model.wording import counted, listed, listed_at_most
 from kabi.render.findings import severity_label
 from kabi.render.launches import launch_words
 from kabi.render.names import shortened
@@ -87,10 +87,8 @@ def _blame(result: Trace) -> str:
     calls: list[Launch | DataCall] = [launch for launch in result.launches if launch.ran_on is None]
     calls += [call for call in result.data_calls if not call.returned]
     names = list(dict.fromkeys(map(_call_words, calls)))
-    if len(names) > _CALLS_NAMED:
-        names[_CALLS_NAMED:] = [f"{len(names) - _CALLS_NAMED:,} more"]
     if names:
-        return f" in {listed(names)}, which did not return"
+        return f" in {listed_at_most(names, _CALLS_NAMED)}, which did not return"
     return " outside any launch or data call" if result.launches or result.data_calls else ""
 
 

@@ -15,7 +15,7 @@ from kabi.model.findings import Check, Finding
 from kabi.model.launch import Launch
 from kabi.model.run import Cut, DataCall, Moved, Run
 from kabi.model.terms import Severity
-from kabi.model.wording import counted, listed
+from kabi.model.wording import counted, listed, listed_at_most
 
 CODES = codes.CODES
 _CODE_OF: dict[Kind, str] = {
@@ -136,8 +136,6 @@ def _cut_words(cut: Cut) -> str:
 def _caveats(run: Run, tally: Tally) -> Iterator[str]:
     for doubt, uses in tally.doubts.items():
         names = [f"{messages.variable(use)} ({messages.place(use.step.call)})" for use in uses.values()]
-        if len(names) > _VARIABLES_NAMED:
-            names[_VARIABLES_NAMED:] = [f"{len(names) - _VARIABLES_NAMED:,} more"]
-        yield f"No verdict on {listed(names)}: {_DOUBTS[doubt]}."
+        yield f"No verdict on {listed_at_most(names, _VARIABLES_NAMED)}: {_DOUBTS[doubt]}."
     for release in sorted({process.runtime for process in run.processes if process.runtime} - set(RELEASES)):
         yield f"kabi's mapping table was not run against libomptarget {release}; it follows the nearest release."

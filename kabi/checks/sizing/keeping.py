@@ -8,7 +8,7 @@ from kabi.abi.vendors.vendor import Code, Model, Target
 from kabi.checks.loading.library import outcome_on
 from kabi.checks.loading.units import Library, Unit, libraries_in, units_of
 from kabi.model.binary import Binary, Image, in_order
-from kabi.model.wording import counted, listed
+from kabi.model.wording import counted, listed_at_most
 
 _FILES_NAMED = 3
 
@@ -127,7 +127,4 @@ def _fails(library: Library, gpu: Target) -> bool:
 
 
 def _named(libraries: list[Library]) -> str:
-    names = [library.file_name for library in libraries[:_FILES_NAMED]]
-    if len(libraries) > _FILES_NAMED:
-        names.append(f"{len(libraries) - _FILES_NAMED:,} more")
-    return listed(names)
+    return listed_at_most([library.file_name for library in libraries], _FILES_NAMED)

@@ -19,7 +19,6 @@ _LOW_HALF = 0xFFFF_FFFF
 # Of `psource` in `ident_t`, in words.
 _SOURCE = 2
 _NOT_MAPPED = bits.LITERAL | bits.PRIVATE | bits.ATTACH
-_CLOSE = bits.MAP_TYPES.value_of("close")
 
 
 class _Call(Record):
@@ -141,7 +140,7 @@ def _describe(call: _Call, arguments: Words, struct: Words) -> None:
 
 def _is_mapped(entry: Entry) -> int:
     """An entry with a mapper is not: those that the mapper adds take its place."""
-    if state.note.requirements & layout.UNIFIED_MEMORY and not entry.map_type & _CLOSE:
+    if state.note.requirements & layout.UNIFIED_MEMORY and not entry.map_type & bits.CLOSE:
         return False
     return not entry.map_type & _NOT_MAPPED and not entry.mapper
 

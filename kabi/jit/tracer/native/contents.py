@@ -9,8 +9,6 @@ from kabi.jit.tracer.native.mappings import Mapping
 from kabi.jit.tracer.native.vectors import Vector, extend
 from kabi.jit.words import WORD
 
-_ALWAYS = bits.MAP_TYPES.value_of("always")
-_NON_CONTIG = bits.MAP_TYPES.value_of("non_contig")
 # Stands for a hash that is still to be taken. Real ones are odd.
 _WANTED = 2
 _CAPTURED_POINTER = bits.LITERAL | bits.PTR_AND_OBJ
@@ -21,9 +19,9 @@ _LARGEST_ARGUMENT = 1024
 
 def choose(ranges: Vector, entry: Entry, kind: int, device: int, stamp: int) -> None:
     """Adds the ranges of one entry. The mutex is held."""
-    is_strided = entry.map_type & _NON_CONTIG
+    is_strided = entry.map_type & bits.NON_CONTIG
     mapping = mappings.find(device, entry.base, 0) if is_strided else mappings.find(device, entry.ptr, entry.size)
-    may_copy = not mapping or entry.map_type & _ALWAYS or kind == layout.UPDATE or kind == layout.END
+    may_copy = not mapping or entry.map_type & bits.ALWAYS or kind == layout.UPDATE or kind == layout.END
     before = entry.map_type & bits.TO and kind != layout.END
     after = entry.map_type & bits.FROM and kind != layout.BEGIN and may_copy
     if mapping:

@@ -8,9 +8,6 @@ from kabi.jit.words import Record, size_of, static
 
 EVERY_DEVICE = -1
 _FOREVER = 1 << 60
-_DELETE = bits.MAP_TYPES.value_of("delete")
-_HOLD = bits.MAP_TYPES.value_of("ompx_hold")
-_PTR_AND_OBJ = bits.MAP_TYPES.value_of("ptr_and_obj")
 
 
 class Mapping(Record):
@@ -92,7 +89,7 @@ def unpin(device: int, ptr: int) -> None:
 
 
 def _is_member(entry: Entry) -> int:
-    return entry.map_type >> bits.MEMBER_OF_SHIFT and not entry.map_type & _PTR_AND_OBJ
+    return entry.map_type >> bits.MEMBER_OF_SHIFT and not entry.map_type & bits.PTR_AND_OBJ
 
 
 def enter(device: int, entry: Entry) -> None:
@@ -100,8 +97,8 @@ def enter(device: int, entry: Entry) -> None:
         return
     mapping = find(device, entry.ptr, entry.size)
     if not mapping and entry.size > 0:
-        mapping = _insert(device, entry.ptr, entry.size, entry.ptr if entry.map_type & _PTR_AND_OBJ else entry.base)
-    if mapping and entry.map_type & _HOLD:
+        mapping = _insert(device, entry.ptr, entry.size, entry.ptr if entry.map_type & bits.PTR_AND_OBJ else entry.base)
+    if mapping and entry.map_type & bits.OMPX_HOLD:
         mapping.holds += 1
     elif mapping:
         mapping.references += 1
@@ -111,9 +108,9 @@ def leave(device: int, entry: Entry) -> None:
     mapping = find(device, entry.ptr, entry.size)
     if not mapping or _is_member(entry):
         return
-    if entry.map_type & _HOLD:
+    if entry.map_type & bits.OMPX_HOLD:
         mapping.holds -= mapping.holds > 0
-    elif entry.map_type & _DELETE:
+    elif entry.map_type & bits.DELETE:
         mapping.references = 0
     else:
         mapping.references -= mapping.references > 0
