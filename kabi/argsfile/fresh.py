@@ -1,7 +1,7 @@
 """A new args file, for launches that came from somewhere else."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from kabi.model.codec import SCHEMA_VERSION, plain
@@ -32,17 +32,8 @@ def write(launches: Sequence[Launch]) -> str:
 
 def as_json(launches: Sequence[Launch]) -> str:
     """Returns JSON with one launch to a line."""
-    body = ",\n".join(_encoded(launches))
+    body = ",\n".join(json.dumps(plain(launch)) for launch in launches)
     return f'{{"schema": {SCHEMA_VERSION}, "launches": [\n{body}\n]}}\n'
-
-
-def _encoded(launches: Sequence[Launch]) -> Iterator[str]:
-    # In a trace a repeated launch is one object, so going by identity encodes it once, and not 100,000 times.
-    text_of: dict[int, str] = {}
-    for launch in launches:
-        if id(launch) not in text_of:
-            text_of[id(launch)] = json.dumps(plain(launch))
-        yield text_of[id(launch)]
 
 
 def item_lines(record: dict[str, Any] | str) -> list[str]:

@@ -91,7 +91,7 @@ def _save(result: Upgrade, file: str, output: str | None, *, in_place: bool, as_
 
 def _json_pieces(result: Upgrade) -> Iterator[str]:
     """The result as JSON, in pieces, since a trace's has hundreds of megabytes."""
-    from kabi.render.json_stream import upgrade_pieces
+    from kabi.render.upgrade_json import upgrade_pieces
 
     if sys.stdout.isatty() and len(result.launches) + len(result.data_calls or ()) <= _MOST_INDENTED:
         yield json_text(result)

@@ -1,15 +1,12 @@
-"""JSON that is too large to build whole. That of `inspect` is written while the input is still being read."""
+"""The JSON of `inspect`, which is written while the input is still being read."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import BinaryIO
 
 from kabi.model.binary import Binary, Image, Kernel
 from kabi.model.codec import SCHEMA_VERSION, plain
 from kabi.model.errors import Problem
-from kabi.model.launch import Launch
-from kabi.model.results import Upgrade
-from kabi.model.run import DataCall
 from kabi.render.json_encoders import encode, encoder_for, members_encoder
 
 _OPENING = f'{{"schema":{SCHEMA_VERSION},"files":['.encode()
@@ -52,20 +49,3 @@ def _write_binary(out: BinaryIO, binary: Binary, images: Iterable[bytes]) -> Non
         out.write(image)
     # The problems come last, since reading the images adds to them.
     out.write(f'],"problems":{encode(binary.problems)}}}'.encode())
-
-
-def upgrade_pieces(result: Upgrade) -> Iterator[str]:
-    """Yields the object of `upgrade`, a call at a time."""
-    yield f'{{"schema":{SCHEMA_VERSION},"launches":'
-    yield from _list_pieces(Launch, result.launches)
-    if result.data_calls is not None:
-        yield ',"data_calls":'
-        yield from _list_pieces(DataCall, result.data_calls)
-    yield f",{members_encoder(Upgrade, without=('launches', 'data_calls'))(result)}}}\n"
-
-
-def _list_pieces(record: type, items: Iterable[object]) -> Iterator[str]:
-    yield "["
-    for index, text in enumerate(map(encoder_for(record), items)):
-        yield f",\n{text}" if index else text
-    yield "]"

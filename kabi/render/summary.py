@@ -10,7 +10,6 @@ from kabi.render import overview
 from kabi.render.catalog import Listing
 from kabi.render.needs import need_lines
 from kabi.render.page import Cell, bad, dim, warn
-from kabi.render.runs import run_facts
 
 # A label, and what is said under it.
 Row = tuple[Cell, Cell]
@@ -52,6 +51,8 @@ def rows(binary: Binary, found: list[Listing], *, is_narrowed: bool) -> Iterator
     else:
         yield from _absence_rows(binary)
     if binary.run:
+        from kabi.render.runs import run_facts
+
         yield from ((dim(label), line) for label, line in run_facts(binary.run))
     yield from _runtime_function_rows(binary)
 
